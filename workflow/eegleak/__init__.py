@@ -1,0 +1,20 @@
+"""What an EEG classifier scores on people it has never seen.
+
+The names in `__all__` are the public interface. Every submodule is internal.
+"""
+
+from typing import Any
+
+from eegleak.errors import InputError
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "LeaveOneSubjectOut", "RandomWindowSplit", "SubjectHeldOut", "verdict"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that starting the workflow does not load scikit-learn.
+    if name in __all__:
+        from eegleak import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'eegleak' has no attribute '{name}'")

@@ -1,0 +1,45 @@
+"""What age, sex and the like score alone on new people, with no signal at all."""
+
+import numpy as np
+import pandas as pd
+
+from eegleak.audit.intervals import estimate
+from eegleak.cohort.loading import Cohort
+from eegleak.cohort.table import covariate_column
+from eegleak.errors import NotApplicable, listing
+from eegleak.evaluation.learner import Learner
+from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.splits import subject_held_out
+from eegleak.files import Json
+from eegleak.models.catalogue import DRAWS
+from eegleak.models.classic import logistic
+from eegleak.seeds import stream
+from eegleak.tabular import EMPTY_NUMBERS
+
+
+def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Json:
+    design = cohort.design
+    typed = pd.read_parquet(cohort.table, columns=[covariate_column(name) for name in names])
+    columns, kinds = [], {}
+    for name, (_, text) in zip(names, typed.items(), strict=True):
+        text = text.mask(text.str.lower().isin(EMPTY_NUMBERS))
+        numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
+        numbers = numbers.where(np.isfinite(numbers))
+        odd = text[text.notna() & numbers.isna()]
+        if 0 < len(odd) < numbers.count():
+            raise NotApplicable(
+                f"'{name}' mixes numbers with {listing(odd.unique())}. Correct or empty those cells"
+            )
+        kinds[name] = "category" if len(odd) else "number"
+        columns.append(pd.get_dummies(text.str.casefold()) if len(odd) else numbers)
+    X = pd.concat(columns, axis=1).astype(float)
+    if X.nunique().max() < 2:
+        raise NotApplicable(f"{listing(names)} is the same or empty for everyone")
+    learner = Learner("covariates", logistic(), X.to_numpy(), design.y, seed)
+    draws = (
+        subject_held_out(design, folds, stream(seed, "draw", d)) for d in range(DRAWS["cheap"])
+    )
+    recalls = np.array([person_recalls(design, learner.predict(draw)) for draw in draws])
+    score = estimate(design, recalls).as_score()
+    above = score["ci"][0] > design.chance if score["ci"] else None
+    return {"covariates": {"columns": kinds, "new_subjects": score, "above_chance": above}}

@@ -1,0 +1,81 @@
+"""Intervals in which people, not windows, are the independent units.
+
+Every function takes recalls as (draws, people, classes), NaN where a person lacks a class.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from eegleak.cohort.design import Design
+from eegleak.files import Json
+
+# People share training sets, so their scores are not independent. The factor is empirical: the
+# validation measures the coverage that it gives.
+WIDENING = 1.41
+
+
+@dataclass
+class Estimate:
+    """Balanced accuracy with each person counting equally, or a difference of two."""
+
+    value: float
+    variance: float
+    degrees: int
+    groups: int
+
+    def half_width(self, alpha: float = 0.05, widening: float = WIDENING) -> float:
+        return widening * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(self.variance)
+
+    def score_interval(self, alpha: float = 0.05) -> list[float] | None:
+        """A t interval on the logit scale."""
+        m, n = self.value, self.groups
+        if self.degrees < 1:
+            return None
+        if self.variance < 1e-12:
+            # Everyone scored alike, so count people as trials (Clopper and Pearson).
+            low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
+            high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
+            return [float(low), float(high)]
+        half = self.half_width(alpha) / (m * (1 - m))
+        return special.expit(special.logit(m) + np.array([-half, half])).tolist()
+
+    def as_score(self) -> Json:
+        return {"value": self.value, "ci": self.score_interval()}
+
+    def as_difference(self) -> Json:
+        if self.degrees < 1:
+            return {"value": self.value, "ci": None}
+        half = self.half_width()
+        return {
+            "value": self.value,
+            "ci": [max(-1.0, self.value - half), min(1.0, self.value + half)],
+        }
+
+
+def estimate(design: Design, recalls: np.ndarray) -> Estimate:
+    """The variance is that of the mean over people in one draw, averaged over the draws."""
+    has = ~np.isnan(recalls)
+    people = has.sum(axis=1, keepdims=True)
+    means = np.nansum(recalls, axis=1, keepdims=True) / np.maximum(people, 1)
+    # Each person's pull on the mean. Ids that share a recording pull together.
+    pulls = np.where(has, recalls - means, 0) / np.sqrt(np.maximum(people * (people - 1), 1))
+    groups = design.group_of_subject
+    by_group = pulls.mean(axis=2) @ (groups[:, None] == np.arange(groups.max() + 1))
+    count = len(np.unique(groups[has.any(axis=(0, 2))]))
+    degrees = count - (len(design.classes) if design.level == "subject" else 1)
+    return Estimate(
+        value=float(means.mean()),
+        variance=float((by_group**2).sum(axis=1).mean()),
+        degrees=degrees if people.min() > 1 else 0,
+        groups=count,
+    )
+
+
+def bootstrap_mean(
+    values: np.ndarray, rng: np.random.Generator, resamples: int = 10_000
+) -> list[float]:
+    """The study's percentile interval. It takes the fitted models as fixed, so it is too narrow."""
+    means = values[rng.integers(len(values), size=(resamples, len(values)))].mean(axis=1)
+    return np.percentile(means, [2.5, 97.5]).tolist()

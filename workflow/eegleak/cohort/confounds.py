@@ -1,0 +1,120 @@
+"""Findings where the label goes with something that is not the brain."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from eegleak.cohort.design import codes, crosstab
+from eegleak.errors import listing
+from eegleak.findings import Finding, finding
+
+TELLING_ACCURACY = 0.7
+TELLING_AUC = 0.8
+ALPHA = 0.01
+FEWEST_IN_ORDER = 6
+UNFIXED = "Holding people out does not remove this."
+
+
+def confounds(
+    windows: pd.DataFrame, level: str, recordings: pd.DataFrame | None
+) -> Iterator[Finding]:
+    """`recordings` has each file's subject, name, sfreq, seconds and started, if there are files."""
+    units = windows.groupby(["subject", "recording", "label"], as_index=False).agg(
+        site=("site", "first"), first=("window", "min"), last=("window", "max")
+    )
+    if recordings is None:
+        units = units.assign(sfreq=0, seconds=units["last"] + 1, started=np.nan)
+    else:
+        units = units.merge(recordings.rename(columns={"name": "recording"}))
+
+    if units["site"].notna().all() and _follows(units, "site"):
+        yield finding(
+            "label_follows_site",
+            f"The label follows the site, so a model can score by recognising the site. {UNFIXED} "
+            "The protocol site_held_out tests it, if several sites have each class.",
+        )
+    if units["sfreq"].nunique() > 1:
+        rates = listing(f"{rate:g}" for rate in sorted(units["sfreq"].unique()))
+        message = (
+            f"The recordings differ in sampling rate ({rates} Hz). Spectra share one frequency "
+            "grid, and a person with several rates is resampled to their lowest."
+        )
+        yield finding("sampling_rates", message)
+        if _follows(units, "sfreq"):
+            yield finding(
+                "label_follows_sampling_rate",
+                "The label follows the sampling rate, so a model can score by recognising the "
+                f"amplifier or its settings. {UNFIXED}",
+            )
+    if level != "window" and _separates(units, "seconds"):
+        unit = "rows" if recordings is None else "s"
+        medians = units.groupby("label")["seconds"].median()
+        lengths = listing(f"{label}: {length:g} {unit}" for label, length in medians.items())
+        yield finding(
+            "label_follows_length",
+            f"The label follows the recording's length (medians: {lengths}), so the classes "
+            "differ in time since the start, and in their number of windows.",
+        )
+    if level == "subject" and _separates(units.dropna(subset="started"), "started"):
+        yield finding(
+            "label_follows_order",
+            "The label follows the date of the recording, so a model can score by anything that "
+            f"changed in the laboratory over time. {UNFIXED}",
+        )
+    if level != "subject" and (
+        order := _shared_order(units, level, windows["onset"].notna().all())
+    ):
+        yield finding(
+            "label_follows_order",
+            f"The classes come in the same order for everyone ({order}), so the label cannot be "
+            f"told from fatigue, drying gel or anything else that changes with time. {UNFIXED}",
+        )
+
+
+def _follows(units: pd.DataFrame, column: str) -> bool:
+    units = units.drop_duplicates(["subject", "label", column])
+    table = crosstab(codes(units[column]), codes(units["label"]))
+    if not 1 < len(table) <= len(units) / 2:
+        return False
+    accuracy = (table / table.sum(axis=0)).max(axis=1).sum() / table.shape[1]
+    is_perfect = ((table > 0).sum(axis=1) == 1).all()
+    return is_perfect or (accuracy >= TELLING_ACCURACY and stats.chi2_contingency(table)[1] < ALPHA)
+
+
+def _separates(units: pd.DataFrame, column: str) -> bool:
+    means = units.groupby(["label", "subject"])[column].mean()
+    for label in means.index.unique("label") if means.nunique() > 1 else ():
+        inside, outside = means[label], means.drop(label)
+        if min(len(inside), len(outside)) >= 3:
+            pairs, p = stats.mannwhitneyu(inside, outside)
+            auc = pairs / len(inside) / len(outside)
+            if max(auc, 1 - auc) >= TELLING_AUC and p < ALPHA:
+                return True
+    return False
+
+
+def _shared_order(units: pd.DataFrame, level: str, is_timed: bool) -> str | None:
+    """The order of the classes, if it is the same wherever it can be known."""
+    orders, by_name = [], False
+    for _, own in units.groupby(["subject", "recording"] if level == "window" else "subject"):
+        if own["label"].nunique() < 2:
+            continue
+        if level == "window":
+            own = own.sort_values("first")
+            if not is_timed or (own["first"].to_numpy()[1:] < own["last"].to_numpy()[:-1]).any():
+                return None
+        elif own["started"].notna().all() and own["started"].is_unique:
+            own = own.sort_values("started")
+        elif own["recording"].str.replace(r"\d+", "", regex=True).nunique() == 1:
+            by_name = True
+            padded = [re.sub(r"\d+", lambda n: n[0].zfill(9), name) for name in own["recording"]]
+            own = own.iloc[np.argsort(padded)]
+        else:
+            continue
+        orders.append(tuple(own["label"]))
+    if len(orders) >= FEWEST_IN_ORDER and len(set(orders)) == 1:
+        return listing(orders[0]) + (", going by the numbers in their names" if by_name else "")
+    return None

@@ -1,0 +1,161 @@
+"""The job that joins everyone's features into the window table, and says what to know about it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from eegleak import limits
+from eegleak.cohort import columns
+from eegleak.cohort.confounds import confounds
+from eegleak.cohort.design import Design
+from eegleak.cohort.table import covariate_column, feature_names, in_order, typed
+from eegleak.errors import InputError, listing
+from eegleak.files import Json, read_json, write_json
+from eegleak.findings import Finding, finding
+
+USUAL_SD_UV = (0.1, 5000)
+TABLE_GAP_WINDOWS = 4
+
+
+def run(
+    features: list[Path],
+    notes: list[Path],
+    source: str,
+    findings: list[Finding],
+    covariates: list[Json],
+    rows_in_time_order: bool,
+    time_gap: int | None,
+    table: Path,
+    description: Path,
+    survey: Path | None = None,
+) -> None:
+    noted = [read_json(path) for path in notes]
+    surveyed = read_json(survey) if survey else {}
+    dropped = pd.DataFrame(
+        [entry for note in noted for entry in note["dropped"]],
+        columns=["subject", "label", "reason", "windows"],
+    )
+    parts = [part for part in map(pd.read_parquet, features) if len(part)]
+    if not parts:
+        raise InputError(f"{source}: no window is left. {_losses(dropped)} Change the settings.")
+    windows = in_order(typed(pd.concat(parts, ignore_index=True)))
+    if covariates:
+        index = pd.MultiIndex.from_tuples([(c["subject"], c["recording"]) for c in covariates])
+        known = pd.DataFrame([c["values"] for c in covariates], index, dtype="str")
+        windows = windows.join(known.rename(columns=covariate_column), on=["subject", "recording"])
+    names = feature_names(windows.columns)
+    limits.check_table_size(source, len(windows), len(names))
+    if empty := [name for name in names if windows[name].isna().all()]:
+        raise InputError(f"{source}: {listing(empty)} has no value. List it in dataset.ignore.")
+
+    suspects = [] if survey else list(columns.suspect_features(windows, windows[names]))
+    genuine = windows[names].drop(columns=[suspect["column"] for suspect in suspects])
+    copies, copy_findings = columns.find_copies(windows, genuine)
+    timing = {
+        "has_time": rows_in_time_order or bool(windows["onset"].notna().all()),
+        "gap_seconds": surveyed.get("filter_seconds", 0.0),
+        "gap_windows": (0 if survey else TABLE_GAP_WINDOWS) if time_gap is None else time_gap,
+        "copies": copies,
+    }
+    design = Design.of(windows, **timing)
+    try:
+        design.check_people_can_be_held_out(source)
+    except InputError as error:
+        raise InputError(f"{error} {_losses(dropped)}".strip()) from None
+
+    files = pd.DataFrame(surveyed["recordings"]) if survey else None
+    findings = [
+        *copy_findings,
+        *suspects,
+        *confounds(windows, design.level, files),
+        *findings,
+        *(f for note in (surveyed, *noted) for f in note.get("findings", ())),
+        *_about_windows(windows, design, dropped, noted),
+        *columns.missing_values(windows[names]),
+    ]
+    windows.to_parquet(table, index=False)
+    data = {
+        "subjects": len(design.subjects),
+        "recordings": int(design.recording.max()) + 1,
+        "windows": len(windows),
+        "features": len(names),
+        "classes": dict(zip(design.classes, design.counts.sum(axis=0), strict=True)),
+        "subjects_by_class": dict(
+            zip(design.classes, (design.counts > 0).sum(axis=0), strict=True)
+        ),
+        "dropped": dropped.groupby(["reason", "label"], as_index=False)["windows"]
+        .sum()
+        .to_dict("records"),
+        "channels": surveyed.get("channels"),
+        "window_seconds": surveyed.get("window_seconds"),
+        "sampling_rates": None if files is None else sorted(files["sfreq"].unique()),
+        "is_published_eegmat": surveyed.get("is_published_eegmat", False),
+    }
+    described = {
+        "label_level": design.level,
+        "time_order": timing["has_time"],
+        "time_gap": design.gap if timing["has_time"] else None,
+        "time_unit": "s" if windows["onset"].notna().all() else "rows",
+        "covariates": [
+            c.removeprefix(covariate_column(""))
+            for c in windows
+            if c.startswith(covariate_column(""))
+        ],
+    }
+    write_json(
+        description, {"data": data, "design": described, "timing": timing, "findings": findings}
+    )
+
+
+def _losses(dropped: pd.DataFrame) -> str:
+    totals = dropped.groupby(["reason", "label"])["windows"].sum()
+    parts = [
+        f"{reason} ({listing(f'{label}: {n:,}' for label, n in totals[reason].items())})"
+        for reason in totals.index.unique("reason")
+    ]
+    return f"Windows were dropped, by reason and class: {'; '.join(parts)}." if parts else ""
+
+
+def _about_windows(
+    windows: pd.DataFrame, design: Design, dropped: pd.DataFrame, noted: list[Json]
+) -> Iterator[Finding]:
+    if len(dropped):
+        yield finding("dropped_windows", _losses(dropped), dropped["subject"])
+    if gone := sorted(
+        {note["subject"] for note in noted if "subject" in note} - {*design.subjects}
+    ):
+        yield finding("dropped_subjects", f"No window is left of {listing(gone)}.", gone)
+    lacking = [
+        s for s, counts in zip(design.subjects, design.counts, strict=True) if not counts.all()
+    ]
+    if lacking and design.level != "subject":
+        yield finding(
+            "missing_class",
+            f"{len(lacking)} of {len(design.subjects)} people lack a class ({listing(lacking)}). "
+            "They count towards the classes that they have.",
+            lacking,
+        )
+    in_time = windows.sort_values("onset")
+    earlier = in_time.assign(end=in_time["onset"] + in_time["duration"])
+    ends = earlier.groupby(["subject", "recording"])["end"].shift()
+    if overlapping := int((ends - in_time["onset"] > 0.01 * in_time["duration"]).sum()):
+        yield finding(
+            "overlapping_windows",
+            f"{overlapping:,} windows overlap the one before, so a window split has the same "
+            "samples in training and test. Time-blocked and held-out splits share none.",
+        )
+    unusual = [
+        (note["subject"], f"{name} ({spread:.2g} µV)")
+        for note in noted
+        for name, spread in note.get("amplitude_uv", {}).items()
+        if not USUAL_SD_UV[0] <= spread <= USUAL_SD_UV[1]
+    ]
+    if unusual:
+        yield finding(
+            "unusual_amplitude",
+            f"The median channel's SD is not that of EEG in {listing(text for _, text in unusual)}, "
+            "so the unit in the file is likely wrong. Relative power and coherence do not depend "
+            "on it. Log power, covariances, raw windows and reject_uv do.",
+            (subject for subject, _ in unusual),
+        )

@@ -1,0 +1,61 @@
+"""The gathered cohort, as every later job reads it."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from eegleak.cohort.design import Design
+from eegleak.cohort.table import WINDOW_COLUMNS, read_features
+from eegleak.files import Json, read_json
+
+
+class RowsOnDisk:
+    """Some rows of an array in a file. Indexing selects rows; `np.asarray` reads them."""
+
+    def __init__(self, path: Path, header: Json, rows: np.ndarray) -> None:
+        self.path, self.header, self.rows = path, header, rows
+        self.shape = (len(rows), *header["shape"])
+        self.sfreq = header["sfreq"]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "RowsOnDisk":
+        return RowsOnDisk(self.path, self.header, self.rows[rows])
+
+    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> np.ndarray:
+        values = np.empty(self.shape, self.header["dtype"])
+        with self.path.open("rb", buffering=0) as file:
+            for row, target in zip(self.rows, values, strict=True):
+                file.seek(int(row) * target.nbytes)
+                file.readinto(target)
+        return values
+
+
+class Cohort(BaseModel):
+    """The files of the window table, and of a model's input where that is not the features."""
+
+    table: Path
+    description: Path
+    array: Path | None = None
+    header: Path | None = None
+
+    @cached_property
+    def windows(self) -> pd.DataFrame:
+        return pd.read_parquet(self.table, columns=WINDOW_COLUMNS)
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.of(self.windows, **read_json(self.description)["timing"])
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        return read_features(self.table)
+
+    def model_input(self) -> np.ndarray | RowsOnDisk:
+        if self.array and self.header:
+            return RowsOnDisk(self.array, read_json(self.header), np.arange(len(self.windows)))
+        return np.ascontiguousarray(self.features.to_numpy(float))

@@ -1,0 +1,1 @@
+"""Folds, predictions and scores."""

@@ -1,0 +1,90 @@
+"""The job that scores one classifier under one protocol, and saves its predictions."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+
+from eegleak.cohort.loading import Cohort
+from eegleak.cohort.table import KEY
+from eegleak.errors import InputError, NotApplicable
+from eegleak.evaluation.learner import Learner
+from eegleak.evaluation.outside import imported_predictions
+from eegleak.evaluation.scores import Predictions, summarise
+from eegleak.evaluation.splits import Folds
+from eegleak.files import Json
+from eegleak.findings import finding
+from eegleak.models.building import Classifier
+
+
+def run(
+    cohort: Cohort,
+    classifier: Classifier,
+    protocol: str,
+    masks: Path,
+    predictions: Path,
+    imported: Path | None = None,
+) -> Json:
+    design, folds = cohort.design, Folds.load(masks)
+    folds_id = str(np.load(masks)["folds_id"])
+    names = {"protocol": protocol, "classifier": classifier.name}
+    result: Json = {"findings": []}
+    if imported:
+        given = imported_predictions(imported, cohort.windows, design, folds, folds_id)
+        made = Predictions(*np.nonzero(folds.test), *given)
+    else:
+        learner = Learner.of(classifier, cohort)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            try:
+                made = learner.predict(folds, with_scores=True)
+            except NotApplicable as reason:
+                raise InputError(
+                    f"classifiers: {reason}. Add people, or remove the model."
+                ) from None
+        for warning in caught:
+            warnings.showwarning(
+                warning.message, warning.category, warning.filename, warning.lineno
+            )
+        if any(warning.category is ConvergenceWarning for warning in caught):
+            message = (
+                f"'{classifier.name}' did not converge in some fits under {protocol}, so its score "
+                "may be too low. Scale its input, or allow it more iterations."
+            )
+            result["findings"].append(finding("not_converged", message))
+    held_out = not any(np.isin(design.group[b], design.group[a]).any() for a, b in folds.rows())
+    scores = summarise(design, made, held_out)
+    result["scores"] = [{"subset": "all", **names, **scores}]
+    if classifier.model.tune:
+        result["tuning"] = [names | _tuning(learner, cohort, folds, scores["balanced_accuracy"])]
+
+    assert made.scores is not None
+    table = cohort.windows.iloc[made.row][[*KEY, "label"]].reset_index(drop=True)
+    table.insert(0, "split", made.split)
+    table["predicted"] = pd.Index(design.classes)[made.predicted]
+    table[[f"score_{label}" for label in design.classes]] = made.scores
+    table.assign(folds_id=folds_id).to_parquet(predictions, index=False)
+    return result
+
+
+def _tuning(learner: Learner, cohort: Cohort, folds: Folds, nested: float | None) -> Json:
+    """Beside each fold's choice, what picking the setting by its test score would have claimed."""
+    tried = [
+        {
+            "setting": setting,
+            "balanced_accuracy": summarise(cohort.design, fixed.predict(folds), False)[
+                "balanced_accuracy"
+            ],
+        }
+        for setting, fixed in learner.candidates()
+    ]
+    best = None if nested is None else max(entry["balanced_accuracy"] for entry in tried)
+    return {
+        "choices": learner.choices,
+        "candidates": tried,
+        "nested": nested,
+        "tuned_on_test": best,
+        "optimism": None if best is None or nested is None else best - nested,
+    }

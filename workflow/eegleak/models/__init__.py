@@ -1,0 +1,1 @@
+"""The classifiers, and what each refit of them costs."""

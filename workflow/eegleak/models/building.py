@@ -1,0 +1,121 @@
+"""From a model's settings to an unfitted estimator."""
+
+import importlib
+import inspect
+import sys
+from types import ModuleType
+from typing import Any
+
+from pydantic import BaseModel
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+from sklearn.svm import SVC, NuSVC
+
+from eegleak.config.schema import Model
+from eegleak.errors import InputError, suggestion
+from eegleak.sources.manifest import native_path
+
+
+class Classifier(BaseModel):
+    name: str
+    model: Model
+    seed: int
+
+
+def build(classifier: Classifier) -> Any:
+    """Build the estimator and check it as far as can be done without data."""
+    model, where = classifier.model, f"models.{classifier.name}"
+    try:
+        maker = _from_file(model.factory) if model.factory else _imported(str(model.estimator))
+        accepted = inspect.signature(maker).parameters
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
+        direct = {k: v for k, v in model.params.items() if k in accepted or takes_any}
+        estimator = maker(**direct)
+        if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+            raise InputError(
+                f"{model.factory or model.estimator} gives a {type(estimator).__name__}, which "
+                "is no scikit-learn classifier. It needs fit, predict and get_params."
+            )
+        if _kind(estimator) == "regressor":
+            raise InputError(f"{type(estimator).__name__} is a regressor. Name a classifier.")
+        known = estimator.get_params()
+        others = {k: v for k, v in model.params.items() if k not in direct}
+        for name in [*others, *model.tune]:
+            if name not in known:
+                raise InputError(
+                    f"it has no parameter '{name}'. {suggestion(name, [*known, *accepted])}"
+                )
+        estimator.set_params(**others)
+        for setting in ParameterGrid(model.tune):
+            _check_values(clone(estimator).set_params(**setting))
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    except Exception as error:  # the user's own code can raise anything
+        raise InputError(
+            f"{where}: {model.factory or model.estimator} cannot be built "
+            f"({type(error).__name__}: {error}). Correct it or its params."
+        ) from error
+    return seeded(estimator, classifier.seed)
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A copy in which every random_state that was left open is the run's seed."""
+    params = estimator.get_params()
+    unset = [k for k, value in params.items() if k.endswith("random_state") and value is None]
+    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params().values()]
+
+
+def is_kernel_machine(estimator: Any) -> bool:
+    return any(isinstance(part, SVC | NuSVC) for part in parts_of(estimator))
+
+
+def _kind(estimator: Any) -> str | None:
+    tags = getattr(estimator, "__sklearn_tags__", None)
+    return tags().estimator_type if tags else None
+
+
+def _check_values(estimator: Any) -> None:
+    """scikit-learn would check these only when fitting."""
+    for part in parts_of(estimator):
+        if hasattr(part, "_parameter_constraints") and not isinstance(part, type):
+            part._validate_params()
+
+
+def _imported(path: str) -> Any:
+    module_name, _, name = path.replace(":", ".").rpartition(".")
+    try:
+        module = importlib.import_module(module_name or name)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"there is no module '{error.name}'. Give the estimator's full path, such as "
+            "sklearn.svm.SVC, and install its package. For your own file, use factory."
+        ) from None
+    return _attribute(module, name, module.__name__)
+
+
+def _from_file(factory: str) -> Any:
+    typed, name = factory.rsplit(":", 1)
+    path = native_path(typed).resolve()
+    if not path.is_file():
+        raise InputError(
+            f"there is no file {typed}. A relative path starts at the working directory."
+        )
+    module = ModuleType(f"eegleak_factory_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    # Compiled afresh: cached bytecode misses an edit of the same length within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return _attribute(module, name, typed)
+
+
+def _attribute(module: Any, name: str, where: str) -> Any:
+    if not callable(getattr(module, name, None)):
+        names = [n for n in dir(module) if not n.startswith("_") and callable(getattr(module, n))]
+        raise InputError(f"{where} has no '{name}'. {suggestion(name, names)}")
+    return getattr(module, name)

@@ -1,0 +1,1 @@
+"""What the rule files call: paths, job settings, the dispatcher and hooks."""

@@ -1,0 +1,67 @@
+"""The job that collects every result in summary.json and scores.tsv."""
+
+import platform
+from importlib import metadata
+from pathlib import Path
+
+import pandas as pd
+
+from eegleak.files import Json, read_json, write_json, write_tsv
+from eegleak.report.published import published_for
+
+FORMAT = 1
+PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]
+PACKAGES_OF = {"riemann": "pyriemann", "cnn": "torch"}
+
+
+def run(
+    settings: Json, version: str, description: Path, parts: list[Path], summary: Path, scores: Path
+) -> None:
+    cohort = read_json(description)
+    is_simulated = settings["dataset"]["kind"] == "simulated"
+    merged: Json = {
+        "format": FORMAT,
+        "data": {"simulated": is_simulated, **cohort["data"]},
+        "design": cohort["design"],
+        "findings": cohort["findings"],
+        "skipped": [],
+    }
+    for path in parts:
+        for section, content in read_json(path).items():
+            if isinstance(content, list):
+                merged.setdefault(section, []).extend(content)
+            else:
+                merged[section] = content
+    merged["findings"] = list({f["message"]: f for f in merged["findings"]}.values())
+    merged["skipped"] = _once_each(merged["skipped"])
+    merged = {k: v for k, v in merged.items() if v != [] or k in ("findings", "skipped")}
+    if published := published_for(settings, merged["data"]):
+        merged["published"] = published
+    packages = PACKAGES + [PACKAGES_OF[c] for c in settings["classifiers"] if c in PACKAGES_OF]
+    merged["settings"] = settings
+    merged["versions"] = {"eegleak": version, "python": platform.python_version()}
+    merged["versions"] |= {package: metadata.version(package) for package in packages}
+    write_json(summary, merged)
+    write_tsv(scores, _score_table(merged["scores"]).assign(simulated=is_simulated))
+
+
+def _once_each(skipped: list[Json]) -> list[Json]:
+    """Several jobs of an analysis give one reason. One that holds for all needs no classifier."""
+    for_all = {(s["analysis"], s["reason"]) for s in skipped if "classifier" not in s}
+    return list(
+        {
+            tuple(entry.values()): entry
+            for entry in skipped
+            if "classifier" not in entry or (entry["analysis"], entry["reason"]) not in for_all
+        }.values()
+    )
+
+
+def _score_table(scores: list[Json]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {key: entry[key] for key in ("subset", "protocol", "classifier")}
+        | {key: split[key] for key in ("split", "balanced_accuracy", "roc_auc", "test_windows")}
+        | {f"recall_{label}": recall for label, recall in split["recall"].items()}
+        for entry in scores
+        for split in entry["splits"]
+    )

@@ -1,0 +1,1 @@
+"""From recordings to windows and features, one subject at a time."""

@@ -1,0 +1,1 @@
+"""The audit run on cohorts whose truth is known."""

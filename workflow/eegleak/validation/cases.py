@@ -1,0 +1,105 @@
+"""The cohorts with planted truth, and the rate that each must show.
+
+Sizes are in SDs of the noise, on each of 20 features. `effect` is the distance between the class
+means. `offset`, `personal` and `drift` are SDs on each feature.
+"""
+
+from itertools import product
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+
+class Case(BaseModel):
+    scenario: str
+    level: Literal["subject", "recording", "trial"]
+    subjects: int
+    is_unequal: bool = False
+    effect: float = 0
+    offset: float = 0
+    personal: float = 0
+    drift: float = 0
+    drift_ar: float = 0
+    recordings_a_class: int = 1
+    classes: int = 2
+    model: Literal["ridge", "svm", "forest", "logistic"] = "ridge"
+    draws: int = 10
+    from_saved_predictions: bool = False
+    real: Literal["eegmat", "adhd"] | None = None
+    share_of_cohorts: float = 1
+
+    @property
+    def is_inflated(self) -> bool:
+        """Whether the planted truth has a gap that the verdict must find."""
+        return self.offset >= 1 and self.level == "subject" or self.personal >= 1
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.offset or self.personal or self.drift or self.real)
+
+
+SCENARIOS: dict[str, dict[str, Any]] = {
+    "nothing": {},
+    "offset": {"offset": 1},
+    "fast drift": {"drift": 3, "drift_ar": 0.6},
+    "slow drift": {"drift": 1, "drift_ar": 0.99, "recordings_a_class": 2},
+    "effect 1": {"effect": 1},
+    "effect 3": {"effect": 3},
+    "personal effect": {"personal": 1},
+    "effect 2 and offset": {"effect": 2, "offset": 1},
+    "effect 4 and offset": {"effect": 4, "offset": 0.7},
+}
+LEVELS = ("subject", "recording")
+
+
+def _case(scenario: str, level: str, subjects: int, note: str = "", **more: Any) -> Case:
+    given = SCENARIOS.get(scenario, {}) | more | {"level": level, "subjects": subjects}
+    return Case(scenario=f"{scenario}, {note}" if note else scenario, **given)
+
+
+def _cases() -> list[Case]:
+    cases = [
+        _case(scenario, level, subjects, is_unequal=is_unequal)
+        for scenario, level, subjects, is_unequal in product(
+            SCENARIOS, LEVELS, (12, 36), (False, True)
+        )
+    ]
+    few = ("nothing", "effect 1", "effect 2 and offset")
+    smaller: dict[str, dict[str, Any]] = {
+        "SVM": {"model": "svm", "share_of_cohorts": 0.2},
+        "three classes": {"classes": 3, "share_of_cohorts": 0.5},
+        "two draws": {"draws": 2},
+        "saved predictions": {"from_saved_predictions": True},
+    }
+    for scenario, level, (note, more) in product(few, LEVELS, smaller.items()):
+        cases.append(_case(scenario, level, 12, note, **more))
+    for scenario in (*few, "fast drift", "personal effect"):
+        cases.append(_case(scenario, "trial", 12, share_of_cohorts=0.5))
+    for level in LEVELS:
+        cases.append(_case("strong offset", level, 12, offset=5))
+        cases.append(_case("effect 8", level, 12, effect=8))
+        cases.append(
+            _case(
+                "effect 2 and offset",
+                level,
+                12,
+                "forest",
+                model="forest",
+                draws=2,
+                share_of_cohorts=0.1,
+            )
+        )
+    for subjects in (12, 36):
+        cases.append(_case("personal effect of length 1", "recording", subjects, personal=20**-0.5))
+    for real, subjects in (("eegmat", 36), ("adhd", 121)):
+        more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.2}
+        cases.append(_case(f"coin flip on {real.upper()}", "subject", subjects, **more))
+    return cases
+
+
+def name_of(case: Case) -> str:
+    words = [*case.scenario.replace(",", "").lower().split(), "by", case.level, str(case.subjects)]
+    return "-".join(words + ["unequal"] * case.is_unequal)
+
+
+CASES = {name_of(case): case for case in _cases()}

@@ -1,0 +1,31 @@
+"""A class-weighted ridge classifier that fits all folds at once, so that cohorts can be many."""
+
+import numpy as np
+
+from eegleak.evaluation.scores import Predictions
+from eegleak.evaluation.splits import Folds
+
+
+class QuickRidge:
+    """It predicts as scikit-learn's RidgeClassifier(class_weight="balanced") does."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
+        self.X = np.column_stack([X, np.ones(len(X))]).astype("float32")
+        self.member = (y[:, None] == np.arange(y.max() + 1)).astype("float32")
+        self.upper = np.triu_indices(self.X.shape[1])
+        targets = self.X[:, :, None] * (2 * self.member - 1)[:, None]
+        squares = self.X[:, self.upper[0]] * self.X[:, self.upper[1]]
+        self.products = np.hstack([squares, targets.reshape(len(X), -1)])
+
+    def predict(self, folds: Folds) -> Predictions:
+        train, width = folds.train.astype("float32"), self.X.shape[1]
+        counts = train @ self.member
+        weights = train * ((counts.mean(axis=1, keepdims=True) / counts) @ self.member.T)
+        squares, targets = np.split(weights @ self.products, [len(self.upper[0])], axis=1)
+        gram = np.empty((len(folds), width, width))
+        gram[:, self.upper[0], self.upper[1]] = gram[:, self.upper[1], self.upper[0]] = squares
+        gram += np.diag(np.r_[np.ones(width - 1), 0])
+        coefficients = np.linalg.solve(gram, targets.reshape(len(folds), width, -1))
+        split, row = np.nonzero(folds.test)
+        scores = (self.X @ coefficients.astype("float32"))[split, row]
+        return Predictions(split, row, scores.argmax(axis=1))

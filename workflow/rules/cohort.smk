@@ -1,0 +1,49 @@
+"""Join everyone into one table of windows. No later stage knows where the data came from."""
+
+
+rule cohort:
+    input:
+        unpack(cohort_parts),
+    output:
+        table=COHORT["cohort_table"],
+        description=COHORT["cohort_description"],
+    log:
+        f"{LOGS}/cohort.log",
+    threads: 1
+    resources:
+        mem_mb=memory(800, 10),
+        runtime=minutes(30),
+    params:
+        job=lambda w: job(
+            "cohort.gather",
+            source=getattr(PLAN.dataset, "path", None) or "dataset",
+            findings=PLAN.manifest.findings,
+            covariates=[
+                {"subject": r.subject, "recording": r.name, "values": r.covariates}
+                for r in PLAN.every_recording
+                if r.covariates
+            ],
+            rows_in_time_order=PLAN.is_table and PLAN.dataset.time == "row",
+            time_gap=SETTINGS.time_gap,
+        ),
+    run:
+        work(params, input, output, log)
+
+
+rule stack:
+    input:
+        unpack(stacked_parts),
+        table=rules.cohort.output.table,
+    output:
+        array=f"{WORK}/{{kind}}.bin",
+        header=f"{WORK}/{{kind}}.json",
+    log:
+        f"{LOGS}/stack/{{kind}}.log",
+    threads: 1
+    resources:
+        mem_mb=memory(1200),
+        runtime=minutes(60),
+    params:
+        job=lambda w: job("signal.stack"),
+    run:
+        work(params, input, output, log)

@@ -1,0 +1,112 @@
+"""Names and helpers that the stages share."""
+
+import re
+
+from eegleak.models.catalogue import DRAWS
+from eegleak.pipeline import dispatch, lifecycle
+from eegleak.pipeline.plan import COMPARED, job
+from eegleak.sources.manifest import native_path
+
+PLAN = lifecycle.plan_run(workflow, Path(workflow.basedir, "config", "config.yaml"))
+SETTINGS = PLAN.settings
+RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
+RECORDS_SINCE = lifecycle.records_since(PLAN)
+COHORT = {"cohort_table": f"{WORK}/cohort.parquet", "cohort_description": f"{WORK}/cohort.json"}
+FOLDS = SETTINGS.protocols.subject_held_out.folds
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    subject=one_of(PLAN.recordings),
+    protocol=one_of(PLAN.protocols),
+    classifier=one_of(PLAN.models),
+    kind="raw|covariances",
+    subset="all|balanced",
+    part=r"\d+",
+
+
+def work(params, input, output, log):
+    dispatch.dispatch(params.job, input, output, str(log[0]), RESULTS)
+
+
+def tracked(files):
+    """Inputs that a job opens by itself. Snakemake would read braces in a name as a wildcard."""
+    is_made_here = PLAN.is_simulated or PLAN.is_download
+    names = [str(file) for file in files if is_made_here or file.exists()]
+    return [RECORDS_SINCE, *(name for name in names if not {"{", "}"} & set(name))]
+
+
+def model_inputs(wildcards):
+    kind = PLAN.models[wildcards.classifier].input
+    if kind == "features":
+        return COHORT
+    return COHORT | {"cohort_array": f"{WORK}/{kind}.bin", "cohort_header": f"{WORK}/{kind}.json"}
+
+
+def for_each_evaluation(pattern, protocols=None):
+    return [
+        pattern.format(protocol=protocol, classifier=classifier)
+        for classifier in PLAN.models
+        for protocol in PLAN.protocols_of(classifier)
+        if protocol in (protocols or PLAN.protocols)
+    ]
+
+
+def memory(base_mb, times_input=0):
+    """Memory from the size of the inputs, doubled on each retry."""
+
+    def megabytes(wildcards, input, attempt):
+        return int(base_mb + times_input * input.size_mb) * 2 ** (attempt - 1)
+
+    return megabytes
+
+
+def model_memory(wildcards, input, attempt):
+    """Parquet grows when read and copied by fold. The network reads its windows in batches."""
+    if wildcards.classifier == "cnn":
+        return 2500 * 2 ** (attempt - 1)
+    is_features = PLAN.models[wildcards.classifier].input == "features"
+    return memory(1200, 12 if is_features else 5)(wildcards, input, attempt)
+
+
+def minutes(first):
+    return lambda wildcards, attempt: first * 2 ** (attempt - 1)
+
+
+def gpus(wildcards):
+    return int(PLAN.models[wildcards.classifier].params.get("device") == "cuda")
+
+
+def download(input, output, log):
+    dispatch.dispatch(job("sources.download", url=PLAN.dataset.url), input, output, str(log[0]), RESULTS)
+
+
+def channel_plan(wildcards):
+    """Under `bad_channels: error` the plan is just the subject's own channels, so a new plan
+    changes nothing for them. Under the other policies, anyone's file can change everyone's."""
+    plan = f"{WORK}/channels.json"
+    return {"plan": ancient(plan) if SETTINGS.bad_channels == "error" else plan}
+
+
+def of_subjects(pattern):
+    return [pattern.format(subject=stem) for stem in PLAN.recordings]
+
+
+def cohort_parts(wildcards):
+    if PLAN.is_table:
+        return {"features": [f"{WORK}/table.parquet"], "notes": [f"{WORK}/table.json"]}
+    return {
+        "features": of_subjects(rules.features.output.features),
+        "notes": of_subjects(rules.preprocess.output.notes),
+        "survey": rules.survey.output.survey,
+    }
+
+
+def stacked_parts(wildcards):
+    parts = {"epochs": of_subjects(rules.preprocess.output.epochs)}
+    if wildcards.kind == "covariances":
+        parts["covariances"] = of_subjects(rules.covariances.output.covariances)
+    return parts

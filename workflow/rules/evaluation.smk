@@ -1,0 +1,56 @@
+"""Draw each protocol's folds, and score each classifier on them."""
+
+
+rule folds:
+    input:
+        **COHORT,
+        tracked=lambda w: tracked(PLAN.outside_files(w.protocol).values()),
+    output:
+        exported=f"{RESULTS}/folds/{{protocol}}.parquet",
+        masks=f"{WORK}/folds/{{protocol}}.npz",
+        result=f"{WORK}/folds/{{protocol}}.json",
+    log:
+        f"{LOGS}/folds/{{protocol}}.log",
+    threads: 1
+    resources:
+        mem_mb=memory(800, 4),
+        runtime=minutes(15),
+    params:
+        job=lambda w: job(
+            "evaluation.folds",
+            protocol=w.protocol,
+            options=PLAN.options(w.protocol),
+            seed=SETTINGS.seed,
+            reads=PLAN.outside_files(w.protocol).values(),
+            **PLAN.outside_files(w.protocol),
+        ),
+    run:
+        work(params, input, output, log)
+
+
+rule evaluate:
+    input:
+        unpack(model_inputs),
+        masks=rules.folds.output.masks,
+        tracked=lambda w: tracked(PLAN.outside_files(w.protocol, w.classifier).values()),
+    output:
+        predictions=f"{RESULTS}/predictions/{{protocol}}/{{classifier}}.parquet",
+        result=f"{WORK}/evaluate/{{protocol}}/{{classifier}}.json",
+    log:
+        f"{LOGS}/evaluate/{{protocol}}/{{classifier}}.log",
+    priority: 1
+    threads: 1
+    resources:
+        mem_mb=model_memory,
+        runtime=minutes(240),
+        gpu=gpus,
+    params:
+        job=lambda w: job(
+            "evaluation.evaluate",
+            **PLAN.fitting(w.classifier),
+            protocol=w.protocol,
+            reads=PLAN.outside_files(w.protocol, w.classifier).values(),
+            **PLAN.outside_files(w.protocol, w.classifier),
+        ),
+    run:
+        work(params, input, output, log)

@@ -1,0 +1,73 @@
+"""Make or fetch the data, where it is not the user's own recordings."""
+
+from eegleak.sources import eegmat, simulated
+
+if PLAN.is_simulated:
+    CLASSES = simulated.CLASSES[PLAN.dataset.label_level]
+
+    rule simulate:
+        input:
+            tracked=RECORDS_SINCE,
+        output:
+            file=f"{WORK}/simulated/{{subject}}_{{label,{one_of(CLASSES)}}}_raw.fif",
+        log:
+            f"{LOGS}/simulate/{{subject}}_{{label}}.log",
+        group:
+            "simulate"
+        threads: 1
+        resources:
+            mem_mb=memory(600),
+            runtime=minutes(5),
+        params:
+            job=lambda w: job("sources.simulator", dataset=PLAN.dataset, seed=SETTINGS.seed, subject=w.subject, label=w.label),
+        run:
+            work(params, input, output, log)
+
+
+if PLAN.is_download:
+
+    # These run where Snakemake does, since a cluster's nodes may have no internet. They take no
+    # params: a file that matched its checksum is right whatever fetched it.
+    rule download_checksums:
+        output:
+            file=f"{eegmat.DOWNLOAD_FOLDER}/{eegmat.CHECKSUM_LIST}",
+        log:
+            f"{LOGS}/download/checksums.log",
+        localrule: True
+        threads: 1
+        run:
+            download(input, output, log)
+
+    rule download:
+        input:
+            checksums=ancient(rules.download_checksums.output.file),
+        output:
+            file=rf"{eegmat.DOWNLOAD_FOLDER}/{{recording,Subject\d\d_[12]}}.edf",
+        log:
+            f"{LOGS}/download/{{recording}}.log",
+        localrule: True
+        threads: 1
+        run:
+            download(input, output, log)
+
+
+if PLAN.is_table:
+    TABLE = native_path(PLAN.dataset.path)
+
+    rule import_table:
+        input:
+            tracked=tracked([TABLE]),
+        output:
+            features=directory(f"{RESULTS}/features"),
+            rows=f"{WORK}/table.parquet",
+            notes=f"{WORK}/table.json",
+        log:
+            f"{LOGS}/import_table.log",
+        threads: 1
+        resources:
+            mem_mb=memory(800, 12),
+            runtime=minutes(30),
+        params:
+            job=lambda w: job("sources.table", reads=[TABLE], file=TABLE, dataset=PLAN.dataset, keep=SETTINGS.keep),
+        run:
+            work(params, input, output, log)
