@@ -1,5 +1,8 @@
 """How numbers read in sentences."""
 
+import math
+from collections.abc import Iterable
+
 from eegleak.files import Json
 
 
@@ -17,3 +20,14 @@ def with_interval(estimate: Json | None, note: str = "") -> str:
     details = [f"95% CI {interval(estimate['ci'])}"] if estimate["ci"] else []
     details += [note] if note else []
     return number(estimate["value"]) + (f" ({'; '.join(details)})" if details else "")
+
+
+def p_value(value: float) -> str:
+    """Rounded up, so that it never looks smaller than it is."""
+    digits = max(3, 1 - math.floor(math.log10(value)))
+    return f"{math.ceil(round(value * 10**digits, 6)) / 10**digits:.{digits}f}"
+
+
+def in_words(items: Iterable[object]) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -12,6 +12,7 @@ from eegleak.errors import NotApplicable
 from eegleak.evaluation.splits import Folds, deal
 from eegleak.files import Json
 from eegleak.seeds import stream
+from eegleak.signal.channels import scalp_positions
 
 FOLDS = 4
 
@@ -43,6 +44,7 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Json:
         "accuracy": accuracy(whole),
         "bands": {name: accuracy(confusion(c, folds)) for name, c in by_band.items()},
         "channels": {name: accuracy(confusion(c, folds)) for name, c in by_channel.items()},
+        "positions": scalp_positions(list(by_channel)),
         "across_recordings": accuracy(confusion(list(features), across)) if across else None,
     }
     return {"identity_map": result, "findings": list(lookalikes(design, whole))}

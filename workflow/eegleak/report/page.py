@@ -1,7 +1,84 @@
+"""The job that draws the figures and writes the report. It computes nothing."""
+
+import base64
+from collections.abc import Iterator
 from pathlib import Path
+
+import jinja2
+import matplotlib
+from matplotlib.figure import Figure
+
+from eegleak import wording
 from eegleak.cohort.loading import Cohort
+from eegleak.evaluation.splits import Folds
+from eegleak.files import Json, read_json
+from eegleak.report import audit_figures, study_figures, style
+from eegleak.report.headline import comparison, score_of
+
+FIGURE_OF_SECTION = {
+    "verdict": audit_figures.verdict,
+    "ladder": audit_figures.ladder,
+    "nulls": audit_figures.nulls,
+    "identity_map": audit_figures.identity_map,
+    "erasure": audit_figures.erasure,
+    "calibration": audit_figures.calibration,
+    "subject_curve": audit_figures.subject_curve,
+    "identity": study_figures.identity,
+    "per_subject": study_figures.per_subject,
+}
 
 
 def run(cohort: Cohort, summary: Path, masks: list[Path], page: Path, figures: Path) -> None:
-    page.write_text("x")
+    results = read_json(summary)
     figures.mkdir()
+    images = {}
+    with matplotlib.rc_context(style.RC):
+        for name, figure in _figures(results, cohort, masks):
+            if results["data"]["simulated"]:
+                figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=8, color=style.RED)
+            figure.savefig(figures / f"{name}.png")
+            figure.set_layout_engine("none")  # it is laid out now, and doing so takes the longest
+            figure.savefig(figures / f"{name}.pdf", metadata={"CreationDate": None})
+            images[name] = base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
+    page.write_text(render(results, images), encoding="utf-8")
+
+
+def render(summary: Json, images: dict[str, str]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": wording.number,
+        "interval": wording.interval,
+        "with_interval": wording.with_interval,
+        "p_value": wording.p_value,
+        "in_words": wording.in_words,
+        "count": "{:,.0f}".format,
+        "plain": "{:g}".format,
+        "percent": "{:.0%}".format,
+        "protocol": style.PROTOCOL_NAMES.get,
+    }
+    environment.tests["above_zero"] = lambda part: bool(part and part["ci"] and part["ci"][0] > 0)
+    environment.tests["below_zero"] = lambda part: bool(part and part["ci"] and part["ci"][1] < 0)
+    environment.globals |= {
+        "s": summary,
+        "images": images,
+        "chance": 1 / len(summary["data"]["classes"]),
+        "comparison": lambda subset="all": comparison(summary, subset),
+        "score_of": lambda *names: score_of(summary, *names),
+    }
+    return environment.get_template("report.html").render()
+
+
+def _figures(summary: Json, cohort: Cohort, masks: list[Path]) -> Iterator[tuple[str, Figure]]:
+    yield "splits", study_figures.splits(cohort.design, {path.stem: Folds.load(path) for path in masks})
+    yield "scores", study_figures.scores(summary, "all")
+    if "balanced" in summary:
+        yield "balanced", study_figures.scores(summary, "balanced")
+    for section, draw in FIGURE_OF_SECTION.items():
+        if section in summary:
+            yield section, draw(summary)

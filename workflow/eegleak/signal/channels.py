@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 import mne
+import numpy as np
 
 MONTAGE = "colin27_1005"
 NEWER_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
@@ -39,6 +40,23 @@ def canonical(name: str) -> str:
 
 def has_position(name: str) -> bool:
     return name.lower() in _sites()
+
+
+def scalp_positions(names: list[str]) -> dict[str, list[float]] | None:
+    """Places seen from above, nose up, with Cz at 0 and the Fpz–T7–Oz ring near 1. None unless
+    every name has one. A bipolar pair lies between its sites."""
+    sites = {name: canonical(name).split("-") for name in names}
+    if not all(has_position(site) for own in sites.values() for site in own):
+        return None
+    known = montage().get_positions()["ch_pos"]
+    centre = np.mean([known[site] for site in ("Fpz", "Oz", "T7", "T8")], axis=0)
+    radii = np.abs([known["T8"][0], known["Fpz"][1], known["Cz"][2]] - centre)
+    places = {}
+    for name, own in sites.items():
+        x, y, z = (np.mean([known[site] for site in own], axis=0) - centre) / radii
+        distance = np.arctan2(np.hypot(x, y), z) / (np.pi / 2)
+        places[name] = (np.array([x, y]) / np.hypot(x, y) * distance).round(3).tolist()
+    return places
 
 
 def scalp_eeg(types: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:

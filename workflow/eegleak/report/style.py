@@ -1,0 +1,64 @@
+"""One look for every figure: Okabe and Ito's colours, with shapes that repeat what they say."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
+GREY, PALE = "#555555", "#D9D9D9"
+SERIES = list(zip([BLUE, RED, GREEN, PINK, SKY, ORANGE, GREY], "osD^vPX", strict=True))
+PROTOCOL_LOOKS = {
+    "random_window": (ORANGE, "o"),
+    "subject_held_out": (BLUE, "s"),
+    "leave_one_subject_out": (SKY, "D"),
+    "session_held_out": (GREEN, "^"),
+    "site_held_out": (PINK, "v"),
+    "own": (GREY, "P"),
+}
+PROTOCOL_NAMES = {
+    "random_window": "Random windows",
+    "subject_held_out": "Subjects held out",
+    "leave_one_subject_out": "One subject left out",
+    "session_held_out": "Sessions held out",
+    "site_held_out": "Sites held out",
+    "own": "Your own split",
+}
+WIDTH_INCHES = 7.2
+RC: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # an id such as $x$ is text
+    "savefig.dpi": 170,
+}
+
+
+def panels(rows: int = 1, columns: int = 1, height: float = 2.9, **shared: Any) -> tuple[Figure, list[Axes]]:
+    figure = Figure((WIDTH_INCHES, height), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
+
+
+def series(index: int) -> dict[str, Any]:
+    colour, marker = SERIES[index % len(SERIES)]
+    return {"color": colour, "marker": marker, "markersize": 5}
+
+
+def mark_chance(axes: Axes, chance: float, vertical: bool = False) -> None:
+    line = axes.axvline if vertical else axes.axhline
+    line(chance, color=GREY, linestyle=":", linewidth=1, label="Chance", zorder=1)
+
+
+def legend(figure: Figure) -> None:
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=min(len(entries), 4))
+
+
+def short(text: str, most: int = 18) -> str:
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
