@@ -10,7 +10,12 @@ from matplotlib.patches import Circle
 from eegleak.files import Json
 from eegleak.report import style
 
-RUNG_NAMES = {"mixed": "Mixed", "blocked": "Blocked\nin time", "other_session": "Other\nsessions", "unseen": "Unseen\npeople"}
+RUNG_NAMES = {
+    "mixed": "Mixed",
+    "blocked": "Blocked\nin time",
+    "other_session": "Other\nsessions",
+    "unseen": "Unseen\npeople",
+}
 MOST_CHANNEL_BARS = 30
 
 
@@ -39,7 +44,9 @@ def verdict(summary: Json) -> Figure:
             ("known_subjects", 0.14, style.GREEN, "^", "New data from known people"),
         ):
             if entry[key]:
-                _point(axes, place + shift, entry[key], True, color=colour, marker=marker, label=label)
+                _point(
+                    axes, place + shift, entry[key], True, color=colour, marker=marker, label=label
+                )
     style.mark_chance(axes, _chance(summary), vertical=True)
     axes.set_yticks(range(len(entries)), [style.short(entry["classifier"]) for entry in entries])
     axes.set(ylim=(len(entries) - 0.5, -0.5), xlabel="Balanced accuracy, with its 95% interval")
@@ -57,20 +64,29 @@ def ladder(summary: Json) -> Figure:
         look = _look(summary, entry["classifier"])
         left.plot([entry[rung] for rung in rungs], label=entry["classifier"], **look)
         for place, part in enumerate(parts):
-            _point(right, place + (index - (len(entries) - 1) / 2) * 0.5 / len(entries), entry[part], **look)
+            _point(
+                right,
+                place + (index - (len(entries) - 1) / 2) * 0.5 / len(entries),
+                entry[part],
+                **look,
+            )
     style.mark_chance(left, _chance(summary))
     left.set_xticks(range(len(rungs)), [RUNG_NAMES[rung] for rung in rungs])
     left.set(ylabel="Balanced accuracy", title="The rungs", xlim=(-0.3, len(rungs) - 0.7))
     right.axhline(0, color=style.GREY, linewidth=0.8)
     right.set_xticks(range(len(parts)), [part.capitalize() for part in parts])
-    right.set(ylabel="Fall, with its 95% interval", title="The steps", xlim=(-0.5, len(parts) - 0.5))
+    right.set(
+        ylabel="Fall, with its 95% interval", title="The steps", xlim=(-0.5, len(parts) - 0.5)
+    )
     style.legend(figure)
     return figure
 
 
 def nulls(summary: Json) -> Figure:
     classifiers = list(dict.fromkeys(entry["classifier"] for entry in summary["nulls"]))
-    figure, panels = style.panels(len(classifiers), height=0.9 + 1.3 * len(classifiers), sharex=True)
+    figure, panels = style.panels(
+        len(classifiers), height=0.9 + 1.3 * len(classifiers), sharex=True
+    )
     every = [value for entry in summary["nulls"] for value in (*entry["values"], entry["observed"])]
     bins = np.linspace(min(every) - 0.01, max(every) + 0.01, 70)
     for entry in summary["nulls"]:
@@ -79,7 +95,14 @@ def nulls(summary: Json) -> Figure:
         name = style.PROTOCOL_NAMES[entry["protocol"]]
         counts, _ = np.histogram(entry["values"], bins)
         axes.stairs(counts, bins, fill=True, color=colour, alpha=0.5, label=f"{name}: permuted")
-        axes.axvline(entry["observed"], color=colour, marker=marker, markevery=[1], clip_on=False, label=f"{name}: true")
+        axes.axvline(
+            entry["observed"],
+            color=colour,
+            marker=marker,
+            markevery=[1],
+            clip_on=False,
+            label=f"{name}: true",
+        )
         axes.set(ylabel="Permutations")
         axes.set_title(entry["classifier"], loc="left")
     panels[-1].set_xlabel("Balanced accuracy")
@@ -128,12 +151,18 @@ def _scalp(figure: Figure, axes: Axes, accuracy: dict[str, float], positions: Js
 
 def erasure(summary: Json) -> Figure:
     figure, panels = style.panels(columns=2, sharey=True)
-    versions = {"plain": "Nothing\nerased", "random": "Random\ncontrol", "erased": "Identity\nerased"}
+    versions = {
+        "plain": "Nothing\nerased",
+        "random": "Random\ncontrol",
+        "erased": "Identity\nerased",
+    }
     for axes, protocol in zip(panels, ("random_window", "subject_held_out"), strict=True):
         for entry in summary["erasure"]:
             if entry["protocol"] == protocol:
                 name = entry["classifier"]
-                axes.plot([entry[version] for version in versions], label=name, **_look(summary, name))
+                axes.plot(
+                    [entry[version] for version in versions], label=name, **_look(summary, name)
+                )
         style.mark_chance(axes, _chance(summary))
         axes.set_xticks(range(len(versions)), versions.values())
         axes.set(title=style.PROTOCOL_NAMES[protocol], xlim=(-0.3, 2.3))
@@ -152,7 +181,11 @@ def calibration(summary: Json) -> Figure:
     for axes in (left, right):
         style.mark_chance(axes, _chance(summary))
     left.set(xlabel="Labelled windows a class from the new person", ylabel="Balanced accuracy")
-    right.set(xlabel="Standardised by\ntheir own windows", xticks=[], xlim=(-1, len(summary["calibration"])))
+    right.set(
+        xlabel="Standardised by\ntheir own windows",
+        xticks=[],
+        xlim=(-1, len(summary["calibration"])),
+    )
     style.legend(figure)
     return figure
 
@@ -160,7 +193,13 @@ def calibration(summary: Json) -> Figure:
 def subject_curve(summary: Json) -> Figure:
     figure, (axes,) = style.panels()
     for entry in summary["subject_curve"]:
-        _curve(axes, entry["points"], "subjects", label=entry["classifier"], **_look(summary, entry["classifier"]))
+        _curve(
+            axes,
+            entry["points"],
+            "subjects",
+            label=entry["classifier"],
+            **_look(summary, entry["classifier"]),
+        )
     style.mark_chance(axes, _chance(summary))
     axes.set(xlabel="People in training", ylabel="Balanced accuracy on new people")
     style.legend(figure)

@@ -75,7 +75,10 @@ def render(summary: Json, images: dict[str, str]) -> str:
 
 
 def _figures(summary: Json, cohort: Cohort, masks: list[Path]) -> Iterator[tuple[str, Figure]]:
-    yield "splits", study_figures.splits(cohort.design, {path.stem: Folds.load(path) for path in masks})
+    yield (
+        "splits",
+        study_figures.splits(cohort.design, {path.stem: Folds.load(path) for path in masks}),
+    )
     yield "scores", study_figures.scores(summary, "all")
     if "balanced" in summary:
         yield "balanced", study_figures.scores(summary, "balanced")

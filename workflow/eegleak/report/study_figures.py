@@ -41,7 +41,10 @@ def splits(design: Design, folds: dict[str, Folds]) -> Figure:
     names = [style.short(name, 12) for name in design.subjects[:MOST_DRAWN_PEOPLE]]
     panels[-1].set_xticks((edges[1:] + edges[:-1]) / 2, names, rotation=30, ha="right", fontsize=8)
     panels[-1].set_xlabel(f"Windows of {len(names)} of the {len(design.subjects)} people")
-    keys = [Patch(facecolor=colour, edgecolor=style.GREY, label=role) for role, colour in colours.items()]
+    keys = [
+        Patch(facecolor=colour, edgecolor=style.GREY, label=role)
+        for role, colour in colours.items()
+    ]
     is_all_used = all((own.train | own.test).all() for own in folds.values())
     figure.legend(handles=keys[is_all_used:], loc="outside lower center", ncols=3)
     return figure
@@ -64,11 +67,22 @@ def scores(summary: Json, subset: str) -> Figure:
                 colour, marker = style.PROTOCOL_LOOKS[protocol]
                 spread = (np.arange(len(values)) + 0.5) / max(len(values), 1) - 0.5
                 name = style.PROTOCOL_NAMES[protocol]
-                axes.plot(centre + 0.6 * width * spread, values, marker, color=colour, markersize=3.5, label=name)
+                axes.plot(
+                    centre + 0.6 * width * spread,
+                    values,
+                    marker,
+                    color=colour,
+                    markersize=3.5,
+                    label=name,
+                )
                 mean = [centre - width * 0.45, centre + width * 0.45], [entry[metric]] * 2
                 axes.plot(*mean, color="black", linewidth=1.4, label="Mean")
         style.mark_chance(axes, 0.5 if metric == "roc_auc" else 1 / len(summary["data"]["classes"]))
-        axes.set_xticks(range(len(classifiers)), map(style.short, classifiers), rotation=30 * (len(classifiers) > 4))
+        axes.set_xticks(
+            range(len(classifiers)),
+            map(style.short, classifiers),
+            rotation=30 * (len(classifiers) > 4),
+        )
         axes.set(title=title, xlim=(-0.5, len(classifiers) - 0.5))
     panels[0].set_ylim(top=1.01)
     style.legend(figure)
@@ -97,18 +111,29 @@ def identity(summary: Json) -> Figure:
 
 def per_subject(summary: Json) -> Figure:
     entries = summary["per_subject"]
-    figure, panels = style.panels(len(entries), height=1.3 + 1.25 * len(entries), sharex=True, sharey=True)
+    figure, panels = style.panels(
+        len(entries), height=1.3 + 1.25 * len(entries), sharex=True, sharey=True
+    )
     order = sorted(entries[0]["values"], key=entries[0]["values"].get)
     for axes, entry in zip(panels, entries, strict=True):
         values = [entry["values"][person] for person in order]
-        axes.plot(values, "o", color=style.BLUE, markersize=4 if len(order) < 100 else 2, label="One person", clip_on=False)
+        axes.plot(
+            values,
+            "o",
+            color=style.BLUE,
+            markersize=4 if len(order) < 100 else 2,
+            label="One person",
+            clip_on=False,
+        )
         axes.axhline(entry["mean"], color="black", linewidth=1, label="Mean")
         axes.axhspan(*entry["ci"], color=style.PALE, label="95% bootstrap interval", zorder=0)
         style.mark_chance(axes, 1 / len(summary["data"]["classes"]))
         axes.set(ylim=(0, 1))
         axes.set_title(entry["classifier"], loc="left")
     named = order if len(order) <= MOST_NAMED_PEOPLE else []
-    panels[-1].set_xticks(range(len(named)), [style.short(n, 12) for n in named], rotation=90, fontsize=7)
+    panels[-1].set_xticks(
+        range(len(named)), [style.short(n, 12) for n in named], rotation=90, fontsize=7
+    )
     panels[-1].set_xlabel(f"People, in the order of their {entries[0]['classifier']} score")
     figure.supylabel(METRICS.get(entries[0]["metric"], "Share of windows right"), fontsize=9)
     style.legend(figure)

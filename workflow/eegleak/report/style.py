@@ -5,7 +5,14 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"
+BLUE, ORANGE, GREEN, PINK, SKY, RED = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+)
 GREY, PALE = "#555555", "#D9D9D9"
 SERIES = list(zip([BLUE, RED, GREEN, PINK, SKY, ORANGE, GREY], "osD^vPX", strict=True))
 PROTOCOL_LOOKS = {
@@ -37,7 +44,9 @@ RC: dict[Any, Any] = {
 }
 
 
-def panels(rows: int = 1, columns: int = 1, height: float = 2.9, **shared: Any) -> tuple[Figure, list[Axes]]:
+def panels(
+    rows: int = 1, columns: int = 1, height: float = 2.9, **shared: Any
+) -> tuple[Figure, list[Axes]]:
     figure = Figure((WIDTH_INCHES, height), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
 
@@ -57,7 +66,12 @@ def legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=min(len(entries), 4))
+    figure.legend(
+        list(entries.values()),
+        list(entries),
+        loc="outside lower center",
+        ncols=min(len(entries), 4),
+    )
 
 
 def short(text: str, most: int = 18) -> str:
