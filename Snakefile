@@ -1,7 +1,6 @@
-"""eegleak: what an EEG classifier scores on people it has never seen.
-
-source → windows → features → folds → predictions → statistics → summary → report
-"""
+# eegleak: what an EEG classifier scores on people it has never seen.
+#
+# source → windows → features → folds → predictions → statistics → summary → report
 
 import sys
 from pathlib import Path

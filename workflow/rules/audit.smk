@@ -1,4 +1,4 @@
-"""The audit, in the report's order. Long work is cut into parts, which a last job joins."""
+# The audit, in the report's order. Long work is cut into parts, which a last job joins.
 
 
 rule draw:
@@ -16,7 +16,13 @@ rule draw:
         runtime=minutes(120),
         gpu=gpus,
     params:
-        job=lambda w: job("audit.draws", **PLAN.refitting(w.classifier, "ladder"), folds=FOLDS, draw=int(w.part), is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None),
+        job=lambda w: job(
+            "audit.draws",
+            **PLAN.refitting(w.classifier, "ladder"),
+            folds=FOLDS,
+            draw=int(w.part),
+            is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
+        ),
     run:
         work(params, input, output, log)
 
@@ -42,7 +48,9 @@ rule verdict:
         mem_mb=memory(1000, 12),
         runtime=minutes(15),
     params:
-        job=lambda w: job("audit.verdict", classifiers=SETTINGS.classifiers, is_simulated=PLAN.is_simulated),
+        job=lambda w: job(
+            "audit.verdict", classifiers=SETTINGS.classifiers, is_simulated=PLAN.is_simulated
+        ),
     run:
         work(params, input, output, log)
 
@@ -59,7 +67,13 @@ rule covariates:
         mem_mb=memory(1000, 12),
         runtime=minutes(15),
     params:
-        job=lambda w: job("audit.covariates", {"analysis": "covariates"}, names=PLAN.dataset.covariates, folds=FOLDS, seed=SETTINGS.seed),
+        job=lambda w: job(
+            "audit.covariates",
+            {"analysis": "covariates"},
+            names=PLAN.dataset.covariates,
+            folds=FOLDS,
+            seed=SETTINGS.seed,
+        ),
     run:
         work(params, input, output, log)
 
@@ -97,7 +111,13 @@ rule permute:
         runtime=minutes(120),
         gpu=gpus,
     params:
-        job=lambda w: job("audit.permuted", **PLAN.refitting(w.classifier, "nulls"), protocol=w.protocol, options=PLAN.options(w.protocol), **PLAN.permutation_parts(w.classifier)[int(w.part)]),
+        job=lambda w: job(
+            "audit.permuted",
+            **PLAN.refitting(w.classifier, "nulls"),
+            protocol=w.protocol,
+            options=PLAN.options(w.protocol),
+            **PLAN.permutation_parts(w.classifier)[int(w.part)],
+        ),
     run:
         work(params, input, output, log)
 
@@ -120,7 +140,12 @@ rule nulls:
         mem_mb=memory(1000, 12),
         runtime=minutes(15),
     params:
-        job=lambda w: job("audit.nulls", {"analysis": "nulls"}, seed=SETTINGS.seed, also=str(SETTINGS.classifiers)),
+        job=lambda w: job(
+            "audit.nulls",
+            {"analysis": "nulls"},
+            seed=SETTINGS.seed,
+            also=str(SETTINGS.classifiers),
+        ),
     run:
         work(params, input, output, log)
 
@@ -137,7 +162,12 @@ rule identity_map:
         mem_mb=memory(1000, 12),
         runtime=minutes(120),
     params:
-        job=lambda w: job("audit.identity_map", {"analysis": "identity_map"}, bands=list(SETTINGS.bands), seed=SETTINGS.seed),
+        job=lambda w: job(
+            "audit.identity_map",
+            {"analysis": "identity_map"},
+            bands=list(SETTINGS.bands),
+            seed=SETTINGS.seed,
+        ),
     run:
         work(params, input, output, log)
 
@@ -155,7 +185,12 @@ rule erasure:
         runtime=minutes(120),
         gpu=gpus,
     params:
-        job=lambda w: job("audit.erasure", **PLAN.refitting(w.classifier, "erasure"), protocol=w.protocol, folds=FOLDS),
+        job=lambda w: job(
+            "audit.erasure",
+            **PLAN.refitting(w.classifier, "erasure"),
+            protocol=w.protocol,
+            folds=FOLDS,
+        ),
     run:
         work(params, input, output, log)
 
@@ -190,7 +225,9 @@ rule calibration:
         runtime=minutes(240),
         gpu=gpus,
     params:
-        job=lambda w: job("audit.calibration", **PLAN.refitting(w.classifier, "calibration"), folds=FOLDS),
+        job=lambda w: job(
+            "audit.calibration", **PLAN.refitting(w.classifier, "calibration"), folds=FOLDS
+        ),
     run:
         work(params, input, output, log)
 
@@ -208,6 +245,8 @@ rule subject_curve:
         runtime=minutes(240),
         gpu=gpus,
     params:
-        job=lambda w: job("audit.subject_curve", **PLAN.refitting(w.classifier, "subject_curve"), folds=FOLDS),
+        job=lambda w: job(
+            "audit.subject_curve", **PLAN.refitting(w.classifier, "subject_curve"), folds=FOLDS
+        ),
     run:
         work(params, input, output, log)

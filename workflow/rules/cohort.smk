@@ -1,4 +1,4 @@
-"""Join everyone into one table of windows. No later stage knows where the data came from."""
+# Join everyone into one table of windows. No later stage knows where the data came from.
 
 
 rule cohort:

@@ -1,4 +1,4 @@
-"""Draw each protocol's folds, and score each classifier on them."""
+# Draw each protocol's folds, and score each classifier on them.
 
 
 rule folds:

@@ -1,4 +1,4 @@
-"""Collect every number in the summary, and draw the report from it."""
+# Collect every number in the summary, and draw the report from it.
 
 from eegleak import __version__
 
@@ -30,7 +30,12 @@ rule summary:
         parts=[
             *expand(rules.folds.output.result, protocol=PLAN.protocols),
             *for_each_evaluation(rules.evaluate.output.result),
-            *(file for name, files in RESULTS_OF.items() if name in PLAN.analyses for file in files),
+            *(
+                file
+                for name, files in RESULTS_OF.items()
+                if name in PLAN.analyses
+                for file in files
+            ),
         ],
     output:
         summary=f"{RESULTS}/summary.json",
@@ -42,7 +47,11 @@ rule summary:
     resources:
         mem_mb=memory(600, 10),
     params:
-        job=lambda w: job("report.summary", settings=SETTINGS.model_dump(exclude={"validation"}), version=__version__),
+        job=lambda w: job(
+            "report.summary",
+            settings=SETTINGS.model_dump(exclude={"validation"}),
+            version=__version__,
+        ),
     run:
         work(params, input, output, log)
 

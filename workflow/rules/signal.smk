@@ -1,4 +1,4 @@
-"""From recordings to clean windows and their features, one subject a job."""
+# From recordings to clean windows and their features, one subject a job.
 
 if not PLAN.is_table:
 
@@ -39,7 +39,8 @@ if not PLAN.is_table:
             "subjects"
         threads: 1
         resources:
-            mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.recordings[w.subject]) * 2 ** (attempt - 1),
+            mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.recordings[w.subject])
+            * 2 ** (attempt - 1),
             runtime=minutes(30),
         params:
             job=lambda w: job(
@@ -65,7 +66,13 @@ if not PLAN.is_table:
             mem_mb=memory(800, 1),
             runtime=minutes(20),
         params:
-            job=lambda w: job("signal.features", kinds=SETTINGS.features, bands=SETTINGS.bands, passband=SETTINGS.filter, also=",".join(SETTINGS.bands)),
+            job=lambda w: job(
+                "signal.features",
+                kinds=SETTINGS.features,
+                bands=SETTINGS.bands,
+                passband=SETTINGS.filter,
+                also=",".join(SETTINGS.bands),
+            ),
         run:
             work(params, input, output, log)
 

@@ -1,4 +1,4 @@
-"""Make or fetch the data, where it is not the user's own recordings."""
+# Make or fetch the data, where it is not the user's own recordings.
 
 from eegleak.sources import eegmat, simulated
 
@@ -19,7 +19,13 @@ if PLAN.is_simulated:
             mem_mb=memory(600),
             runtime=minutes(5),
         params:
-            job=lambda w: job("sources.simulator", dataset=PLAN.dataset, seed=SETTINGS.seed, subject=w.subject, label=w.label),
+            job=lambda w: job(
+                "sources.simulator",
+                dataset=PLAN.dataset,
+                seed=SETTINGS.seed,
+                subject=w.subject,
+                label=w.label,
+            ),
         run:
             work(params, input, output, log)
 
@@ -68,6 +74,12 @@ if PLAN.is_table:
             mem_mb=memory(800, 12),
             runtime=minutes(30),
         params:
-            job=lambda w: job("sources.table", reads=[TABLE], file=TABLE, dataset=PLAN.dataset, keep=SETTINGS.keep),
+            job=lambda w: job(
+                "sources.table",
+                reads=[TABLE],
+                file=TABLE,
+                dataset=PLAN.dataset,
+                keep=SETTINGS.keep,
+            ),
         run:
             work(params, input, output, log)

@@ -1,4 +1,4 @@
-"""The study's three analyses."""
+# The study's three analyses.
 
 
 rule balanced:
@@ -15,7 +15,12 @@ rule balanced:
         runtime=minutes(240),
         gpu=gpus,
     params:
-        job=lambda w: job("audit.balanced", **PLAN.refitting(w.classifier, "balanced"), protocol=w.protocol, options=PLAN.options(w.protocol)),
+        job=lambda w: job(
+            "audit.balanced",
+            **PLAN.refitting(w.classifier, "balanced"),
+            protocol=w.protocol,
+            options=PLAN.options(w.protocol),
+        ),
     run:
         work(params, input, output, log)
 
@@ -32,7 +37,13 @@ rule identity:
         mem_mb=memory(1000, 12),
         runtime=minutes(60),
     params:
-        job=lambda w: job("audit.identity", {"analysis": "identity", "subset": w.subset}, subset=w.subset, options=PLAN.options("random_window"), seed=SETTINGS.seed),
+        job=lambda w: job(
+            "audit.identity",
+            {"analysis": "identity", "subset": w.subset},
+            subset=w.subset,
+            options=PLAN.options("random_window"),
+            seed=SETTINGS.seed,
+        ),
     run:
         work(params, input, output, log)
 
@@ -51,6 +62,11 @@ rule per_subject:
         mem_mb=memory(1000, 12),
         runtime=minutes(15),
     params:
-        job=lambda w: job("audit.per_subject", classifiers=SETTINGS.classifiers, seed=SETTINGS.seed, is_simulated=PLAN.is_simulated),
+        job=lambda w: job(
+            "audit.per_subject",
+            classifiers=SETTINGS.classifiers,
+            seed=SETTINGS.seed,
+            is_simulated=PLAN.is_simulated,
+        ),
     run:
         work(params, input, output, log)

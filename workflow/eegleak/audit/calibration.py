@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from eegleak.audit.budget import Budget
+from eegleak.audit.draws import held_out_draws
 from eegleak.audit.intervals import estimate
 from eegleak.audit.rungs import near
 from eegleak.cohort.design import Design
 from eegleak.cohort.loading import Cohort
 from eegleak.errors import NotApplicable
 from eegleak.evaluation.scores import person_recalls
-from eegleak.evaluation.splits import Folds, subject_held_out
+from eegleak.evaluation.splits import Folds
 from eegleak.files import Json
 from eegleak.models.building import Classifier
-from eegleak.seeds import stream
 
 SIZES = (0, 1, 2, 5, 10, 20)
 DRAWS = 3
@@ -28,10 +28,7 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> J
             "most people lack a class, so their own labels would give the answer away"
         )
     learner, is_dear = budget.learner(classifier, cohort)
-    draws = [
-        subject_held_out(design, folds, stream(classifier.seed, "draw", draw))
-        for draw in range(1 if is_dear else DRAWS)
-    ]
+    draws = held_out_draws(design, folds, classifier.seed, 1 if is_dear else DRAWS)
     entry: Json = {"classifier": classifier.name, "labelled": [], "standardised": None}
     skipped = []
     try:

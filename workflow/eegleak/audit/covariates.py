@@ -3,17 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from eegleak.audit.draws import held_out_draws
 from eegleak.audit.intervals import estimate
 from eegleak.cohort.loading import Cohort
 from eegleak.cohort.table import covariate_column
 from eegleak.errors import NotApplicable, listing
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_recalls
-from eegleak.evaluation.splits import subject_held_out
 from eegleak.files import Json
 from eegleak.models.catalogue import DRAWS
 from eegleak.models.classic import logistic
-from eegleak.seeds import stream
 from eegleak.tabular import EMPTY_NUMBERS
 
 
@@ -36,9 +35,7 @@ def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Json:
     if X.nunique().max() < 2:
         raise NotApplicable(f"{listing(names)} is the same or empty for everyone")
     learner = Learner("covariates", logistic(), X.to_numpy(), design.y, seed)
-    draws = (
-        subject_held_out(design, folds, stream(seed, "draw", d)) for d in range(DRAWS["cheap"])
-    )
+    draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
     recalls = np.array([person_recalls(design, learner.predict(draw)) for draw in draws])
     score = estimate(design, recalls).as_score()
     above = score["ci"][0] > design.chance if score["ci"] else None

@@ -11,7 +11,7 @@ from eegleak.audit.rungs import draw_rungs
 from eegleak.cohort.design import Design
 from eegleak.cohort.loading import Cohort
 from eegleak.evaluation.scores import Predictions, person_recalls
-from eegleak.evaluation.splits import Folds
+from eegleak.evaluation.splits import Folds, subject_held_out
 from eegleak.files import Json
 from eegleak.models.building import Classifier
 from eegleak.models.catalogue import DRAWS
@@ -34,6 +34,11 @@ class Refits:
         names = [name for name in draws[0]["recalls"] if all(name in d["recalls"] for d in draws)]
         recalls = {name: np.array([d["recalls"][name] for d in draws], float) for name in names}
         return cls(recalls, float(np.mean([draw["train_windows"] for draw in draws])))
+
+
+def held_out_draws(design: Design, folds: int, seed: int, draws: int) -> list[Folds]:
+    """The folds of people that `refit_draw` uses, without the other rungs."""
+    return [subject_held_out(design, folds, stream(seed, "draw", draw)) for draw in range(draws)]
 
 
 def refit_draw(design: Design, predict: Predictor, folds: int, seed: int, draw: int) -> Json:

@@ -14,19 +14,26 @@ from eegleak.files import Json
 # People share training sets, so their scores are not independent. The factor is empirical: the
 # validation measures the coverage that it gives.
 WIDENING = 1.41
+# The noise of a single draw averages out. Counted in full, it can double a score's interval.
+MOST_VARIANCE_RATIO = 1.5
 
 
 @dataclass
 class Estimate:
-    """Balanced accuracy with each person counting equally, or a difference of two."""
+    """Balanced accuracy with each person counting equally, or a difference of two.
+
+    `variance` comes from people's values averaged over the draws, and `variance_in_a_draw` from
+    their values in each draw.
+    """
 
     value: float
     variance: float
+    variance_in_a_draw: float
     degrees: int
     groups: int
 
-    def half_width(self, alpha: float = 0.05, widening: float = WIDENING) -> float:
-        return widening * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(self.variance)
+    def _half_width(self, variance: float, alpha: float = 0.05) -> float:
+        return float(WIDENING * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(variance))
 
     def score_interval(self, alpha: float = 0.05) -> list[float] | None:
         """A t interval on the logit scale."""
@@ -38,7 +45,8 @@ class Estimate:
             low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
             high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
             return [float(low), float(high)]
-        half = self.half_width(alpha) / (m * (1 - m))
+        variance = min(self.variance_in_a_draw, MOST_VARIANCE_RATIO * self.variance)
+        half = self._half_width(variance, alpha) / (m * (1 - m))
         return special.expit(special.logit(m) + np.array([-half, half])).tolist()
 
     def as_score(self) -> Json:
@@ -47,7 +55,7 @@ class Estimate:
     def as_difference(self) -> Json:
         if self.degrees < 1:
             return {"value": self.value, "ci": None}
-        half = self.half_width()
+        half = self._half_width(self.variance)
         return {
             "value": self.value,
             "ci": [max(-1.0, self.value - half), min(1.0, self.value + half)],
@@ -55,7 +63,6 @@ class Estimate:
 
 
 def estimate(design: Design, recalls: np.ndarray) -> Estimate:
-    """The variance is that of the mean over people in one draw, averaged over the draws."""
     has = ~np.isnan(recalls)
     people = has.sum(axis=1, keepdims=True)
     means = np.nansum(recalls, axis=1, keepdims=True) / np.maximum(people, 1)
@@ -67,7 +74,8 @@ def estimate(design: Design, recalls: np.ndarray) -> Estimate:
     degrees = count - (len(design.classes) if design.level == "subject" else 1)
     return Estimate(
         value=float(means.mean()),
-        variance=float((by_group**2).sum(axis=1).mean()),
+        variance=float((by_group.mean(axis=0) ** 2).sum()),
+        variance_in_a_draw=float((by_group**2).sum(axis=1).mean()),
         degrees=degrees if people.min() > 1 else 0,
         groups=count,
     )

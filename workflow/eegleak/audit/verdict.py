@@ -52,24 +52,20 @@ def verdict(design: Design, refits: Refits, name: str) -> Json:
     """Without the ladder's rungs, the gap is that between the two protocols' saved predictions."""
     recalls = refits.recalls
     new = estimate(design, recalls["held_out"])
-    gap = basis = inflated = None
+    falls = basis = None
     if "mixed" in recalls:
-        gap, basis = estimate(design, recalls["mixed"] - recalls["unseen"]), "ladder"
+        falls, basis = recalls["mixed"] - recalls["unseen"], "ladder"
     elif "random_window" in recalls:
-        gap, basis = estimate(design, recalls["random_window"] - recalls["held_out"]), "protocols"
-    if gap and gap.degrees > 0:
-        # Where there is no gap, people's differences are close to independent, so the test needs
-        # no widening. The two protocols differ in more than who is known, so there it stays.
-        margin = gap.half_width(widening=1) if basis == "ladder" else gap.half_width()
-        inflated = bool(gap.value > margin)
+        falls, basis = recalls["random_window"] - recalls["held_out"], "protocols"
+    gap = None if falls is None else estimate(design, falls).as_difference()
     known = next((rung for rung in ("blocked", "other_session") if rung in recalls), None)
     score = new.as_score()
     entry = {
         "new_subjects": score,
         "known_subjects": estimate(design, recalls[known]).as_score() if known else None,
-        "gap": gap.as_difference() if gap else None,
+        "gap": gap,
         "above_chance": score["ci"][0] > design.chance if score["ci"] else None,
-        "inflated": inflated,
+        "inflated": gap["ci"][0] > 0 if gap and gap["ci"] else None,
         "chance": design.chance,
         "smallest_shown": _smallest_shown(score, design.chance),
         "draws": len(recalls["held_out"]),
@@ -100,7 +96,8 @@ def _smallest_shown(score: Json, chance: float) -> float | None:
 
 def _text(entry: Json, name: str, people: int) -> str:
     new, gap, chance = entry["new_subjects"], entry["gap"], f"chance ({entry['chance']:.3f})"
-    text = f"On people it had not seen, {name} scored a balanced accuracy of {with_interval(new, f'{people} people')}"
+    score = with_interval(new, f"{people} people")
+    text = f"On people it had not seen, {name} scored a balanced accuracy of {score}"
     if entry["above_chance"] is None:
         text += f". There are too few people for an interval, or for a test against {chance}."
     else:
@@ -112,9 +109,4 @@ def _text(entry: Json, name: str, people: int) -> str:
         return f"{text} A window split differs by {size}, which so few people cannot test."
     if not entry["inflated"]:
         return f"{text} A window split is not shown to inflate the score: it differs by {size}."
-    if gap["ci"][0] > 0:
-        return f"{text} Splitting windows at random inflates the score by {size}."
-    return (
-        f"{text} Splitting windows at random inflates the score (paired t test over people, "
-        f"p < 0.05). By how much is less sure: {size}, by a wider interval than that of the test."
-    )
+    return f"{text} Splitting windows at random inflates the score by {size}."

@@ -262,6 +262,7 @@ class Model(Section):
 
 class Validation(Section):
     cohorts: Annotated[int, Field(ge=10)] = 1000
+    cases: re.Pattern[str] = re.compile("")
     eegmat: Text | None = None
     adhd: Text | None = None
 

@@ -27,7 +27,8 @@ failures: dict[str, str] = {}
 class JobFailed(SpawnedJobError):
     """A failure that has its own message. Snakemake prints no traceback for one without any."""
 
-    __traceback__ = None
+    # A plain attribute would not do: context managers put the traceback back.
+    __traceback__ = property(lambda self: None, lambda self, value: None)  # type: ignore[assignment]
 
 
 def start_worker(preload: Sequence[str] = ()) -> None:

@@ -92,9 +92,8 @@ def succeed(plan: Plan) -> None:
 
 def print_result(results: Path) -> None:
     if (results / "report.html").is_file() and (results / "summary.json").is_file():
-        print(
-            f"\n{headline(read_json(results / 'summary.json'))}\n\nReport: {results / 'report.html'}"
-        )
+        print(f"\n{headline(read_json(results / 'summary.json'))}\n")
+        print(f"Report: {results / 'report.html'}")
     if (results / "validation.md").is_file():
         print(f"Validation: {results / 'validation.md'}")
 

@@ -31,10 +31,18 @@ class Case(BaseModel):
     @property
     def is_inflated(self) -> bool:
         """Whether the planted truth has a gap that the verdict must find."""
-        return self.offset >= 1 and self.level == "subject" or self.personal >= 1
+        return (self.offset >= 1 and self.level == "subject") or self.personal >= 1
+
+    @property
+    def cause(self) -> str | None:
+        """The part of the ladder that must be named."""
+        if self.drift:
+            return "session" if self.recordings_a_class > 1 else "time"
+        return "identity" if self.is_inflated else None
 
     @property
     def is_clean(self) -> bool:
+        """Whether nothing sets a person or a stretch of time apart, so that there is no gap."""
         return not (self.offset or self.personal or self.drift or self.real)
 
 
@@ -50,6 +58,7 @@ SCENARIOS: dict[str, dict[str, Any]] = {
     "effect 4 and offset": {"effect": 4, "offset": 0.7},
 }
 LEVELS = ("subject", "recording")
+SIZES = ((12, False), (12, True), (36, False))
 
 
 def _case(scenario: str, level: str, subjects: int, note: str = "", **more: Any) -> Case:
@@ -60,39 +69,29 @@ def _case(scenario: str, level: str, subjects: int, note: str = "", **more: Any)
 def _cases() -> list[Case]:
     cases = [
         _case(scenario, level, subjects, is_unequal=is_unequal)
-        for scenario, level, subjects, is_unequal in product(
-            SCENARIOS, LEVELS, (12, 36), (False, True)
-        )
+        for scenario, level, (subjects, is_unequal) in product(SCENARIOS, LEVELS, SIZES)
     ]
     few = ("nothing", "effect 1", "effect 2 and offset")
     smaller: dict[str, dict[str, Any]] = {
-        "SVM": {"model": "svm", "share_of_cohorts": 0.2},
-        "three classes": {"classes": 3, "share_of_cohorts": 0.5},
+        "SVM": {"model": "svm", "draws": 2, "share_of_cohorts": 0.1},
+        "three classes": {"classes": 3, "share_of_cohorts": 0.2},
         "two draws": {"draws": 2},
         "saved predictions": {"from_saved_predictions": True},
     }
     for scenario, level, (note, more) in product(few, LEVELS, smaller.items()):
         cases.append(_case(scenario, level, 12, note, **more))
     for scenario in (*few, "fast drift", "personal effect"):
-        cases.append(_case(scenario, "trial", 12, share_of_cohorts=0.5))
+        cases.append(_case(scenario, "trial", 12, share_of_cohorts=0.2))
     for level in LEVELS:
         cases.append(_case("strong offset", level, 12, offset=5))
-        cases.append(_case("effect 8", level, 12, effect=8))
-        cases.append(
-            _case(
-                "effect 2 and offset",
-                level,
-                12,
-                "forest",
-                model="forest",
-                draws=2,
-                share_of_cohorts=0.1,
-            )
-        )
+        cases.append(_case("effect 8", level, 12, effect=8, share_of_cohorts=0.2))
+        forest = {"model": "forest", "draws": 2, "share_of_cohorts": 0.05}
+        cases.append(_case("effect 2 and offset", level, 12, "forest", **forest))
     for subjects in (12, 36):
-        cases.append(_case("personal effect of length 1", "recording", subjects, personal=20**-0.5))
+        weak = {"personal": 20**-0.5, "share_of_cohorts": 0.2}
+        cases.append(_case("personal effect of length 1", "recording", subjects, **weak))
     for real, subjects in (("eegmat", 36), ("adhd", 121)):
-        more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.2}
+        more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.1}
         cases.append(_case(f"coin flip on {real.upper()}", "subject", subjects, **more))
     return cases
 

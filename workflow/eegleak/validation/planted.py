@@ -21,10 +21,8 @@ def cohort(case: Case, rng: np.random.Generator) -> tuple[Design, np.ndarray]:
     )
     labels, people = [], []
     for person in range(case.subjects):
-        windows = WINDOWS_A_PERSON * (case.recordings_a_class if case.level == "recording" else 1)
-        windows = (
-            windows / case.recordings_a_class * (rng.uniform(0.5, 1.5) if case.is_unequal else 1)
-        )
+        windows = WINDOWS_A_PERSON / (1 if case.level == "recording" else case.recordings_a_class)
+        windows *= rng.uniform(0.5, 1.5) if case.is_unequal else 1
         for _ in range(case.recordings_a_class):
             if case.level == "subject":
                 own = [np.full(round(windows), person_label[person])]

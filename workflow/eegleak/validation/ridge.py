@@ -13,9 +13,9 @@ class QuickRidge:
         self.X = np.column_stack([X, np.ones(len(X))]).astype("float32")
         self.member = (y[:, None] == np.arange(y.max() + 1)).astype("float32")
         self.upper = np.triu_indices(self.X.shape[1])
-        targets = self.X[:, :, None] * (2 * self.member - 1)[:, None]
-        squares = self.X[:, self.upper[0]] * self.X[:, self.upper[1]]
-        self.products = np.hstack([squares, targets.reshape(len(X), -1)])
+        columns, signs = np.ascontiguousarray(self.X.T), 2 * self.member.T - 1
+        squares = [column * columns[index:] for index, column in enumerate(columns)]
+        self.products = np.vstack([*squares, *(column * signs for column in columns)]).T
 
     def predict(self, folds: Folds) -> Predictions:
         train, width = folds.train.astype("float32"), self.X.shape[1]
