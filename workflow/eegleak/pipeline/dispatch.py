@@ -20,6 +20,8 @@ from eegleak.files import Json
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+# Without these, glibc hands memory back after every small fit, and asks for it again.
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
 _idle: queue.LifoQueue[subprocess.Popen[str]] = queue.LifoQueue()
 failures: dict[str, str] = {}
 
@@ -40,7 +42,7 @@ def start_worker(preload: Sequence[str] = ()) -> None:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | ONE_THREAD | settings,
+            env=KEEP_MEMORY | os.environ | ONE_THREAD | settings,
         )
     )
 

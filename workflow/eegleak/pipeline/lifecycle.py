@@ -1,7 +1,9 @@
 """What happens around the jobs: starting, locking, retiring old results, and the last words."""
 
 import shutil
+import signal
 import sys
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -58,6 +60,9 @@ def start(workflow: Any, plan: Plan) -> None:
             f"Error: another run is writing to {results}. Wait for it to end, or give this one "
             "another name."
         )
+    # Snakemake's handler takes locks, so it hangs if a second SIGTERM interrupts it.
+    stop = workflow.scheduler.exit_gracefully
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop).start())
     for message in Path(plan.logs).rglob("*.error"):
         message.unlink()
     jobs = [job for job in workflow.dag.needrun_jobs() if job.output]
@@ -68,17 +73,9 @@ def start(workflow: Any, plan: Plan) -> None:
         _retire(results, [name for name in FINAL_FILES if str(results / name) not in current])
     if workflow.local_exec and len(jobs) > 10:
         # The first job keeps one core busy, and the others can import meanwhile.
+        modules = ["evaluation.evaluate", *["signal.preprocess"] * (not plan.is_table)]
         for _ in range(min(workflow.cores, 4) - 1):
-            dispatch.start_worker(
-                [
-                    "eegleak.evaluation.evaluate",
-                    *(
-                        []
-                        if plan.is_table
-                        else ["eegleak.signal.preprocess", "eegleak.signal.features"]
-                    ),
-                ]
-            )
+            dispatch.start_worker([f"eegleak.{module}" for module in modules])
         dispatch.start_worker()
 
 

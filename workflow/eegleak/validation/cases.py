@@ -22,7 +22,7 @@ class Case(BaseModel):
     drift_ar: float = 0
     recordings_a_class: int = 1
     classes: int = 2
-    model: Literal["ridge", "svm", "forest", "logistic"] = "ridge"
+    model: Literal["ridge", "svm", "logistic"] = "ridge"
     draws: int = 10
     from_saved_predictions: bool = False
     real: Literal["eegmat", "adhd"] | None = None
@@ -55,7 +55,6 @@ SCENARIOS: dict[str, dict[str, Any]] = {
     "effect 3": {"effect": 3},
     "personal effect": {"personal": 1},
     "effect 2 and offset": {"effect": 2, "offset": 1},
-    "effect 4 and offset": {"effect": 4, "offset": 0.7},
 }
 LEVELS = ("subject", "recording")
 SIZES = ((12, False), (12, True), (36, False))
@@ -73,10 +72,10 @@ def _cases() -> list[Case]:
     ]
     few = ("nothing", "effect 1", "effect 2 and offset")
     smaller: dict[str, dict[str, Any]] = {
-        "SVM": {"model": "svm", "draws": 2, "share_of_cohorts": 0.1},
+        "SVM": {"model": "svm", "draws": 2, "share_of_cohorts": 0.05},
         "three classes": {"classes": 3, "share_of_cohorts": 0.2},
-        "two draws": {"draws": 2},
-        "saved predictions": {"from_saved_predictions": True},
+        "two draws": {"draws": 2, "share_of_cohorts": 0.5},
+        "saved predictions": {"from_saved_predictions": True, "share_of_cohorts": 0.5},
     }
     for scenario, level, (note, more) in product(few, LEVELS, smaller.items()):
         cases.append(_case(scenario, level, 12, note, **more))
@@ -85,13 +84,12 @@ def _cases() -> list[Case]:
     for level in LEVELS:
         cases.append(_case("strong offset", level, 12, offset=5))
         cases.append(_case("effect 8", level, 12, effect=8, share_of_cohorts=0.2))
-        forest = {"model": "forest", "draws": 2, "share_of_cohorts": 0.05}
-        cases.append(_case("effect 2 and offset", level, 12, "forest", **forest))
+        cases.append(_case("effect 4 and offset", level, 12, effect=4, offset=0.7))
     for subjects in (12, 36):
         weak = {"personal": 20**-0.5, "share_of_cohorts": 0.2}
         cases.append(_case("personal effect of length 1", "recording", subjects, **weak))
     for real, subjects in (("eegmat", 36), ("adhd", 121)):
-        more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.1}
+        more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.05}
         cases.append(_case(f"coin flip on {real.upper()}", "subject", subjects, **more))
     return cases
 

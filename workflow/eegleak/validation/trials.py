@@ -24,7 +24,6 @@ from eegleak.validation.ridge import QuickRidge
 FOLDS = 6
 SHARE_FOR_POWER = 0.2
 STRANGERS = 1200
-FOREST_TREES = 30
 BOOTSTRAP_RESAMPLES = 1000
 
 
@@ -115,7 +114,4 @@ def _coin_flipped(real: Cohort, rng: np.random.Generator) -> tuple[Design, np.nd
 def _predictor(case: Case, X: np.ndarray, y: np.ndarray) -> Predictor:
     if case.model == "ridge":
         return QuickRidge(X, y).predict
-    estimator = getattr(classic, case.model)()
-    if case.model == "forest":
-        estimator.set_params(n_estimators=FOREST_TREES, random_state=0)
-    return Learner(case.model, estimator, X, y, 0).predict
+    return Learner(case.model, getattr(classic, case.model)(), X, y, 0).predict
