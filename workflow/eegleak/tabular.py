@@ -4,7 +4,7 @@ import csv
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -195,7 +195,7 @@ def _worksheets(path: Path) -> dict[str, Callable[[], Rows]]:
 
 
 def _cells(
-    path: Path, readings: dict[str, Callable[[], Rows]], expected: Sequence[str]
+    path: Path, readings: Mapping[str, Callable[[], Rows]], expected: Sequence[str]
 ) -> tuple[str, pd.DataFrame]:
     """Of several ways to read a file (delimiters, worksheets), take the one with the header."""
     wanted = set(map(header_key, expected))

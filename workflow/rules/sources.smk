@@ -3,13 +3,13 @@
 from eegleak.sources import eegmat, simulated
 
 if PLAN.is_simulated:
-    CLASSES = simulated.CLASSES[PLAN.dataset.label_level]
+    KINDS = simulated.RECORDINGS[PLAN.dataset.label_level]
 
     rule simulate:
         input:
             tracked=RECORDS_SINCE,
         output:
-            file=f"{WORK}/simulated/{{subject}}_{{label,{one_of(CLASSES)}}}_raw.fif",
+            file=f"{WORK}/simulated/{{subject}}_{{label,{one_of(KINDS)}}}_raw.fif",
         log:
             f"{LOGS}/simulate/{{subject}}_{{label}}.log",
         group:

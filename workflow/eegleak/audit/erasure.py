@@ -44,9 +44,7 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, f
         for name, X in versions(learner.X, design.subject, train, rng):
             predicted[name].append(replace(learner, X=X).predict(fold).predicted)
     recalls = {
-        name: person_recalls(design, Predictions(*np.nonzero(split.test), np.concatenate(parts)))[
-            None
-        ]
+        name: person_recalls(design, Predictions.of(split.test, np.concatenate(parts)))[None]
         for name, parts in predicted.items()
     }
     entry = {

@@ -16,7 +16,7 @@ from eegleak.findings import Finding, finding
 from eegleak.models.classic import logistic
 from eegleak.seeds import stream
 
-# A probe's work grows with windows × people. Past this, one split has test windows enough.
+# A probe's work grows with windows times people. Past this, one split has test windows enough.
 LARGE = 2_000_000
 RECOGNISED = 0.7
 CONFUSED = 0.15

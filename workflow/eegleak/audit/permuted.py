@@ -41,11 +41,8 @@ def run(
     learner, _ = budget.learner(classifier, cohort, hundreds=True)
     folds = label_free_folds(cohort.design, protocol, options, classifier.seed)
     labels = permutations.arrangements(start, stop)
-    scores = (
-        permuted_scores(learner, folds, labels, FAST_PATHS.get(classifier.name))
-        if len(labels)
-        else []
-    )
+    fast = FAST_PATHS.get(classifier.name)
+    scores = permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0)
     entry = {"classifier": classifier.name, "protocol": protocol, "splits": len(folds)}
     return {"permuted": [entry | {"scores": scores}]}
 

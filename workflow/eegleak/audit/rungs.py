@@ -31,6 +31,7 @@ def time_blocks(design: Design, count: int, rng: np.random.Generator) -> Folds:
     The cuts start at a random point for each person and wrap around, so that draws differ and no
     fold holds everyone's first minute. Where labels change, a trial stays in one stretch.
     """
+    assert design.start is not None
     if "position" not in design.memo:
         order = np.lexsort((design.start, design.recording))
         sizes = np.bincount(design.recording)

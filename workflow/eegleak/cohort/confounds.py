@@ -21,7 +21,7 @@ UNFIXED = "Holding people out does not remove this."
 def confounds(
     windows: pd.DataFrame, level: str, recordings: pd.DataFrame | None
 ) -> Iterator[Finding]:
-    """`recordings` has each file's subject, name, sfreq, seconds and started, if there are files."""
+    """`recordings` has each file's subject, name, sfreq, seconds and started. Tables have none."""
     units = windows.groupby(["subject", "recording", "label"], as_index=False).agg(
         site=("site", "first"), first=("window", "min"), last=("window", "max")
     )

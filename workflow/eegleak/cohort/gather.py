@@ -154,7 +154,7 @@ def _about_windows(
     if unusual:
         yield finding(
             "unusual_amplitude",
-            f"The median channel's SD is not that of EEG in {listing(text for _, text in unusual)}, "
+            f"The median channel's SD is not that of EEG in {listing(t for _, t in unusual)}, "
             "so the unit in the file is likely wrong. Relative power and coherence do not depend "
             "on it. Log power, covariances, raw windows and reject_uv do.",
             (subject for subject, _ in unusual),

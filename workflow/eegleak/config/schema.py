@@ -96,13 +96,21 @@ class Labelling(Section):
 class Simulated(Section):
     kind: Literal["simulated"]
     subjects: Annotated[int, Field(ge=2)] = 16
-    label_level: Literal["recording", "subject"] = "recording"
+    label_level: Literal["recording", "subject", "window"] = "recording"
     effect: NonNegativeFloat = 2.0
     effect_spread: NonNegativeFloat = 1.0
     identity: NonNegativeFloat = 1.0
     drift: NonNegativeFloat = 0.3
     seconds: Annotated[int, Field(ge=8)] = 60
     channels: Annotated[int, Field(ge=1, le=19)] = 8
+
+    @property
+    def events(self) -> dict[str, str] | None:
+        return (
+            {"background": "background", "episode": "episode"}
+            if self.label_level == "window"
+            else None
+        )
 
 
 class Eegmat(Section):

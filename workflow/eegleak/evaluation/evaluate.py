@@ -33,7 +33,7 @@ def run(
     result: Json = {"findings": []}
     if imported:
         given = imported_predictions(imported, cohort.windows, design, folds, folds_id)
-        made = Predictions(*np.nonzero(folds.test), *given)
+        made = Predictions.of(folds.test, *given)
     else:
         learner = Learner.of(classifier, cohort)
         with warnings.catch_warnings(record=True) as caught:

@@ -73,9 +73,8 @@ class Learner:
                     f"{self.name}: {len(folds)} fits will take about {expected / 60:.0f} minutes."
                 )
                 print(notice, file=sys.__stderr__, flush=True)
-        split, row = np.nonzero(folds.test)
-        return Predictions(
-            split, row, np.concatenate(predicted), np.vstack(scores) if with_scores else None
+        return Predictions.of(
+            folds.test, np.concatenate(predicted), np.vstack(scores) if with_scores else None
         )
 
     def candidates(self) -> list[tuple[Json, Self]]:

@@ -1,6 +1,7 @@
 """Scores from predictions. A score that the rows cannot give is None."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.stats import rankdata
@@ -17,6 +18,12 @@ class Predictions:
     row: np.ndarray
     predicted: np.ndarray
     scores: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, test: np.ndarray, predicted: np.ndarray, scores: np.ndarray | None = None) -> Self:
+        """For the rows of the folds' `test` masks, split after split."""
+        split, row = np.nonzero(test)
+        return cls(split, row, predicted, scores)
 
 
 def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
@@ -64,7 +71,8 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
     all test rows instead. AUC is never pooled, since models of different folds differ in scale.
     """
     y, size = design.y[predictions.row], len(design.classes)
-    splits, by_split = [], []
+    splits: list[Json] = []
+    by_split = []
     for split in np.unique(predictions.split):
         own = predictions.split == split
         by_split.append(recalls(y[own], predictions.predicted[own], size))

@@ -64,7 +64,7 @@ def check_split(path: Path) -> tuple[list[Leak], list[str]]:
             if times.notna().all(axis=None):
                 table = table.assign(start=times["onset"], stop=times.sum(axis=1))
 
-    leaks = []
+    leaks: list[Leak] = []
     for split, rows in table.groupby("split", sort=False):
         if rows["role"].nunique() < 2:
             raise InputError(

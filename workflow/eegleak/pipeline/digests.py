@@ -45,8 +45,8 @@ def model_digest(model: Model) -> str:
         return _version(top)
     # It may be the user's own package, which changes without a new version.
     found = importlib.util.find_spec(module)
-    path = Path(found.origin) if found and found.origin else None
-    return _version(top) + (_digest(path, path.parent, []) if path and path.is_file() else "")
+    path = Path(found.origin if found and found.origin else "")
+    return _version(top) + (_digest(path, path.parent, []) if path.is_file() else "")
 
 
 def _digest(start: Path, root: Path, extra: list[Path]) -> str:

@@ -1,5 +1,6 @@
 """What happens around the jobs: starting, locking, retiring old results, and the last words."""
 
+import re
 import shutil
 import signal
 import sys
@@ -19,7 +20,7 @@ from eegleak.report.headline import headline
 
 FINAL_FILES = ["report.html", "summary.json", "scores.tsv", "per_subject.tsv", "figures"]
 _locks: dict[str, FileLock] = {}
-has_finished = False
+_unprinted: list[Path] = []
 
 
 def plan_run(workflow: Any, default_config: Path) -> Plan:
@@ -35,9 +36,15 @@ def plan_run(workflow: Any, default_config: Path) -> Plan:
             plan.check_models()
     except InputError as error:
         results = Path("results", settings.name)
-        if workflow.is_main_process and not _only_looks() and results.is_dir() and _lock(results):
+        if (
+            workflow.is_main_process
+            and not only_looks(sys.argv)
+            and results.is_dir()
+            and _lock(results)
+        ):
             _retire(results, FINAL_FILES)
         sys.exit(f"Error: {error}")
+    _unprinted[:] = [Path(plan.results).absolute()]
     return plan
 
 
@@ -80,14 +87,16 @@ def start(workflow: Any, plan: Plan) -> None:
 
 
 def succeed(plan: Plan) -> None:
-    global has_finished
-    has_finished = True
     if Path(plan.results, "report.html").is_file():
         shutil.rmtree(Path(plan.results, "outdated"), ignore_errors=True)
-    print_result(Path(plan.results))
+    print_result_once()
 
 
-def print_result(results: Path) -> None:
+def print_result_once() -> None:
+    """`eegleak run` calls this too, since Snakemake calls no hook when nothing is to be done."""
+    if not _unprinted:
+        return
+    results = _unprinted.pop()
     if (results / "report.html").is_file() and (results / "summary.json").is_file():
         print(f"\n{headline(read_json(results / 'summary.json'))}\n")
         print(f"Report: {results / 'report.html'}")
@@ -101,12 +110,10 @@ def fail(plan: Plan) -> None:
         print(f"\nError: {message}\n", file=sys.stderr)
 
 
-def _only_looks() -> bool:
+def only_looks(words: Iterable[str]) -> bool:
     """Snakemake says whether this is a dry run only after it has read the workflow."""
     flags = {"-n", "--dry-run", "--dryrun", "--lint", "--dag", "--rulegraph", "--summary", "--list"}
-    return any(
-        word in flags or (word[:2] != "--" and word[:1] == "-" and "n" in word) for word in sys.argv
-    )
+    return any(word in flags or re.fullmatch("-[a-zA-Z]*n[a-zA-Z]*", word) for word in words)
 
 
 def _lock(results: Path) -> bool:

@@ -1,4 +1,4 @@
-"""A process that stays warm and runs jobs, one JSON line in and one out. It ends with its parent."""
+"""A warm process that runs jobs, one JSON line in and one out. It ends with its parent."""
 
 import errno
 import importlib

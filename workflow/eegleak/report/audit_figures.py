@@ -142,8 +142,9 @@ def _scalp(figure: Figure, axes: Axes, accuracy: dict[str, float], positions: Js
     axes.plot([-0.12, 0, 0.12], [1.195, 1.35, 1.195], color=style.GREY, linewidth=1)
     discs = axes.scatter(x, y, 300 if is_sparse else 80, values, cmap="cividis", zorder=2)
     for name, value in zip(positions, values, strict=True) if is_sparse else ():
-        colour = "white" if discs.norm(value) < 0.55 else "black"
-        axes.text(*positions[name], name, ha="center", va="center", fontsize=6.5, color=colour)
+        colour = "white" if value < values.min() + 0.55 * np.ptp(values) else "black"
+        left, up = positions[name]
+        axes.text(left, up, name, ha="center", va="center", fontsize=6.5, color=colour)
     axes.set(aspect="equal", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), title="Each channel alone")
     axes.set_axis_off()
     figure.colorbar(discs, ax=axes, shrink=0.75)

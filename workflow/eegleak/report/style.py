@@ -62,7 +62,7 @@ def mark_chance(axes: Axes, chance: float, vertical: bool = False) -> None:
 
 
 def legend(figure: Figure) -> None:
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
@@ -70,7 +70,7 @@ def legend(figure: Figure) -> None:
         list(entries.values()),
         list(entries),
         loc="outside lower center",
-        ncols=min(len(entries), 4),
+        ncols=4 if max(map(len, entries), default=0) <= 20 or len(entries) < 4 else 2,
     )
 
 

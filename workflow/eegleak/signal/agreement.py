@@ -73,10 +73,11 @@ def agree_on_channels(
             left_out[name] = "in fewer than half of the files"
     names = [name for name in present if name not in left_out]
     if len(names) < (2 if cleaning.reference and not reference else 1) and not problems:
-        problems.append(
-            f"{len(names)} EEG channels are usable in {headers[0].recording.path if headers else ''}"
-            " and the other files, which is too few. List the ones to use in channels."
-        )
+        problems += [
+            f"{len(names)} EEG channels are usable in {h.recording.path} and the other files, "
+            "which is too few. List the ones to use in channels."
+            for h in headers[:1]
+        ]
 
     findings = []
     if left_out:

@@ -43,7 +43,7 @@ def has_position(name: str) -> bool:
 
 
 def scalp_positions(names: list[str]) -> dict[str, list[float]] | None:
-    """Places seen from above, nose up, with Cz at 0 and the Fpz–T7–Oz ring near 1. None unless
+    """Places seen from above, nose up, with Cz at 0 and the Fpz-T7-Oz ring near 1. None unless
     every name has one. A bipolar pair lies between its sites."""
     sites = {name: canonical(name).split("-") for name in names}
     if not all(has_position(site) for own in sites.values() for site in own):

@@ -89,7 +89,9 @@ def _coherence(
     for name, band in bands.items():
         inside = np.moveaxis(spectra[..., _bins(name, band, segment)], -1, 0)
         inside = inside / np.linalg.norm(inside, axis=-1, keepdims=True)
-        coherence = sum(np.abs(at_bin @ at_bin.conj().mT) ** 2 for at_bin in inside) / len(inside)
+        coherence = np.zeros((len(windows), len(channels), len(channels)))
+        for at_bin in inside:
+            coherence += np.abs(at_bin @ at_bin.conj().mT) ** 2 / len(inside)
         for a, b in combinations(range(len(channels)), 2):
             yield f"{channels[a]}~{channels[b]}_{name}_coh", coherence[:, a, b]
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ class Signal:
             ends = [a.onset + a.duration for a in breaks if a.name.lower() == "bad_acq_skip"]
             cuts = {round(time * self.sfreq) for time in [a.onset for a in breaks] + ends}
         edges = sorted({0, self.samples} | {cut for cut in cuts if 1 < cut < self.samples})
-        return list(zip(edges, edges[1:], strict=False))
+        return list(pairwise(edges))
 
     def read(self, names: Sequence[str], start: int, stop: int) -> np.ndarray:
         """Volts, as (channels, samples)."""

@@ -100,8 +100,8 @@ def _flat(signal: Signal, names: list[str]) -> list[str]:
     start, size = 0, round(2 * signal.sfreq)
     while names and start < signal.samples:
         data = signal.read(names, max(0, start - 1), min(start + size, signal.samples))
-        changes = (np.abs(np.diff(data)) > 0).any(axis=1)
-        names = [name for name, changed in zip(names, changes, strict=True) if not changed]
+        steps = np.abs(np.diff(data))
+        names = [name for name, own in zip(names, steps, strict=True) if not (own > 0).any()]
         start, size = start + size, BLOCK_VALUES // len(signal.stored_names)
     return names
 

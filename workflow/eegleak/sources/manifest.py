@@ -75,7 +75,8 @@ def keep_recordings(
     check_kept("subjects", subjects, (r.subject for r in manifest.recordings))
     if labels := [r.label for r in manifest.recordings if r.label]:
         check_kept("classes", classes, labels)
-    kept, left_out = [], []
+    kept: list[Recording] = []
+    left_out: list[Recording] = []
     for r in manifest.recordings:
         wanted = r.subject in (subjects or [r.subject]) and r.label in (None, *(classes or labels))
         (kept if wanted else left_out).append(r)

@@ -5,16 +5,21 @@ from pathlib import Path
 from eegleak.config.schema import Simulated
 from eegleak.sources.manifest import Manifest, Recording
 
-CLASSES = {"recording": ("rest", "task"), "subject": ("control", "patient")}
+# Each is a recording's label, but for `episodes`, whose annotations give the labels.
+RECORDINGS = {
+    "recording": ("rest", "task"),
+    "subject": ("control", "patient"),
+    "window": ("episodes",),
+}
 
 
 def manifest(dataset: Simulated, folder: Path) -> Manifest:
-    classes = CLASSES[dataset.label_level]
+    kinds = RECORDINGS[dataset.label_level]
     recordings = []
     for number in range(dataset.subjects):
         subject = f"simulated{number + 1:02}"
-        for label in classes if dataset.label_level == "recording" else [classes[number % 2]]:
-            name = f"{subject}_{label}"
+        for kind in [kinds[number % 2]] if dataset.label_level == "subject" else kinds:
+            name, label = f"{subject}_{kind}", None if dataset.events else kind
             path = str(folder / f"{name}_raw.fif")
             recordings.append(Recording(subject=subject, name=name, path=path, label=label))
     return Manifest(recordings=recordings)

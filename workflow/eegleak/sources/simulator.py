@@ -13,13 +13,14 @@ from scipy import ndimage
 
 from eegleak.config.schema import Simulated
 from eegleak.seeds import stream
-from eegleak.sources.simulated import CLASSES
+from eegleak.sources.simulated import RECORDINGS
 
 SITES = "F3 F4 C3 C4 P3 P4 O1 O2 Fz Cz Pz Fp1 Fp2 F7 F8 T7 T8 P7 P8"
 SFREQ = 128
 BAND_EDGES = (4, 8, 13, 30, 45)
 LOG_AMPLITUDE_UNIT = 0.12
 DRIFT_SECONDS = 6
+EPISODE_SECONDS = 12
 SD_VOLTS = 15e-6
 
 
@@ -36,7 +37,14 @@ def run(dataset: Simulated, seed: int, subject: str, label: str, file: Path) -> 
     samples = dataset.seconds * SFREQ
     rng = stream(seed, "recording", subject, label)
     gain = dataset.identity * fingerprint + dataset.drift * _drift(rng, shape, dataset.seconds)
-    if label == CLASSES[dataset.label_level][1]:
+    annotations = None
+    if dataset.events:
+        onsets = np.arange(0, dataset.seconds, EPISODE_SECONDS)
+        is_episode = rng.permutation(len(onsets)) % 2
+        lengths = np.minimum(EPISODE_SECONDS, dataset.seconds - onsets)
+        annotations = mne.Annotations(onsets, lengths, np.array(list(dataset.events))[is_episode])
+        gain = gain + effect * np.repeat(is_episode, lengths * SFREQ)
+    elif label == RECORDINGS[dataset.label_level][1]:
         gain = gain + effect
     freqs = np.fft.rfftfreq(samples, 1 / SFREQ)
     background = (1 + np.exp(-(((freqs - 10) / 1.5) ** 2))) / np.sqrt(np.maximum(freqs, 0.5))
@@ -48,7 +56,7 @@ def run(dataset: Simulated, seed: int, subject: str, label: str, file: Path) -> 
         signal += np.fft.irfft(spectrum * inside, samples) * np.expm1(
             LOG_AMPLITUDE_UNIT * band_gain
         )
-    mne.io.RawArray(signal * scale, info).save(file)
+    mne.io.RawArray(signal * scale, info).set_annotations(annotations).save(file)
 
 
 def _drift(rng: np.random.Generator, shape: tuple[int, ...], seconds: int) -> np.ndarray:

@@ -1,0 +1,3 @@
+from eegleak.cli import main
+
+raise SystemExit(main())
