@@ -213,7 +213,7 @@ def _cells(
     ]
     if not candidates:
         raise InputError(f"{path}: the file is empty. It needs a header and rows.")
-    best, reading, start, header = max(candidates, key=lambda candidate: candidate[0])
+    best, reading, start, header = max(candidates, key=lambda c: (c[0], -c[2]))
     rivals = list(dict.fromkeys(name for score, name, *_ in candidates if score == best))
     if path.suffix.lower() == ".xlsx" and wanted and best[0] == len(wanted) and len(rivals) > 1:
         raise InputError(f"{path}: the worksheets {listing(rivals)} all fit. Keep only one.")

@@ -14,18 +14,7 @@ rule cohort:
         mem_mb=memory(800, 10),
         runtime=minutes(30),
     params:
-        job=lambda w: job(
-            "cohort.gather",
-            source=getattr(PLAN.dataset, "path", None) or "dataset",
-            findings=PLAN.manifest.findings,
-            covariates=[
-                {"subject": r.subject, "recording": r.name, "values": r.covariates}
-                for r in PLAN.every_recording
-                if r.covariates
-            ],
-            rows_in_time_order=PLAN.is_table and PLAN.dataset.time == "row",
-            time_gap=SETTINGS.time_gap,
-        ),
+        job=lambda w: job("cohort.gather", **PLAN.gathering()),
     run:
         work(params, input, output, log)
 

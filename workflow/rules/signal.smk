@@ -15,14 +15,7 @@ if not PLAN.is_table:
             mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.every_recording) * 2 ** (attempt - 1),
             runtime=minutes(60),
         params:
-            job=lambda w: job(
-                "signal.survey",
-                **PLAN.reading(PLAN.every_recording),
-                chosen=SETTINGS.channels,
-                policy=SETTINGS.bad_channels,
-                highest_band=PLAN.highest_band(),
-                is_eegmat=PLAN.dataset.kind == "eegmat",
-            ),
+            job=lambda w: job("signal.survey", **PLAN.surveying()),
         run:
             work(params, input, output, log)
 
@@ -43,12 +36,7 @@ if not PLAN.is_table:
             * 2 ** (attempt - 1),
             runtime=minutes(30),
         params:
-            job=lambda w: job(
-                "signal.preprocess",
-                **PLAN.reading(PLAN.recordings[w.subject]),
-                also=f"{SETTINGS.channels} {SETTINGS.bad_channels}",
-                classes=SETTINGS.keep.classes if getattr(PLAN.dataset, "events", None) else None,
-            ),
+            job=lambda w: job("signal.preprocess", **PLAN.preprocessing(w.subject)),
         run:
             work(params, input, output, log)
 
@@ -66,13 +54,7 @@ if not PLAN.is_table:
             mem_mb=memory(800, 1),
             runtime=minutes(20),
         params:
-            job=lambda w: job(
-                "signal.features",
-                kinds=SETTINGS.features,
-                bands=SETTINGS.bands,
-                passband=SETTINGS.filter,
-                also=",".join(SETTINGS.bands),
-            ),
+            job=lambda w: job("signal.features", **PLAN.describing()),
         run:
             work(params, input, output, log)
 

@@ -30,7 +30,7 @@ class JobFailed(SpawnedJobError):
     """A failure that has its own message. Snakemake prints no traceback for one without any."""
 
     # A plain attribute would not do: context managers put the traceback back.
-    __traceback__ = property(lambda self: None, lambda self, value: None)  # type: ignore[assignment]
+    __traceback__ = property(lambda self: None, lambda self, value: None)
 
 
 def start_worker(preload: Sequence[str] = ()) -> None:

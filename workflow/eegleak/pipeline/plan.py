@@ -122,7 +122,47 @@ class Plan:
             for file in (Path(r.path), *data_files(Path(r.path)), *map(Path, r.sidecars))
         ]
 
-    def reading(self, recordings: list[Recording]) -> Json:
+    def surveying(self) -> Json:
+        """This and the next three are the arguments of `job` for the first stages."""
+        highest = max(high for _, high in self.settings.bands.values())
+        return self._reading(self.every_recording) | {
+            "chosen": self.settings.channels,
+            "policy": self.settings.bad_channels,
+            # Left out where the filter's own check covers it, so that new bands rerun less.
+            "highest_band": None if highest <= (self.settings.filter.high or 0) else highest,
+            "is_eegmat": self.dataset.kind == "eegmat",
+        }
+
+    def preprocessing(self, stem: str) -> Json:
+        return self._reading(self.recordings[stem]) | {
+            "also": f"{self.settings.channels} {self.settings.bad_channels}",
+            "classes": self.settings.keep.classes
+            if getattr(self.dataset, "events", None)
+            else None,
+        }
+
+    def describing(self) -> Json:
+        return {
+            "kinds": self.settings.features,
+            "bands": self.settings.bands,
+            "passband": self.settings.filter,
+            "also": ",".join(self.settings.bands),  # their order is that of the columns
+        }
+
+    def gathering(self) -> Json:
+        return {
+            "source": getattr(self.dataset, "path", None) or "dataset",
+            "findings": self.manifest.findings,
+            "covariates": [
+                {"subject": r.subject, "recording": r.name, "values": r.covariates}
+                for r in self.every_recording
+                if r.covariates
+            ],
+            "rows_in_time_order": self.is_table and self.dataset.time == "row",
+            "time_gap": self.settings.time_gap,
+        }
+
+    def _reading(self, recordings: list[Recording]) -> Json:
         """What the survey and preprocessing need to know to open and cut recordings."""
         labelling = {key: getattr(self.dataset, key, None) for key in Labelling.model_fields}
         return {
@@ -148,11 +188,6 @@ class Plan:
             given: dict[Any, str] = self.models[classifier].predictions or {}
             return {"imported": native_path(given[protocol])} if protocol in given else {}
         return {"own": native_path(self.options("own")["path"])} if protocol == "own" else {}
-
-    def highest_band(self) -> float | None:
-        """None where the filter's own check covers it, so that most changes of bands rerun less."""
-        highest = max(high for _, high in self.settings.bands.values())
-        return None if highest <= (self.settings.filter.high or 0) else highest
 
     def options(self, protocol: str) -> Json:
         section = self.settings.protocols.chosen()[protocol]

@@ -101,7 +101,9 @@ def execute(request: Json) -> None:
         }
         result_file = staged.pop("result", None)
         try:
-            result = _task(job["task"])(**_nested(request["inputs"]), **staged, **job["settings"])
+            result = task_named(job["task"])(
+                **_nested(request["inputs"]), **staged, **job["settings"]
+            )
         except NotApplicable as reason:
             result = {"skipped": [{**job["analysis"], "reason": str(reason)}]}
         if isinstance(result_file, Path):
@@ -114,7 +116,7 @@ def execute(request: Json) -> None:
 
 
 @cache
-def _task(name: str) -> Any:
+def task_named(name: str) -> Any:
     module, _, function = name.partition(":")
     return validate_call(getattr(importlib.import_module(f"eegleak.{module}"), function or "run"))
 

@@ -1,10 +1,12 @@
 """Damage that MNE would read past in silence."""
 
 import re
+import struct
 from pathlib import Path
 
 import edfio
 import mne
+from mne.io.constants import FIFF
 
 from eegleak import limits
 from eegleak.errors import InputError
@@ -55,6 +57,20 @@ def check_edf(path: Path) -> dict[str, int]:
             )
     labels = [fields[16 * i :][:16].decode("latin-1").strip() for i in range(count)]
     return dict(zip(labels, samples, strict=True))
+
+
+def check_fif(path: Path) -> None:
+    """Every block that opens must close. MNE stops at the first broken tag, and keeps the rest."""
+    depth, place = 0, 0
+    with path.open("rb") as file:
+        while len(tag := file.read(16)) == 16:
+            kind, _, size, following = struct.unpack(">iiii", tag)
+            depth += (kind == FIFF.FIFF_BLOCK_START) - (kind == FIFF.FIFF_BLOCK_END)
+            if size < 0 or (following and following <= place):
+                break
+            place = file.seek(following or place + 16 + size)
+    if depth:
+        raise InputError(f"{path}: the file is cut short or damaged. {COPY_AGAIN}")
 
 
 def check_brainvision(path: Path, raw: mne.io.BaseRaw) -> None:

@@ -89,6 +89,8 @@ def open_recording(
     with _as_input_error(path, encoding), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         rates = integrity.check_edf(path) if path.suffix.lower() in (".edf", ".bdf") else {}
+        if path.suffix.lower() == ".fif":
+            integrity.check_fif(path)
         data = _open(recording, {"encoding": encoding} if rates else {})
         if path.suffix.lower() == ".vhdr":
             integrity.check_brainvision(path, data)

@@ -86,7 +86,7 @@ def _cases() -> list[Case]:
         cases.append(_case("effect 8", level, 12, effect=8, share_of_cohorts=0.2))
         cases.append(_case("effect 4 and offset", level, 12, effect=4, offset=0.7))
     for subjects in (12, 36):
-        weak = {"personal": 20**-0.5, "share_of_cohorts": 0.2}
+        weak: dict[str, Any] = {"personal": 20**-0.5, "share_of_cohorts": 0.2}
         cases.append(_case("personal effect of length 1", "recording", subjects, **weak))
     for real, subjects in (("eegmat", 36), ("adhd", 121)):
         more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.05}

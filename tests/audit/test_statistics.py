@@ -1,0 +1,79 @@
+import made
+import numpy as np
+import pytest
+from made import design_of
+from scipy import special, stats
+
+from eegleak.audit.draws import Refits
+from eegleak.audit.intervals import bootstrap_mean, estimate
+from eegleak.audit.ladder import ladder
+from eegleak.audit.nulls import p_value
+from eegleak.audit.verdict import best_of, verdict
+
+DESIGN = design_of(made.table(people=10))[0]
+RECALLS = np.random.default_rng(0).uniform(0.4, 0.9, (1, 10, 2))
+
+
+def logit_interval(mean, variance, degrees, quantile=0.975):
+    half = 1.41 * stats.t.ppf(quantile, degrees) * np.sqrt(variance) / (mean * (1 - mean))
+    return special.expit(special.logit(mean) + np.array([-half, half]))
+
+
+def test_the_interval_of_a_score():
+    scores = RECALLS[0].mean(axis=1)
+    expected = logit_interval(scores.mean(), stats.sem(scores) ** 2, 9)
+    np.testing.assert_allclose(estimate(DESIGN, RECALLS).score_interval(), expected)
+
+
+def test_the_interval_with_one_label_a_person():
+    design = design_of(made.table("subject", people=9))[0]
+    recalls = np.where(design.counts > 0, RECALLS[:, :9], np.nan)
+    a, b = recalls[0, ::2, 0], recalls[0, 1::2, 1]
+    variance = (a.var(ddof=1) / 5 + b.var(ddof=1) / 4) / 4
+    expected = logit_interval((a.mean() + b.mean()) / 2, variance, 7)
+    np.testing.assert_allclose(estimate(design, recalls).score_interval(), expected)
+
+
+def test_the_interval_of_a_difference_is_a_widened_t_interval():
+    falls = np.random.default_rng(1).normal(0.1, 0.1, (4, 10, 2))
+    low, high = stats.ttest_1samp(falls.mean(axis=(0, 2)), 0).confidence_interval()
+    half = 1.41 * (high - low) / 2
+    assert estimate(DESIGN, falls).as_difference()["ci"] == pytest.approx(
+        [falls.mean() - half, falls.mean() + half]
+    )
+
+
+def test_a_perfect_score_still_has_an_interval():
+    expected = stats.binomtest(10, 10).proportion_ci()
+    assert estimate(DESIGN, np.ones((3, 10, 2))).score_interval() == pytest.approx(list(expected))
+
+
+def test_the_best_of_several_is_corrected():
+    best = best_of({"a": estimate(DESIGN, RECALLS - 0.1), "b": estimate(DESIGN, RECALLS)}, 0.5)
+    scores = RECALLS[0].mean(axis=1)
+    expected = logit_interval(scores.mean(), stats.sem(scores) ** 2, 9, 1 - 0.025 / 2)
+    assert best["classifier"] == "b" and best["new_subjects"]["ci"] == pytest.approx(expected)
+
+
+def test_the_bootstrap_is_scipys():
+    values, rng = RECALLS.ravel(), np.random.default_rng(0)
+    expected = stats.bootstrap([values], np.mean, method="percentile", rng=1).confidence_interval
+    assert bootstrap_mean(values, rng) == pytest.approx(list(expected), abs=0.004)
+
+
+def test_p_counts_ties_and_the_observed_score():
+    assert p_value(0.6, np.array([0.5, 0.6, 0.7, 0.4])) == 3 / 5
+
+
+def test_the_ladders_parts():
+    falls = {"mixed": 0, "blocked": 0.02, "other_session": 0.22, "unseen": 0.27}
+    result = ladder(DESIGN, Refits({rung: RECALLS - fall for rung, fall in falls.items()}))
+    parts = [result[part]["value"] for part in ("time", "session", "identity")]
+    assert parts == pytest.approx([0.02, 0.2, 0.05]) and result["largest_part"] == "session"
+
+
+def test_what_is_not_shown_is_not_denied():
+    recalls = RECALLS - RECALLS.mean() + 0.5
+    entry = verdict(DESIGN, Refits(dict.fromkeys(["held_out", "mixed", "unseen"], recalls)), "m")
+    assert (entry["above_chance"], entry["inflated"]) == (False, False)
+    assert entry["text"].count("not shown") == 2

@@ -1,0 +1,50 @@
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from running import snakemake
+
+from eegleak import InputError
+from eegleak.config.loading import check_settings
+from eegleak.pipeline.plan import Plan
+
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+
+
+def test_without_pytorch_the_error_gives_the_install_command(monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    config = {"name": "t", "dataset": {"kind": "simulated"}, "classifiers": ["cnn"]}
+    with pytest.raises(InputError, match=r"pip install \"\.\[cnn\]\""):
+        Plan(check_settings(config)).check_models()
+
+
+@needs_torch
+def test_it_learns_a_rhythm_and_stops_on_whole_training_subjects():
+    from eegleak.models.cnn import ConvNet
+
+    rng = np.random.default_rng(0)
+    y, people = np.arange(300) % 2, np.arange(300) // 30
+    X = rng.normal(size=(300, 3, 128))
+    X[:, 0] += 2 * y[:, None] * np.sin(np.arange(128) / 2 + 7 * rng.random((300, 1)))
+    first, again = (
+        ConvNet(max_epochs=12, random_state=0).fit(X[:240], y[:240], people[:240]) for _ in range(2)
+    )
+    assert np.mean(first.predict(X[240:]) == y[240:]) > 0.9
+    np.testing.assert_array_equal(first.predict_proba(X), again.predict_proba(X))
+    assert set(np.bincount(people[first.validation_rows_])) == {0, 30}
+
+
+@needs_torch
+def test_labels_that_change_within_recordings():
+    run = snakemake(
+        {
+            "dataset": {"kind": "simulated", "label_level": "window", "subjects": 6, "channels": 2},
+            "protocols": {"random_window": {"splits": 1}, "subject_held_out": {"folds": 2}},
+            "classifiers": ["cnn"],
+            "analyses": ["verdict", "nulls"],
+            "permutations": 5,
+        }
+    )
+    assert run.summary["design"]["label_level"] == "window"
+    assert run.summary["verdict"][0]["gap_basis"] == "protocols"
+    assert {entry["analysis"] for entry in run.summary["skipped"]} == {"ladder", "nulls"}

@@ -1,0 +1,35 @@
+"""A small seeded part of the validation."""
+
+import pytest
+from running import snakemake
+
+from eegleak.validation import trials
+from eegleak.validation.cases import CASES
+from eegleak.validation.targets import judge
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "nothing-by-subject-12",
+        "effect-1-by-recording-12-unequal",
+        "offset-by-subject-12",
+        "fast-drift-by-recording-12",
+        "slow-drift-by-recording-12",
+        "personal-effect-by-trial-12",
+    ],
+)
+def test_rates(name):
+    result = trials.run(name, CASES[name], 40, 42)
+    # Widths need hundreds of cohorts, so only rates are judged here.
+    rates = [row for row in judge([result]) if "width" not in row[0]]
+    assert len(rates) >= 3 and [row[-1] for row in rates] == ["none"] * len(rates)
+    missed = judge([result | {"interval_coverage": 0.5}])
+    assert name in next(missed)[-1]
+
+
+def test_the_target():
+    chosen = {"cohorts": 10, "cases": "^nothing-(saved.*)?by-subject-12$"}
+    run = snakemake({"dataset": {"kind": "simulated"}, "validation": chosen}, "validate")
+    assert run.jobs["validation_case"] == 2
+    assert "| nothing-by-subject-12 | 10 |" in (run.results / "validation.md").read_text()
