@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import mne
+import mne_bids
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,6 +41,17 @@ def sheet(change=None, suffix=".fif", people=4, **columns):
         rows.append({"subject": f"s{index}", "path": path, "label": "ab"[index % 2]})
     pd.DataFrame(rows).assign(**columns).to_csv("sheet.csv", index=False)
     return {"kind": "recordings", "path": "sheet.csv"}
+
+
+def write_bids():
+    for person in range(4):
+        for index, task in enumerate(["rest", "count"]):
+            data = raw(2 * person + index, [*CHANNELS, "Pz", "Oz"])
+            data.set_channel_types({"Pz": "eog"}).info["bads"] = ["Oz"]
+            path = mne_bids.BIDSPath(f"0{person}", "1", task, root="data/bids", datatype="eeg")
+            mne_bids.write_raw_bids(data, path, format="BrainVision", allow_preload=True)
+    people = pd.read_csv("data/bids/participants.tsv", sep="\t", keep_default_na=False)
+    people.assign(group=list("abab")).to_csv("data/bids/participants.tsv", sep="\t", index=False)
 
 
 def table(

@@ -111,7 +111,7 @@ def snakemake(config, *flags, folder=".", fails=False, **where):
     return Run(done.returncode, done.stdout, results)
 
 
-def planned(config, **where):
+def planned(config, *targets, **where):
     """The jobs that a run would do, by rule."""
-    output = snakemake(config, "--dry-run", **where).output
-    return Counter(re.findall(r"^(?:local)?rule (?!all:)(\w+):$", output, re.MULTILINE))
+    output = snakemake(config, *targets, "--dry-run", **where).output
+    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+):$", output, re.MULTILINE))

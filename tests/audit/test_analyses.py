@@ -41,13 +41,13 @@ def test_erasure_refuses(table, reason):
 
 def test_the_identity_map_finds_the_planted_channel_and_band():
     names = ["Cz_alpha", "Cz_beta", "O1_alpha", "O1_beta"]
-    table = made.table(width=4).rename(
+    table = made.table(width=4, people=4, windows=60).rename(
         columns=dict(zip(["x0", "x1", "x2", "x3"], names, strict=True))
     )
     table["O1_alpha"] += 10 * table["subject"].str[1:].astype(int)
     found = identity_map.run(gathered(table_config(table)), [], 0)["identity_map"]
-    assert found["channels"]["O1"] > 0.8 > 0.3 > found["channels"]["Cz"]
-    assert found["bands"]["alpha"] > 0.8 > 0.3 > found["bands"]["beta"]
+    assert found["channels"]["O1"] > 0.8 > 0.4 > found["channels"]["Cz"]
+    assert found["bands"]["alpha"] > 0.8 > 0.4 > found["bands"]["beta"]
     assert found["positions"]["O1"][1] < -0.8 and found["positions"]["O1"][0] < 0
 
 

@@ -18,7 +18,15 @@ def cohort():
 
 
 def export(cohort, protocol, own=None):
-    return folds.run(cohort, protocol, {}, 42, Path(f"{protocol}.parquet"), Path("m.npz"), own)
+    return folds.run(
+        cohort,
+        protocol,
+        {"folds": 6} if "held" in protocol else {},
+        42,
+        Path(f"{protocol}.parquet"),
+        Path("m.npz"),
+        own,
+    )
 
 
 def score(cohort, model, imported=None):

@@ -1,5 +1,7 @@
 """Every fold of every protocol and analysis keeps its promise, on cohorts of random shape."""
 
+from dataclasses import replace
+
 import made
 import numpy as np
 import pytest
@@ -97,6 +99,7 @@ def test_the_balanced_subset(design):
 
 
 def test_permutations_move_whole_units_within_their_stratum(design):
+    design = replace(design, site=design.group // 5)
     permutations = Permutations(design, 0)
     labels = permutations.arrangements(0, 6)
     assert (labels[0] == design.y).all() and (labels[1:] != design.y).any()

@@ -20,7 +20,7 @@ from eegleak.evaluation import evaluate, folds
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.models.building import build
-from eegleak.pipeline.digests import model_digest
+from eegleak.pipeline.digests import _file_digest, model_digest
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_tuning_saves_each_choice_and_what_cheating_would_add():
     cohort = gathered(made.table_config(made.table(effect=1)))
     knn = "sklearn.neighbors.KNeighborsClassifier"
     model = classifier("knn", estimator=knn, tune={"n_neighbors": [1, 25]})
-    folds.run(cohort, "subject_held_out", {}, 42, Path("f"), Path("m.npz"))
+    folds.run(cohort, "subject_held_out", {"folds": 6}, 42, Path("f"), Path("m.npz"))
     (tuning,) = evaluate.run(cohort, model, "subject_held_out", Path("m.npz"), Path("p"))["tuning"]
     data = cohort.features, cohort.windows["label"]
     by = {"groups": cohort.windows["subject"], "cv": eegleak.SubjectHeldOut()}
@@ -89,7 +89,7 @@ def test_tuning_saves_each_choice_and_what_cheating_would_add():
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        ({"estimator": "sklearn.svm.SCV"}, "Did you mean 'SVC'"),
+        ({"estimator": "sklearn.svm.svc"}, "Did you mean 'SVC'"),
         ({"estimator": "sklern.svm.SVC"}, "no module 'sklern'"),
         ({"estimator": "sklearn.svm.SVR"}, "regressor"),
         ({"estimator": "sklearn.svm.SVC", "params": {"kernal": 1}}, "Did you mean 'kernel'"),
@@ -107,6 +107,7 @@ def test_editing_a_factory_changes_its_digest():
     for c in (1, 2):
         Path("mine.py").write_text(f"from sklearn.svm import SVC\ndef make(): return SVC(C={c})")
         assert c == build(model).C
+        _file_digest.cache_clear()  # as in a new run
         digests.add(model_digest(model.model))
     assert len(digests) == 2
 

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import made
-import mne_bids
 import pandas as pd
 import pytest
 import yaml
@@ -32,27 +31,16 @@ def test_every_missing_file_is_listed():
         gathered(dataset)
 
 
-def write_bids():
-    for person in range(4):
-        for index, task in enumerate(["rest", "count"]):
-            data = made.raw(2 * person + index, [*made.CHANNELS, "Pz", "Oz"])
-            data.set_channel_types({"Pz": "eog"}).info["bads"] = ["Oz"]
-            path = mne_bids.BIDSPath(f"0{person}", "1", task, root="bids", datatype="eeg")
-            mne_bids.write_raw_bids(data, path, format="BrainVision", allow_preload=True)
-    people = pd.read_csv("bids/participants.tsv", sep="\t", keep_default_na=False)
-    people.assign(group=list("abab")).to_csv("bids/participants.tsv", sep="\t", index=False)
-
-
 def test_bids(capsys):
-    write_bids()
-    dataset = {"kind": "bids", "path": "bids"}
+    made.write_bids()
+    dataset = {"kind": "bids", "path": "data/bids"}
     by_task = gathered(dataset | {"label": "task"})
     assert by_task.design.classes == ["count", "rest"] and by_task.features.shape == (40, 24)
     by_group = gathered(dataset | {"label": "group", "tasks": ["rest"]}).design
     assert (by_group.level, len(by_group), by_group.subjects[0]) == ("subject", 20, "00")
     with pytest.raises(InputError, match="Did you mean 'rest'"):
         gathered(dataset | {"label": "group", "tasks": ["rests"]})
-    assert main(["init", "bids"]) == 0
+    assert main(["init", "data/bids"]) == 0
     assert 'Candidates: "task", "group"' in capsys.readouterr().out
 
 

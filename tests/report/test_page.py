@@ -1,0 +1,87 @@
+"""The whole audit on a table full of awkward text, and its page in a browser."""
+
+import json
+import shutil
+
+import made
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+from running import snakemake
+
+from eegleak.config.schema import AnalysisName
+from eegleak.report.page import render
+
+pytestmark = pytest.mark.xdist_group("report")
+AWKWARD = ["<script>alert(1)</script>", "=1+1", "../x", "{a}", "$x_^$"]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    table = made.table(classes=3, windows=20, effect=2, offset=1, width=16)
+    table = table.query("subject != 's07' or label != 'c'").assign(age=lambda t: t.index // 60)
+    table["subject"] = table["subject"].replace({f"s0{i}": text for i, text in enumerate(AWKWARD)})
+    table["label"] = table["label"].replace(dict(zip("abc", AWKWARD[::2], strict=True)))
+    table = table.rename(columns={f"x{i}": f"{text}_alpha" for i, text in enumerate(AWKWARD)})
+    dataset = made.table_config(table, folder / "{my} table.csv", covariates=["age"])
+    before = (folder / "{my} table.csv").stat().st_mtime_ns
+    config = {
+        "dataset": dataset,
+        "protocols": {"subject_held_out": {"folds": 4}, "leave_one_subject_out": None},
+        "classifiers": ["logistic", "lda"],
+        "models": {
+            "lda": {
+                "estimator": "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
+                "params": {"solver": "lsqr"},
+                "tune": {"shrinkage": [0.1]},
+                "refits": "prohibitive",
+            }
+        },
+        "analyses": list(AnalysisName.__args__),
+        "permutations": 20,
+        "repeats": 2,
+    }
+    done = snakemake(config, folder=folder)
+    assert (folder / "{my} table.csv").stat().st_mtime_ns == before
+    return done
+
+
+def test_the_summary_is_strict_and_has_every_section(run):
+    summary = json.loads((run.results / "summary.json").read_text(), parse_constant=pytest.fail)
+    assert {*AnalysisName.__args__, "tuning", "covariates", "best"} <= set(summary)
+    assert {entry["classifier"] for entry in summary["skipped"]} == {"lda"}
+    figures = {(path.stem, path.suffix) for path in run.results.glob("figures/[!.]*")}
+    assert len(figures) == 24 and {suffix for _, suffix in figures} == {".png", ".pdf"}
+
+
+def test_text_stays_text_in_files(run):
+    assert len(list(run.results.glob("features/*.parquet"))) == 8
+    assert set(AWKWARD) <= set(run.parquet("predictions/subject_held_out/lda.parquet")["subject"])
+    assert "'=1+1" in set(pd.read_csv(run.results / "per_subject.tsv", sep="\t")["subject"])
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
+def test_in_a_browser(run):
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((run.results / "report.html").as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [page.url]
+        assert page.locator("script").count() == 0 and AWKWARD[0] in page.inner_text("#data")
+        assert page.evaluate("[...document.images].filter(i => i.naturalWidth > 0).length") == 12
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        assert run.summary["verdict"][0]["text"] in page.inner_text("#verdict")
+        assert "Published" not in page.inner_text("main")
+
+
+@pytest.mark.parametrize(
+    ("new", "words"), [(0.5, "The gap is"), (0.7, "There is no gap"), (0.8, "gave no advantage")]
+)
+def test_the_opening_follows_from_the_numbers(run, new, words):
+    summary = run.summary
+    for entry in summary["scores"]:
+        entry["balanced_accuracy"] = 0.7 if entry["protocol"] == "random_window" else new
+    assert words in render(summary, {path.stem: "" for path in run.results.glob("figures/*")})

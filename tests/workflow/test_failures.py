@@ -1,0 +1,100 @@
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import made
+import psutil
+import pytest
+from filelock import FileLock
+from running import command, snakemake
+
+from eegleak.pipeline import dispatch, worker
+
+SUMMARY = "results/t/summary.json"
+MODEL = """
+import os, pathlib, time
+from sklearn.linear_model import LogisticRegression
+
+class Model(LogisticRegression):
+    def fit(self, X, y):
+        if pathlib.Path("die").exists():
+            os.kill(os.getpid(), 9)
+        if pathlib.Path("wait").exists():
+            pathlib.Path("waiting").touch()
+            time.sleep(600)
+        return super().fit(X, y)
+
+def make():
+    return Model()
+"""
+
+
+@pytest.fixture
+def config():
+    Path("mine.py").write_text(MODEL)
+    return {
+        "dataset": made.table_config(made.table(effect=1)),
+        "classifiers": ["mine"],
+        "models": {"mine": {"factory": "mine.py:make"}},
+        "analyses": [],
+    }
+
+
+def test_a_killed_run_leaves_no_worker_and_resumes(config):
+    Path("wait").touch()
+    with subprocess.Popen(command(config, SUMMARY), stderr=subprocess.DEVNULL) as running:
+        while not Path("waiting").exists():
+            assert running.poll() is None
+            time.sleep(0.1)
+        workers = psutil.Process(running.pid).children(recursive=True)
+        os.kill(running.pid, signal.SIGKILL)
+    _, alive = psutil.wait_procs(workers, timeout=5)
+    assert workers and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    Path("wait").unlink()
+    jobs = snakemake(config, SUMMARY).jobs
+    assert jobs["evaluate"] == 2 and not jobs["cohort"]
+
+
+def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config):
+    results = Path("results/t")
+    (results / "work").mkdir(parents=True)
+    (results / "report.html").write_text("an earlier run's")
+    with FileLock(results / "work/lock"):
+        assert "another run is writing" in snakemake(config, fails=True).output
+    assert (results / "report.html").exists()
+
+    Path("die").touch()
+    assert "died (status -9)" in snakemake(config, fails=True).output
+    assert not (results / "report.html").exists() and (results / "outdated/report.html").exists()
+
+    Path("die").unlink()
+    table = results / "work/cohort.parquet"
+    times = table.stat().st_atime_ns, table.stat().st_mtime_ns
+    table.write_bytes(table.read_bytes()[:-9])
+    os.utime(table, ns=times)
+    assert "cohort.parquet is damaged" in snakemake(config, fails=True).output
+
+
+def test_a_wrong_setting_stops_before_any_job(config):
+    run = snakemake(config | {"sead": 1}, fails=True)
+    assert "Did you mean 'seed'" in run.output and not run.results.exists()
+
+
+def test_a_full_disk_leaves_no_half_written_file():
+    dataset = {"kind": "simulated", "channels": 19}
+    settings = {"dataset": dataset, "seed": 0, "subject": "a", "label": "rest"}
+    job = {"task": "sources.simulator", "settings": settings}
+    dispatch.start_worker()
+    process = dispatch._idle.queue[-1]
+    # A limit on file size fails a write as a full disk does, and needs no privileges.
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (50_000, 50_000))
+    with pytest.raises(dispatch.JobFailed):
+        dispatch.dispatch(job, {}, {"file": "out/a_raw.fif"}, "job.log", "out")
+    process.communicate()
+    assert "the disk is full" in dispatch.failures.pop("job.log")
+    assert list(Path("out").iterdir()) == []
+    request = {"job": job, "inputs": {}, "outputs": {"file": "out/a_raw.fif"}}
+    assert worker.attempt(request | {"log": "job.log", "results": "out"}) is None

@@ -1,0 +1,72 @@
+"""The examples in the docs, on small made-up data."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import made
+import mne
+import pytest
+import yaml
+from made import ROOT
+from running import snakemake
+
+
+def examples(page, language="yaml"):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def write_recordings():
+    (listed,) = examples("own-data.md", "csv")
+    Path("data").mkdir()
+    Path("data/recordings.csv").write_text(listed)
+    for index, path in enumerate(re.findall(r"\w+\.edf", listed)):
+        data = made.raw(index).set_annotations(mne.Annotations([4], [8], ["seizure"]))
+        made.save(data, f"data/{path}")
+
+
+def write_features():
+    table = made.table().rename(columns={"subject": "participant", "label": "condition"})
+    Path("data").mkdir()
+    table.assign(notes="fine").to_csv("data/features.csv", index=False)
+
+
+@pytest.mark.parametrize(
+    "example", map(yaml.safe_load, examples("own-data.md")), ids=lambda e: e["name"]
+)
+def test_audit_your_own_data(example):
+    writers = {"recordings": write_recordings, "bids": made.write_bids, "table": write_features}
+    writers[example["dataset"]["kind"]]()
+    run = snakemake(example | {"classifiers": ["logistic"], "analyses": []})
+    assert f"{run.score('logistic', 'subject_held_out')['balanced_accuracy']:.3f}" in run.output
+    assert (run.results / "report.html").is_file()
+
+
+def test_own_models_and_predictions_made_elsewhere():
+    own, elsewhere = map(yaml.safe_load, examples("models.md"))
+    factory, _ = examples("models.md", "python")
+    Path("my_models.py").write_text(factory)
+    dataset = {"kind": "simulated", "subjects": 6, "seconds": 24, "channels": 3}
+    config = {"dataset": dataset, "protocols": {"random_window": {"splits": 2}}} | own
+    config["models"]["lda"] = {"estimator": own["models"]["my_lda"]["estimator"]}
+    config |= {"classifiers": [*own["classifiers"], "lda", "riemann"], "analyses": []}
+    snakemake(config, "results/t/summary.json")
+    subprocess.run(
+        [sys.executable, ROOT / "docs/examples/train_elsewhere.py", "results/t"], check=True
+    )
+    config["models"] |= elsewhere["models"]
+    config |= {"classifiers": ["lda", *elsewhere["classifiers"]], "repeats": 1}
+    run = snakemake(config | {"analyses": ["verdict", "per_subject"]}, "results/t/summary.json")
+    for protocol in ("random_window", "subject_held_out"):
+        inside, outside = (run.score(name, protocol) for name in ("lda", "my_net"))
+        assert inside["splits"] == outside["splits"]
+    assert [entry["classifier"] for entry in run.summary["verdict"]] == ["lda", "my_net"]
+    assert "made elsewhere" in run.summary["skipped"][0]["reason"]
+
+
+def test_the_notebook_example(capsys):
+    table = made.table(effect=3)
+    given = {"X": table.filter(like="x"), "y": table["label"], "subjects": table["subject"]}
+    exec(examples("models.md", "python")[1], given)
+    assert "which is above chance" in capsys.readouterr().out and given["scores"].mean() > 0.85

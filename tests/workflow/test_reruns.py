@@ -1,0 +1,94 @@
+"""One result folder goes through every kind of change. Each step builds on the one before."""
+
+import shutil
+from collections import Counter
+
+import made
+import pandas as pd
+import pytest
+from running import planned, snakemake
+
+pytestmark = pytest.mark.xdist_group("reruns")
+SUMMARY = "results/t/summary.json"  # the report is slow to draw, and comes last in any case
+EVALUATION = Counter(cohort=1, folds=2, evaluate=2, summary=1)
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.root = folder, folder / "code"
+        for name in ("workflow", "profiles", "config"):
+            shutil.copytree(made.ROOT / name, self.root / name)
+        shutil.copy(made.ROOT / "Snakefile", self.root)
+        self.config = {"classifiers": ["logistic"], "analyses": []}
+
+    def run(self, **changes):
+        self.config |= changes
+        return snakemake(self.config, SUMMARY, folder=self.folder, root=self.root).jobs
+
+    def planned(self, **changes):
+        return planned(self.config | changes, SUMMARY, folder=self.folder, root=self.root)
+
+    def edit(self, module):
+        with (self.root / "workflow/eegleak" / module).open("a") as file:
+            file.write("EDITED = True\n")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("reruns"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(project.folder)
+        project.run(dataset=made.sheet())
+    return project
+
+
+def test_nothing_changed(project):
+    sheet = project.folder / "sheet.csv"
+    pd.read_csv(sheet)[::-1].to_csv(sheet, index=False)
+    project.edit("report/page.py")
+    assert project.run() == {}
+
+
+def test_filter_or_window_changed(project):
+    everything = EVALUATION + Counter(survey=1, preprocess=4, features=4)
+    assert project.planned(filter={"low": 2}) == everything
+    assert project.run(window={"seconds": 2}) == everything
+
+
+def test_bands_changed(project):
+    assert project.run(bands={"a": [4, 9], "b": [9, 20]}) == EVALUATION + Counter(features=4)
+
+
+def test_a_stages_code_edited(project):
+    project.edit("signal/features.py")
+    assert project.planned() == EVALUATION + Counter(features=4)
+    shutil.copy(
+        made.ROOT / "workflow/eegleak/signal/features.py", project.root / "workflow/eegleak/signal"
+    )
+
+
+def test_a_recording_replaced_and_a_subject_added(project):
+    made.save(made.raw(77), project.folder / "r0.fif")
+    assert project.planned() == EVALUATION + Counter(survey=1, preprocess=1, features=1)
+    made.save(made.raw(78), project.folder / "new.fif")
+    with (project.folder / "sheet.csv").open("a") as file:
+        file.write("new,new.fif,a\n")
+    assert project.run() == EVALUATION + Counter(survey=1, preprocess=2, features=2)
+
+
+def test_a_classifier_added(project):
+    assert project.run(classifiers=["logistic", "svm"]) == Counter(evaluate=2, summary=1)
+
+
+def test_more_permutations_reuse_those_done(project):
+    project.run(analyses=["nulls"], permutations=50)
+    assert project.planned(permutations=100) == Counter(permute=4, nulls=1, summary=1)
+
+
+def test_all_that_equals_a_fresh_run_on_two_cores(project):
+    project.run()
+    for file in project.folder.glob("*.*"):
+        if file.is_file():
+            shutil.copy(file, ".")
+    fresh = snakemake(project.config, SUMMARY, cores=2)
+    assert (fresh.results / "summary.json").read_text() == (project.folder / SUMMARY).read_text()
