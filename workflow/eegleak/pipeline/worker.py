@@ -9,6 +9,7 @@ import shutil
 import signal
 import sys
 import threading
+import time
 import traceback
 import warnings
 from contextlib import redirect_stderr, redirect_stdout, suppress
@@ -49,9 +50,10 @@ def attempt(request: Json) -> str | None:
     try:
         with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
             try:
+                began = time.monotonic()
                 with warnings.catch_warnings():
                     execute(request)
-                print(f"{request['job']['task']} finished.")
+                print(f"{request['job']['task']} finished in {time.monotonic() - began:.2f} s")
             except BaseException as error:
                 if isinstance(error, InputError) and not error.__cause__:
                     print(error)

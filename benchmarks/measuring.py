@@ -1,0 +1,54 @@
+"""What the benchmarks share: run a command, and measure its time and memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@dataclass
+class Measured:
+    seconds: float
+    peak_mb: float  # of the largest single process
+    status: int
+    output: str
+
+
+def workflow(folder: Path, config: dict[str, Any], *flags: str) -> list[str]:
+    """The command that runs a config in a folder, on two cores."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.json").write_text(json.dumps({"name": "b"} | config))
+    where = ["-s", ROOT / "Snakefile", "-d", folder, "--configfile", folder / "config.json"]
+    return [sys.executable, "-m", "snakemake", *flags, *map(str, where), "--cores", "2"]
+
+
+def measure(command: list[str], check: bool = True) -> Measured:
+    with tempfile.TemporaryFile("w+") as log:
+        began, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, stdout=log, stderr=log, env=os.environ)
+        while process.poll() is None:
+            with suppress(psutil.Error, OSError, IndexError):
+                peak = max(peak, *map(_peak_kb, [process, *process.children(recursive=True)]))
+            with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
+                process.wait(0.5)
+        seconds = time.perf_counter() - began
+        log.seek(0)
+        result = Measured(seconds, peak / 1024, process.returncode, log.read())
+    if check and result.status:
+        sys.exit(result.output[-3000:])
+    return result
+
+
+def _peak_kb(process: psutil.Process) -> int:
+    """Linux keeps each process's highest resident size, so sampling misses no peak."""
+    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
