@@ -25,9 +25,10 @@ def cohort(folder: Path) -> None:
         command = workflow(folder / str(people), {"dataset": dataset, "classifiers": ["logistic"]})
         graph, run = measure([*command, "--dry-run"]), measure(command)
         results = folder / str(people) / "results/b"
+        windows = json.loads((results / "summary.json").read_text())["data"]["windows"]
         print(
-            f"{people} people, {json.loads((results / 'summary.json').read_text())['data']['windows']} "
-            f"windows: DAG {graph.seconds:.1f} s, run {run.seconds:.0f} s, largest process "
+            f"{people} people, {windows} windows: "
+            f"DAG {graph.seconds:.1f} s, run {run.seconds:.0f} s, largest process "
             f"{run.peak_mb:.0f} MB, report {(results / 'report.html').stat().st_size / 1e6:.1f} MB"
         )
         stages[people] = Counter()

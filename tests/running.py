@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pandas as pd
 import yaml
-from made import ROOT
 
 from eegleak.cohort.loading import Cohort
 from eegleak.config.loading import check_settings
@@ -21,6 +20,7 @@ from eegleak.models.catalogue import BUILT_IN
 from eegleak.pipeline.plan import Plan, job
 from eegleak.pipeline.worker import task_named
 from eegleak.sources.manifest import native_path
+from made import ROOT
 
 
 def call(task, paths, **settings):
@@ -43,6 +43,7 @@ def subjects(dataset, **settings):
         return plan, folder
     agreed = {"plan": folder / "plan.json"}
     call("signal.survey", agreed | {"survey": folder / "survey.json"}, **plan.surveying())
+    agreed = {} if chosen.bad_channels == "error" else agreed
     for stem in plan.recordings:
         epochs = {"epochs": folder / f"{stem}-epo.fif"}
         notes = {"notes": folder / f"{stem}.notes"}

@@ -1,13 +1,13 @@
-import made
 import numpy as np
 import pytest
-from made import table_config
-from running import classifier, gathered
 
 import eegleak
+import made
 from eegleak.audit import calibration, covariates, erasure, identity, identity_map, subject_curve
 from eegleak.audit.budget import Budget
 from eegleak.errors import NotApplicable
+from made import table_config
+from running import classifier, gathered
 
 CHEAP = Budget(cost="cheap")
 

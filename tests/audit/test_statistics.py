@@ -1,14 +1,14 @@
-import made
 import numpy as np
 import pytest
-from made import design_of
 from scipy import special, stats
 
+import made
 from eegleak.audit.draws import Refits
 from eegleak.audit.intervals import bootstrap_mean, estimate
 from eegleak.audit.ladder import ladder
 from eegleak.audit.nulls import p_value
 from eegleak.audit.verdict import best_of, verdict
+from made import design_of
 
 DESIGN = design_of(made.table(people=10))[0]
 RECALLS = np.random.default_rng(0).uniform(0.4, 0.9, (1, 10, 2))

@@ -2,11 +2,11 @@ import re
 from pathlib import Path
 
 import pytest
-from made import ROOT
 
 from eegleak import InputError
 from eegleak.config import schema
 from eegleak.config.loading import load_settings
+from made import ROOT
 
 START = "name: t\ndataset: {kind: simulated}\n"
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-import made
 import pandas as pd
 import pytest
-from running import classifier, gathered
 
+import made
 from eegleak import InputError
 from eegleak.cli import main
 from eegleak.evaluation import evaluate, folds
+from running import classifier, gathered
 
 
 @pytest.fixture

@@ -1,11 +1,11 @@
-import made
 import numpy as np
 import pytest
-from made import design_of
 from sklearn import metrics
 
+import made
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import Predictions, summarise
+from made import design_of
 
 
 @pytest.mark.parametrize("classes", [2, 3])

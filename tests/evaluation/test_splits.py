@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import made
 import numpy as np
 import pytest
-from made import any_design, design_of
 
+import made
 from eegleak.audit.calibration import calibration_folds
 from eegleak.audit.permutations import Permutations
 from eegleak.audit.permuted import label_free_folds
@@ -14,6 +13,7 @@ from eegleak.audit.rungs import draw_rungs
 from eegleak.audit.subject_curve import curve_folds
 from eegleak.audit.subset import balanced_rows
 from eegleak.evaluation.protocols import make_folds
+from made import any_design, design_of
 
 
 @pytest.fixture(params=range(18))

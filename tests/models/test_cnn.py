@@ -2,11 +2,11 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from running import snakemake
 
 from eegleak import InputError
 from eegleak.config.loading import check_settings
 from eegleak.pipeline.plan import Plan
+from running import snakemake
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 

@@ -1,9 +1,9 @@
-import made
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.preprocessing import scale
 
+import made
 from eegleak.audit.permutations import Permutations
 from eegleak.audit.permuted import FAST_PATHS, label_free_folds, permuted_scores
 from eegleak.evaluation.learner import Learner

@@ -1,10 +1,7 @@
 from pathlib import Path
 
-import made
 import numpy as np
 import pytest
-import spy
-from running import classifier, gathered
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
@@ -12,6 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import eegleak
+import made
+import spy
 from eegleak import InputError
 from eegleak.audit import permuted, subject_curve
 from eegleak.audit.budget import Budget
@@ -21,6 +20,7 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.models.building import build
 from eegleak.pipeline.digests import _file_digest, model_digest
+from running import classifier, gathered
 
 
 @pytest.fixture

@@ -3,14 +3,14 @@
 import json
 import shutil
 
-import made
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
-from running import snakemake
 
+import made
 from eegleak.config.schema import AnalysisName
 from eegleak.report.page import render
+from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("report")
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "../x", "{a}", "$x_^$"]

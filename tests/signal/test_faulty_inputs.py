@@ -4,16 +4,16 @@ from pathlib import Path
 
 import edfio
 import h5py
-import made
 import mne
 import numpy as np
 import pandas as pd
 import pytest
-from made import CHANNELS, raw, sheet
-from running import findings, gathered
 from scipy.io import loadmat
 
+import made
 from eegleak import InputError
+from made import CHANNELS, raw, sheet
+from running import findings, gathered
 
 
 def assert_same(cohort, tolerance=1e-6):

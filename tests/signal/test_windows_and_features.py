@@ -1,16 +1,16 @@
-import made
 import mne
 import numpy as np
 import pandas as pd
 import pytest
-from made import CHANNELS, DATA, needs_data, raw, sheet
-from running import findings, gathered, subjects
 from scipy import linalg, signal
 from sklearn.covariance import oas
 
+import made
 from eegleak import InputError
 from eegleak.config.schema import Filter
 from eegleak.signal import cleaning, features, preprocess
+from made import CHANNELS, DATA, needs_data, raw, sheet
+from running import findings, gathered, subjects
 
 
 def stored(dataset, **settings):

@@ -7,11 +7,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from made import DATA, needs_data
-from running import snakemake, subjects
 
 from eegleak import InputError
 from eegleak.sources import download
+from made import DATA, needs_data
+from running import snakemake, subjects
 
 
 @pytest.fixture

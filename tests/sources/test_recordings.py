@@ -1,15 +1,15 @@
 from pathlib import Path
 
-import made
 import pandas as pd
 import pytest
 import yaml
-from made import sheet
-from running import gathered
 
+import made
 from eegleak import InputError
 from eegleak.cli import main
 from eegleak.config.loading import load_settings
+from made import sheet
+from running import gathered
 
 
 def test_a_sheet_from_windows_in_another_order():

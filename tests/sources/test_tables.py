@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-import made
 import numpy as np
 import pandas as pd
 import pytest
-from made import DATA, needs_data, table_config
-from running import findings, gathered
 
+import made
 from eegleak import InputError
 from eegleak.evaluation.protocols import make_folds
 from eegleak.tabular import read_sheet
+from made import DATA, needs_data, table_config
+from running import findings, gathered
 
 CLEAN = made.table(people=4).round(5)
 TEXT = CLEAN.to_csv(index=False)

@@ -1,11 +1,11 @@
 """A small seeded part of the validation."""
 
 import pytest
-from running import snakemake
 
 from eegleak.validation import trials
 from eegleak.validation.cases import CASES
 from eegleak.validation.targets import judge
+from running import snakemake
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import subprocess
 import time
 from pathlib import Path
 
-import made
 import psutil
 import pytest
 from filelock import FileLock
-from running import command, snakemake
 
+import made
 from eegleak.pipeline import dispatch, worker
+from running import command, snakemake
 
 SUMMARY = "results/t/summary.json"
 MODEL = """
@@ -76,6 +76,12 @@ def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config
     table.write_bytes(table.read_bytes()[:-9])
     os.utime(table, ns=times)
     assert "cohort.parquet is damaged" in snakemake(config, fails=True).output
+
+
+def test_headers_are_checked_before_any_preprocessing():
+    dataset = made.sheet(lambda data, index: data.drop_channels("Cz") if index == 3 else None)
+    run = snakemake({"dataset": dataset}, cores=2, fails=True)
+    assert "r3.fif (Cz is missing)" in run.output and "rule preprocess" not in run.output
 
 
 def test_a_wrong_setting_stops_before_any_job(config):

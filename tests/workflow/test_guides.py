@@ -5,10 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import made
 import mne
 import pytest
 import yaml
+
+import made
 from made import ROOT
 from running import snakemake
 

@@ -1,12 +1,9 @@
-import made
 import mne
 import mne_bids
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from made import DATA, ROOT, needs_data
-from running import classifier, gathered, snakemake
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -14,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import eegleak
+import made
 from eegleak.audit import permuted
 from eegleak.audit.budget import Budget
 from eegleak.cohort.loading import Cohort
@@ -22,6 +20,8 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import summarise
 from eegleak.models import classic
+from made import DATA, ROOT, needs_data
+from running import classifier, gathered, snakemake
 
 pytestmark = [needs_data, pytest.mark.xdist_group("real data")]
 EEGMAT = {"kind": "eegmat", "path": str(DATA / "eegmat")}
@@ -95,7 +95,7 @@ def test_as_a_sheet_and_as_bids(cohort):
             path = DATA / f"eegmat/{person}_{run}.edf"
             rows.append({"subject": person, "path": path, "label": label})
             place = mne_bids.BIDSPath(person, task=label, root="bids", datatype="eeg")
-            mne_bids.write_raw_bids(mne.io.read_raw(path), place)
+            mne_bids.write_raw_bids(mne.io.read_raw(path), place, overwrite=True)
     pd.DataFrame(rows).to_csv("sheet.csv", index=False)
     own = cohort.windows["subject"].isin(people)
     for dataset in (

@@ -3,9 +3,10 @@
 import shutil
 from collections import Counter
 
-import made
 import pandas as pd
 import pytest
+
+import made
 from running import planned, snakemake
 
 pytestmark = pytest.mark.xdist_group("reruns")
@@ -73,7 +74,9 @@ def test_a_recording_replaced_and_a_subject_added(project):
     made.save(made.raw(78), project.folder / "new.fif")
     with (project.folder / "sheet.csv").open("a") as file:
         file.write("new,new.fif,a\n")
-    assert project.run() == EVALUATION + Counter(survey=1, preprocess=2, features=2)
+    # A setting changed at the same time must still reach the others.
+    jobs = project.run(bands={"a": [4, 9], "b": [9, 25]})
+    assert jobs == EVALUATION + Counter(survey=1, preprocess=2, features=5)
 
 
 def test_a_classifier_added(project):

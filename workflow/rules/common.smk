@@ -87,10 +87,16 @@ def download(input, output, log):
 
 
 def channel_plan(wildcards):
-    """Under `bad_channels: error` the plan is just the subject's own channels, so a new plan
-    changes nothing for them. Under the other policies, anyone's file can change everyone's."""
-    plan = f"{WORK}/channels.json"
-    return {"plan": ancient(plan) if SETTINGS.bad_channels == "error" else plan}
+    """Under `bad_channels: error` everyone keeps their own channels, so one subject's change
+    reruns no other. An `ancient` input would not do: when its job reruns, Snakemake overlooks
+    changed settings in every job below it."""
+    return {} if SETTINGS.bad_channels == "error" else {"plan": rules.survey.output.plan}
+
+
+def survey_threads():
+    """It uses one core. Taking them all keeps preprocessing waiting until the headers pass."""
+    is_made_here = PLAN.is_simulated or PLAN.is_download
+    return workflow.cores if workflow.local_exec and not is_made_here else 1
 
 
 def of_subjects(pattern):

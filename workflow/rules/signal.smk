@@ -10,7 +10,8 @@ if not PLAN.is_table:
             survey=f"{WORK}/survey.json",
         log:
             f"{LOGS}/survey.log",
-        threads: 1
+        priority: 10
+        threads: survey_threads()
         resources:
             mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.every_recording) * 2 ** (attempt - 1),
             runtime=minutes(60),

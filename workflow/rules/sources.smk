@@ -46,7 +46,7 @@ if PLAN.is_download:
 
     rule download:
         input:
-            checksums=ancient(rules.download_checksums.output.file),
+            checksums=rules.download_checksums.output.file,
         output:
             file=rf"{eegmat.DOWNLOAD_FOLDER}/{{recording,Subject\d\d_[12]}}.edf",
         log:

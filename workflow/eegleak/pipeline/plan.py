@@ -126,7 +126,6 @@ class Plan:
         """This and the next three are the arguments of `job` for the first stages."""
         highest = max(high for _, high in self.settings.bands.values())
         return self._reading(self.every_recording) | {
-            "chosen": self.settings.channels,
             "policy": self.settings.bad_channels,
             # Left out where the filter's own check covers it, so that new bands rerun less.
             "highest_band": None if highest <= (self.settings.filter.high or 0) else highest,
@@ -135,7 +134,6 @@ class Plan:
 
     def preprocessing(self, stem: str) -> Json:
         return self._reading(self.recordings[stem]) | {
-            "also": f"{self.settings.channels} {self.settings.bad_channels}",
             "classes": self.settings.keep.classes
             if getattr(self.dataset, "events", None)
             else None,
@@ -174,6 +172,7 @@ class Plan:
                 include={"filter", "notch", "reference", "resample", "reject_uv"}
             ),
             "window": self.settings.window,
+            "chosen": self.settings.channels,
         }
 
     def reading_mb(self, recordings: list[Recording]) -> int:

@@ -13,6 +13,7 @@ from eegleak.files import Json, read_json, write_json
 from eegleak.signal import channels
 from eegleak.signal.cleaning import cleaned_windows, reference_channels
 from eegleak.signal.reading import open_recording
+from eegleak.signal.survey import open_alone
 from eegleak.signal.windows import lay_out
 from eegleak.sources.manifest import Recording
 
@@ -27,16 +28,20 @@ def run(
     cleaning: Cleaning,
     window: Window | None,
     classes: list[str] | None,
-    plan: Path,
+    chosen: list[str] | None,
     epochs: Path,
     notes: Path,
+    plan: Path | None = None,
 ) -> None:
     subject = recordings[0].subject
-    agreed = read_json(plan)
-    names, lacking = agreed["channels"], agreed["lacking"].get(subject, {})
-    used = [r for r in recordings if r.name not in agreed["skipped"].get(subject, [])]
-    reference = reference_channels(cleaning)
-    signals = [open_recording(recording, encoding, names, reference) for recording in used]
+    if plan:
+        agreed = read_json(plan)
+        names, lacking = agreed["channels"], agreed["lacking"].get(subject, {})
+        used = [r for r in recordings if r.name not in agreed["skipped"].get(subject, [])]
+        signals = [open_recording(r, encoding, names, reference_channels(cleaning)) for r in used]
+    else:
+        used, lacking = recordings, {}
+        signals, names = open_alone(recordings, encoding, cleaning, chosen)
     sfreq = cleaning.resample or min((signal.sfreq for signal in signals), default=1)
 
     tables = [pd.DataFrame(columns=[*WINDOW_COLUMNS, "reason"])]

@@ -18,6 +18,8 @@ from eegleak.signal.windows import window_seconds
 from eegleak.sources import eegmat
 from eegleak.sources.manifest import Recording
 
+UNUSABLE = "The recordings cannot be used"
+
 
 def run(
     recordings: list[Recording],
@@ -32,7 +34,7 @@ def run(
     plan: Path,
     survey: Path,
 ) -> None:
-    wanted = [channels.canonical(name) for name in chosen] if chosen else None
+    wanted = _canonical(chosen)
     headers, problems = [], []
     for recording in recordings:
         try:
@@ -46,7 +48,7 @@ def run(
     if headers:
         problems += [*channel_problems, *_rate_problems(headers, cleaning, highest_band)]
         problems += _window_problems(headers, labelling, every_file=len(headers) == len(recordings))
-    raise_problems(problems, "The recordings cannot be used")
+    raise_problems(problems, UNUSABLE)
 
     headers = [
         h for h in headers if h.recording.name not in agreed["skipped"].get(h.recording.subject, [])
@@ -66,6 +68,22 @@ def run(
         "findings": [*findings, *_findings(headers, labelling, reach)],
     }
     write_json(survey, described)
+
+
+def open_alone(
+    recordings: list[Recording], encoding: str, cleaning: Cleaning, chosen: list[str] | None
+) -> tuple[list[Signal], list[str]]:
+    """One person's recordings and good channels: the cohort's, if the survey has no complaint."""
+    wanted, reference = _canonical(chosen), reference_channels(cleaning)
+    signals = [open_recording(recording, encoding, wanted, reference) for recording in recordings]
+    headers = [_header(r, s, Labelling(), None) for r, s in zip(recordings, signals, strict=True)]
+    agreed, _, problems = agree_on_channels(headers, wanted, "error", cleaning)
+    raise_problems([*problems, *_rate_problems(headers, cleaning, None)], UNUSABLE)
+    return signals, agreed["channels"]
+
+
+def _canonical(chosen: list[str] | None) -> list[str] | None:
+    return [channels.canonical(name) for name in chosen] if chosen else None
 
 
 def _header(
