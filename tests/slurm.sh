@@ -9,7 +9,11 @@ daemons=()
 trap 'kill "${daemons[@]}" 2>/dev/null; wait; echo "Logs are in $work"' EXIT
 
 export SLURM_CONF=$work/slurm.conf
-mkdir "$work"/{state,spool}
+mkdir "$work"/{state,spool,bin}
+# The executor clears SLURM_* inside a job, and srun must still find this cluster.
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$work/bin/srun"
+chmod +x "$work/bin/srun"
+PATH=$work/bin:$PATH
 cat >"$SLURM_CONF" <<CONF
 ClusterName=test
 SlurmctldHost=$(hostname -s)(127.0.0.1)
