@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.preprocessing import scale
 
@@ -8,6 +9,7 @@ from eegleak.audit.permutations import Permutations
 from eegleak.audit.permuted import FAST_PATHS, label_free_folds, permuted_scores
 from eegleak.evaluation.learner import Learner
 from eegleak.models import classic, fast_logistic, fast_svm
+from eegleak.models.fast_forest import BalancedForest
 from eegleak.validation.ridge import QuickRidge
 
 TABLES = {
@@ -54,6 +56,14 @@ def test_the_plain_path_takes_over(name, monkeypatch):
     learner = Learner(name, getattr(classic, name)(), X, design.y, 0)
     fast = permuted_scores(learner, folds, labels, FAST_PATHS[name])
     np.testing.assert_array_equal(fast, permuted_scores(learner, folds, labels))
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_the_forest_is_scikit_learns(kind):
+    design, X, _, _ = problem(kind)
+    plain = RandomForestClassifier(20, class_weight="balanced_subsample", random_state=3)
+    pair = [m.fit(X[1::2], design.y[1::2]) for m in (plain, BalancedForest(20, random_state=3))]
+    np.testing.assert_array_equal(*(model.predict_proba(X) for model in pair))
 
 
 @pytest.mark.parametrize("kind", TABLES)

@@ -8,6 +8,7 @@ rule draw:
         result=f"{WORK}/draw/{{classifier}}/{{part}}.json",
     log:
         f"{LOGS}/draw/{{classifier}}/{{part}}.log",
+    priority: slowest_first
     group:
         "draws"
     threads: 1
@@ -103,6 +104,7 @@ rule permute:
         result=f"{WORK}/permute/{{protocol}}/{{classifier}}/{{part}}.json",
     log:
         f"{LOGS}/permute/{{protocol}}/{{classifier}}/{{part}}.log",
+    priority: slowest_first
     group:
         "permutations"
     threads: 1
@@ -179,6 +181,7 @@ rule erasure:
         result=f"{WORK}/erasure/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/erasure/{{protocol}}/{{classifier}}.log",
+    priority: slowest_first
     threads: 1
     resources:
         mem_mb=model_memory,
@@ -219,6 +222,7 @@ rule calibration:
         result=f"{WORK}/calibration/{{classifier}}.json",
     log:
         f"{LOGS}/calibration/{{classifier}}.log",
+    priority: slowest_first
     threads: 1
     resources:
         mem_mb=model_memory,
@@ -239,6 +243,7 @@ rule subject_curve:
         result=f"{WORK}/subject_curve/{{classifier}}.json",
     log:
         f"{LOGS}/subject_curve/{{classifier}}.log",
+    priority: slowest_first
     threads: 1
     resources:
         mem_mb=model_memory,

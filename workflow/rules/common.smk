@@ -1,8 +1,9 @@
 # Names and helpers that the stages share.
 
 import re
+import shutil
 
-from eegleak.models.catalogue import DRAWS
+from eegleak.models.catalogue import DRAWS, cost_of
 from eegleak.pipeline import dispatch, lifecycle
 from eegleak.pipeline.plan import COMPARED, job
 from eegleak.sources.manifest import native_path
@@ -72,12 +73,20 @@ def model_memory(wildcards, input, attempt):
     return memory(1200, 12 if is_features else 5)(wildcards, input, attempt)
 
 
+def slowest_first(wildcards):
+    """A long job that starts last would leave the other cores idle."""
+    is_slow = cost_of(SETTINGS, wildcards.classifier) in ("dear", "prohibitive")
+    return 2 * is_slow + (wildcards.get("protocol") == "random_window")
+
+
 def minutes(first):
     return lambda wildcards, attempt: first * 2 ** (attempt - 1)
 
 
 def gpus(wildcards):
-    return int(PLAN.models[wildcards.classifier].params.get("device") == "cuda")
+    device = PLAN.models[wildcards.classifier].params.get("device")
+    has_one_here = workflow.local_exec and shutil.which("nvidia-smi") is not None
+    return int(device == "cuda" or (device == "auto" and has_one_here))
 
 
 def download(input, output, log):

@@ -11,6 +11,7 @@ rule folds:
         result=f"{WORK}/folds/{{protocol}}.json",
     log:
         f"{LOGS}/folds/{{protocol}}.log",
+    priority: 4
     threads: 1
     resources:
         mem_mb=memory(800, 4),
@@ -38,7 +39,7 @@ rule evaluate:
         result=f"{WORK}/evaluate/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/evaluate/{{protocol}}/{{classifier}}.log",
-    priority: 1
+    priority: slowest_first
     threads: 1
     resources:
         mem_mb=model_memory,

@@ -41,6 +41,8 @@ if PLAN.is_download:
             f"{LOGS}/download/checksums.log",
         localrule: True
         threads: 1
+        resources:
+            mem_mb=300,
         run:
             download(input, output, log)
 
@@ -53,6 +55,8 @@ if PLAN.is_download:
             f"{LOGS}/download/{{recording}}.log",
         localrule: True
         threads: 1
+        resources:
+            mem_mb=300,
         run:
             download(input, output, log)
 

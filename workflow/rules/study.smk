@@ -8,7 +8,7 @@ rule balanced:
         result=f"{WORK}/balanced/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/balanced/{{protocol}}/{{classifier}}.log",
-    priority: 1
+    priority: slowest_first
     threads: 1
     resources:
         mem_mb=model_memory,

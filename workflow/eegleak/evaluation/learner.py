@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
@@ -133,8 +132,8 @@ class Learner:
             elif with_scores and hasattr(model, "decision_function"):
                 scores = model.decision_function(X)
                 scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-            # A forest predicts its most probable class, and asking again walks every tree again.
-            known = with_scores and type(model) is RandomForestClassifier
+            # Asking such a model again would only repeat its work.
+            known = with_scores and getattr(model, "predicts_most_probable", False)
             predicted = scores.argmax(axis=1) if known else np.asarray(model.predict(X)).ravel()
         except MemoryError:
             raise

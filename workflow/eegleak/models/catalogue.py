@@ -10,7 +10,7 @@ Cost = Literal["cheap", "dear", "prohibitive", "none"]
 BUILT_IN: dict[str, tuple[Model, Cost]] = {
     "logistic": (Model(estimator="eegleak.models.classic.logistic"), "cheap"),
     "svm": (Model(estimator="eegleak.models.classic.svm"), "cheap"),
-    "forest": (Model(estimator="eegleak.models.classic.forest"), "dear"),
+    "forest": (Model(estimator="eegleak.models.fast_forest.BalancedForest"), "dear"),
     "riemann": (Model(estimator="eegleak.models.riemann.riemann", input="covariances"), "dear"),
     "cnn": (Model(estimator="eegleak.models.cnn.ConvNet", input="raw"), "prohibitive"),
 }

@@ -1,6 +1,5 @@
-"""The study's three classifiers. Scaling is inside the pipeline, so it is fitted on each fold."""
+"""Two of the study's classifiers. Scaling is inside the pipeline, so it is fitted on each fold."""
 
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -15,8 +14,3 @@ def logistic() -> Pipeline:
 
 def svm() -> Pipeline:
     return make_pipeline(StandardScaler(), SVC(class_weight="balanced"))
-
-
-def forest() -> RandomForestClassifier:
-    # "balanced" resamples the classes since scikit-learn 1.9, which is not the study's forest.
-    return RandomForestClassifier(300, class_weight="balanced_subsample")

@@ -27,6 +27,7 @@ class ConvNet(ClassifierMixin, BaseEstimator):
     """`X` is (windows, channels, samples), and is read one batch at a time."""
 
     reads_lazily = True
+    predicts_most_probable = True
 
     def __init__(
         self,

@@ -1,0 +1,48 @@
+"""scikit-learn's random forest, tree for tree, without the checks that it repeats for each."""
+
+from typing import Self
+
+import numpy as np
+import sklearn
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.tree import DecisionTreeClassifier
+
+
+class BalancedForest(ClassifierMixin, BaseEstimator):
+    """The same as RandomForestClassifier(n_estimators, class_weight="balanced_subsample").
+
+    Since scikit-learn 1.9, "balanced" resamples the classes, which is not the study's forest.
+    """
+
+    predicts_most_probable = True
+
+    def __init__(self, n_estimators: int = 300, random_state: int | None = None) -> None:
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        X = sklearn.utils.check_array(X, dtype="float32")
+        self.classes_, y = np.unique(y, return_inverse=True)
+        seeds, self.trees_ = np.random.RandomState(self.random_state), []
+        sampler = np.random.RandomState()
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            for _ in range(self.n_estimators):
+                seed = seeds.randint(np.iinfo(np.int32).max)
+                sampler.seed(seed)
+                drawn = sampler.randint(0, len(y), len(y), dtype=np.int32)
+                sizes = np.bincount(y[drawn], minlength=len(self.classes_))
+                class_weight = len(y) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
+                weight = np.bincount(drawn, minlength=len(y)) * class_weight[y]
+                tree = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
+                self.trees_.append(tree.fit(X, y, weight, check_input=False))
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        X = sklearn.utils.check_array(X, dtype="float32")
+        votes = np.zeros((len(X), len(self.classes_)))
+        for tree in self.trees_:
+            votes += tree.predict_proba(X, check_input=False)
+        return votes / len(self.trees_)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
