@@ -19,6 +19,17 @@ def test_without_pytorch_the_error_gives_the_install_command(monkeypatch):
 
 
 @needs_torch
+def test_its_filters_are_plain_convolutions():
+    import torch
+
+    from eegleak.models.cnn import _Filter
+
+    layer, x = _Filter(3, 17), torch.linspace(0, 99, 300).sin().reshape(2, 3, 50)
+    plain = torch.conv1d(x, layer.weight.flip(-1)[:, None], padding=8, groups=3)
+    torch.testing.assert_close(layer(x), plain, atol=1e-5, rtol=0)
+
+
+@needs_torch
 def test_it_learns_a_rhythm_and_stops_on_whole_training_subjects():
     from eegleak.models.cnn import ConvNet
 

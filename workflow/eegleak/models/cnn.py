@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy.fft import next_fast_len
 from sklearn.base import BaseEstimator, ClassifierMixin
 from torch import nn
 
@@ -21,6 +22,29 @@ WORKING_SFREQ = 128
 VALIDATION_FOLDS = 6
 ROWS_FOR_SCALE = 256
 CLIP_SDS = 20
+
+
+class _Mix(nn.Linear):
+    """A pointwise convolution as a matrix product, which a CPU does many times faster."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, bias=False)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.bmm(self.weight.expand(len(x), -1, -1), x)
+
+
+class _Filter(nn.Linear):
+    """One learned filter for each row, applied through the FFT for the same reason."""
+
+    def __init__(self, rows: int, taps: int) -> None:
+        super().__init__(taps, rows, bias=False)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        samples, taps = x.shape[-1], self.in_features
+        size = next_fast_len(samples + taps - 1, real=True)
+        spectrum = torch.fft.rfft(x, size) * torch.fft.rfft(self.weight, size)
+        return torch.fft.irfft(spectrum, size)[..., taps // 2 : taps // 2 + samples]
 
 
 class ConvNet(ClassifierMixin, BaseEstimator):
@@ -104,20 +128,16 @@ class ConvNet(ClassifierMixin, BaseEstimator):
     def _network(self, channels: int) -> nn.Module:
         width = self.filters
 
-        def temporal(taps: int) -> nn.Module:
-            return nn.Conv1d(width, width, taps, padding=taps // 2, groups=width, bias=False)
-
         def condensed(factor: int) -> list[nn.Module]:
             pool = nn.AvgPool1d(factor, ceil_mode=True)
             return [nn.BatchNorm1d(width), nn.ELU(), pool, nn.Dropout(self.dropout)]
 
         return nn.Sequential(
-            nn.Conv1d(channels, width, 1, bias=False),
-            nn.AvgPool1d(self.pooling_, ceil_mode=True),
-            temporal(WORKING_SFREQ // 2 + 1),
+            _Mix(channels, width),
+            _Filter(width, WORKING_SFREQ // 2 + 1),
             *condensed(4),
-            temporal(17),
-            nn.Conv1d(width, width, 1, bias=False),
+            _Filter(width, 17),
+            _Mix(width, width),
             *condensed(8),
             nn.Flatten(),
             nn.LazyLinear(len(self.classes_)),
@@ -126,6 +146,8 @@ class ConvNet(ClassifierMixin, BaseEstimator):
     def _batches(self, X: Any, rows: np.ndarray) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
         for part in np.array_split(rows, -(-len(rows) // self.batch_size)):
             batch = torch.as_tensor(np.asarray(X[part]), dtype=torch.float32, device=self.device_)
+            if self.pooling_ > 1:
+                batch = batch.unfold(-1, self.pooling_, self.pooling_).mean(dim=-1)
             centred = batch - batch.mean(dim=-1, keepdim=True)
             yield part, (centred / self.scale_).clamp(-CLIP_SDS, CLIP_SDS)
 
