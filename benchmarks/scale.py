@@ -36,7 +36,7 @@ def cohort(folder: Path) -> None:
             rule = log.relative_to(results / "logs").parts[0].removesuffix(".log")
             stages[people][rule] += float(log.read_text().split()[-2])
     table = pd.DataFrame(stages)
-    print(table.assign(growth=table[360] / table[36]).round(1))
+    print("CPU-seconds by stage:", table.assign(growth=table[360] / table[36]).round(1), sep="\n")
 
 
 def long(folder: Path) -> None:

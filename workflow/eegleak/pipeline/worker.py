@@ -50,10 +50,12 @@ def attempt(request: Json) -> str | None:
     try:
         with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
             try:
-                began = time.monotonic()
+                began = time.process_time()
                 with warnings.catch_warnings():
                     execute(request)
-                print(f"{request['job']['task']} finished in {time.monotonic() - began:.2f} s")
+                print(
+                    f"{request['job']['task']} took {time.process_time() - began:.2f} CPU-seconds"
+                )
             except BaseException as error:
                 if isinstance(error, InputError) and not error.__cause__:
                     print(error)
