@@ -34,13 +34,21 @@ def test_the_interval_with_one_label_a_person():
     np.testing.assert_allclose(estimate(design, recalls).score_interval(), expected)
 
 
-def test_the_interval_of_a_difference_is_a_widened_t_interval():
-    falls = np.random.default_rng(1).normal(0.1, 0.1, (4, 10, 2))
-    low, high = stats.ttest_1samp(falls.mean(axis=(0, 2)), 0).confidence_interval()
-    half = 1.41 * (high - low) / 2
-    assert estimate(DESIGN, falls).as_difference()["ci"] == pytest.approx(
-        [falls.mean() - half, falls.mean() + half]
-    )
+def test_the_interval_of_a_difference_widens_with_it():
+    noise = np.random.default_rng(1).normal(0, 0.1, (4, 10, 2))
+    noise -= noise.mean()
+    people, factor = noise.mean(axis=2), 1.41 * stats.t.ppf(0.975, 9)
+    least = factor * stats.sem(people.mean(axis=0))
+    most = factor * np.sqrt(np.mean(stats.sem(people, axis=1) ** 2))
+    for size, half in ((least, least), (least + most, (least + most) / 2), (-0.5, most)):
+        interval = estimate(DESIGN, noise + size).as_difference()["ci"]
+        assert interval == pytest.approx([size - half, size + half])
+
+
+def test_no_difference_in_anyone_still_has_an_interval():
+    half = stats.binomtest(0, 10).proportion_ci().high
+    interval = estimate(DESIGN, np.zeros((3, 10, 2))).as_difference()["ci"]
+    assert interval == pytest.approx([-half, half])
 
 
 def test_a_perfect_score_still_has_an_interval():
@@ -67,7 +75,9 @@ def test_p_counts_ties_and_the_observed_score():
 
 def test_the_ladders_parts():
     falls = {"mixed": 0, "blocked": 0.02, "other_session": 0.22, "unseen": 0.27}
-    result = ladder(DESIGN, Refits({rung: RECALLS - fall for rung, fall in falls.items()}))
+    by_person = RECALLS / RECALLS.mean()
+    rungs = {rung: RECALLS - fall * by_person for rung, fall in falls.items()}
+    result = ladder(DESIGN, Refits(rungs))
     parts = [result[part]["value"] for part in ("time", "session", "identity")]
     assert parts == pytest.approx([0.02, 0.2, 0.05]) and result["largest_part"] == "session"
 

@@ -53,9 +53,18 @@ class Estimate:
         return {"value": self.value, "ci": self.score_interval()}
 
     def as_difference(self) -> Json:
+        """A t interval that widens with the difference, and never so far as to take in 0.
+
+        The size of a real gap also depends on the cohort as a whole, which pairing by person does
+        not see. The variance within a draw covers that, but would hide small gaps.
+        """
         if self.degrees < 1:
             return {"value": self.value, "ci": None}
-        half = self._half_width(self.variance)
+        least, most = self._half_width(self.variance), self._half_width(self.variance_in_a_draw)
+        half = min(max(least, abs(self.value) / 2), most)
+        if self.variance_in_a_draw < 1e-12:
+            # Everyone differed alike. This share of people could do otherwise and go unseen.
+            half = 1 - 0.025 ** (1 / self.groups)
         return {
             "value": self.value,
             "ci": [max(-1.0, self.value - half), min(1.0, self.value + half)],
