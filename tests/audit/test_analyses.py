@@ -82,6 +82,14 @@ def test_covariates_alone():
     assert not covariates.run(cohort, ["sex"], 4, 0)["covariates"]["above_chance"]
 
 
+def test_a_covariate_that_could_be_thousands_is_not_guessed():
+    table = made.table("subject", people=8)
+    income = np.where(table["subject"] == table["subject"][0], "1,200", "950")
+    cohort = gathered(table_config(table.assign(income=income), covariates=["income"]))
+    with pytest.raises(NotApplicable, match="1,200, which could be a fraction or thousands"):
+        covariates.run(cohort, ["income"], 4, 0)
+
+
 def test_the_splitters_keep_the_callers_order():
     table = made.table().sample(frac=1, random_state=0)
     people = table["subject"].to_numpy()

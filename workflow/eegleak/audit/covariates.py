@@ -13,7 +13,7 @@ from eegleak.evaluation.scores import person_recalls
 from eegleak.files import Json
 from eegleak.models.catalogue import DRAWS
 from eegleak.models.classic import logistic
-from eegleak.tabular import EMPTY_NUMBERS
+from eegleak.tabular import EMPTY_NUMBERS, MAYBE_THOUSANDS
 
 
 def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Json:
@@ -22,6 +22,12 @@ def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Json:
     columns, kinds = [], {}
     for name, (_, text) in zip(names, typed.items(), strict=True):
         text = text.mask(text.str.lower().isin(EMPTY_NUMBERS))
+        with_comma = text[text.str.contains(",", na=False)]
+        if len(with_comma) and with_comma.str.fullmatch(MAYBE_THOUSANDS).all():
+            raise NotApplicable(
+                f"'{name}' has {with_comma.iloc[0]}, which could be a fraction or thousands. "
+                "Save the column without commas"
+            )
         numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
         numbers = numbers.where(np.isfinite(numbers))
         odd = text[text.notna() & numbers.isna()]
