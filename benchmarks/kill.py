@@ -32,8 +32,8 @@ def finished(output: str) -> set[str]:
     return {logs[job] for job in re.findall(r"Finished jobid: (\d+)", output) if job in logs}
 
 
-def killed(command: list[str], log: Path, seconds: float, how: int, whole_group: bool) -> int:
-    """Return the number of processes that are left."""
+def killed(command: list[str], log: Path, progress: float, how: int, whole_group: bool) -> int:
+    """Signal a run once it has printed `progress` lines. Return the processes that are left."""
     with log.open("w") as file:
         process = subprocess.Popen(
             command,
@@ -43,7 +43,9 @@ def killed(command: list[str], log: Path, seconds: float, how: int, whole_group:
             # A shell's background job ignores SIGINT, and its children would inherit that.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-    time.sleep(seconds)
+    # Moments by the clock would nearly all fall in the few slow jobs.
+    while log.read_text().count("\n") < progress:
+        time.sleep(0.005)
     workers = psutil.Process(process.pid).children(recursive=True)
     (os.killpg if whole_group else os.kill)(process.pid, how)
     process.wait(120)
@@ -53,13 +55,12 @@ def killed(command: list[str], log: Path, seconds: float, how: int, whole_group:
 
 def main(folder: Path) -> bool:
     whole = measure(workflow(folder / "whole", CONFIG))
+    lines = whole.output.partition("localrule all:")[0].count("\n")
     rng, is_sound = random.Random(42), True
     for moment in range(MOMENTS):
         own, how = folder / str(moment), SIGNALS[moment % 3]
         command, share = workflow(own, CONFIG), (moment + rng.random()) / MOMENTS
-        left = killed(
-            command, own / "first.log", 0.95 * share * whole.seconds, how, moment % 2 == 0
-        )
+        left = killed(command, own / "first.log", share * lines, how, moment % 2 == 0)
         before = finished((own / "first.log").read_text())
         repeated = before & finished(measure(command).output)
         is_same = all(
