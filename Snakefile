@@ -26,6 +26,7 @@ include: "workflow/rules/validation.smk"
 rule all:
     default_target: True
     input:
+        rules.size_check.output if PLAN.size_checking()["classifiers"] else [],
         rules.report.output,
         rules.summary.output,
         rules.per_subject.output.table,

@@ -11,7 +11,7 @@ import yaml
 
 import made
 from made import ROOT
-from running import snakemake
+from running import command, snakemake
 
 
 def examples(page, language="yaml"):
@@ -71,3 +71,9 @@ def test_the_notebook_example(capsys):
     given = {"X": table.filter(like="x"), "y": table["label"], "subjects": table["subject"]}
     exec(examples("models.md", "python")[1], given)
     assert "which is above chance" in capsys.readouterr().out and given["scores"].mean() > 0.85
+
+
+@pytest.mark.parametrize("flag", ["--summary", "--rulegraph"])
+def test_flags_that_only_look_need_no_cores(flag):
+    *words, _cores = command({"dataset": made.sheet()}, flag)
+    assert "report" in subprocess.run(words, capture_output=True, text=True, check=True).stdout

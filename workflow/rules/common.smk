@@ -14,6 +14,8 @@ RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
 RECORDS_SINCE = lifecycle.records_since(PLAN)
 COHORT = {"cohort_table": f"{WORK}/cohort.parquet", "cohort_description": f"{WORK}/cohort.json"}
 FOLDS = SETTINGS.protocols.subject_held_out.folds
+# Snakemake cuts this down to --cores. `workflow.cores` would fail under flags such as --summary.
+EVERY_LOCAL_CORE = 10_000 if workflow.local_exec else 1
 
 
 def one_of(names):
@@ -105,7 +107,7 @@ def channel_plan(wildcards):
 def survey_threads():
     """It uses one core. Taking them all keeps preprocessing waiting until the headers pass."""
     is_made_here = PLAN.is_simulated or PLAN.is_download
-    return workflow.cores if workflow.local_exec and not is_made_here else 1
+    return 1 if is_made_here else EVERY_LOCAL_CORE
 
 
 def of_subjects(pattern):

@@ -1,6 +1,25 @@
 # Draw each protocol's folds, and score each classifier on them.
 
 
+rule size_check:
+    input:
+        **COHORT,
+    output:
+        result=f"{WORK}/size_check.json",
+    log:
+        f"{LOGS}/size_check.log",
+    localrule: True
+    priority: 10
+    # It uses one core. Taking them all keeps slow fits from starting beside it.
+    threads: EVERY_LOCAL_CORE
+    resources:
+        mem_mb=memory(800),
+    params:
+        job=lambda w: job("evaluation.size_check", **PLAN.size_checking()),
+    run:
+        work(params, input, output, log)
+
+
 rule folds:
     input:
         **COHORT,

@@ -210,6 +210,18 @@ class Plan:
         }
         return {"also": model_digest(model), "classifier": described}
 
+    def size_checking(self) -> Json:
+        """The same, for all models that may be kernel machines."""
+        fits = [
+            self.fitting(name)
+            for name, model in self.models.items()
+            if not model.predictions and (name == "svm" or name not in BUILT_IN)
+        ]
+        return {
+            "also": "".join(fit["also"] for fit in fits),
+            "classifiers": [fit["classifier"] for fit in fits],
+        }
+
     def refitting(self, classifier: str, analysis: str) -> Json:
         """The same, for an analysis that is left out where refits are too dear."""
         budget = {
