@@ -34,7 +34,7 @@ def write_features():
 
 
 @pytest.mark.parametrize(
-    "example", map(yaml.safe_load, examples("own-data.md")), ids=lambda e: e["name"]
+    "example", list(map(yaml.safe_load, examples("own-data.md"))), ids=lambda e: e["name"]
 )
 def test_audit_your_own_data(example):
     writers = {"recordings": write_recordings, "bids": made.write_bids, "table": write_features}

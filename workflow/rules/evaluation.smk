@@ -8,8 +8,8 @@ rule size_check:
         result=f"{WORK}/size_check.json",
     log:
         f"{LOGS}/size_check.log",
-    localrule: True
     priority: 10
+    localrule: True
     # It uses one core. Taking them all keeps slow fits from starting beside it.
     threads: EVERY_LOCAL_CORE
     resources:
