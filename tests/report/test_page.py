@@ -85,3 +85,12 @@ def test_the_opening_follows_from_the_numbers(run, new, words):
     for entry in summary["scores"]:
         entry["balanced_accuracy"] = 0.7 if entry["protocol"] == "random_window" else new
     assert words in render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+
+
+@pytest.mark.parametrize(("inflated", "low"), [(False, -0.1), (True, 0.1)])
+def test_a_gap_that_is_not_shown_is_not_ruled_out(run, inflated, low):
+    summary = run.summary
+    for entry in summary["verdict"]:
+        entry |= {"inflated": inflated, "gap": {"value": 0.2, "ci": [low, 0.321]}}
+    page = render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+    assert ("allow up to 0.321" in page) == ("can miss a real gap" in page) == (not inflated)
