@@ -33,3 +33,9 @@ def test_the_target():
     run = snakemake({"dataset": {"kind": "simulated"}, "validation": chosen}, "validate")
     assert run.jobs["validation_case"] == 2
     assert "| nothing-by-subject-12 | 10 |" in (run.results / "validation.md").read_text()
+
+
+def test_time_is_not_blamed_for_uneven_classes_within_a_block():
+    name = "effect-2-and-offset-by-trial-12"
+    result = trials.run(name, CASES[name], 200, 42)
+    assert result["names_time"] <= 0.1 and result["names_identity"] >= 0.4

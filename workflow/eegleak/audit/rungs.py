@@ -18,7 +18,8 @@ def draw_rungs(design: Design, folds: int, rng: np.random.Generator) -> dict[str
         "mixed": Folds.partition(deal(design.memo["cells"], count, rng), np.arange(len(design)))
     }
     if can_block(design, folds):
-        rungs["blocked"] = time_blocks(design, count, rng)
+        blocks = time_blocks(design, count, rng)
+        rungs["blocked"] = _own_shares(design, blocks, rng) if design.level == "window" else blocks
     if (units := session_units(design)) is not None:
         rungs["other_session"] = _other_sessions(design, units, held_out, rng)
     rungs["unseen"] = held_out
@@ -46,6 +47,27 @@ def time_blocks(design: Design, count: int, rng: np.random.Generator) -> Folds:
     fold = ((design.memo["position"] + phase) % 1 * count).astype(np.int64)
     blocks = Folds.partition(fold, design.recording * count + fold)
     return Folds(~near(design, blocks.test), blocks.test, blocks.units)
+
+
+def _own_shares(design: Design, blocks: Folds, rng: np.random.Generator) -> Folds:
+    """Thin each person's training windows to the class shares of all their windows.
+
+    A block that is rich in one class leaves its person rich in the other. A model that knows the
+    person then errs on that block, and the fall would pass for an effect of time.
+    """
+    cell = design.subject * len(design.classes) + design.y
+    totals = design.counts
+    order = np.lexsort((rng.random(len(design)), cell))
+    train = blocks.train.copy()
+    for mask in train:
+        left = np.bincount(cell[mask], minlength=totals.size).reshape(totals.shape)
+        # A class that is wholly in the block sets no share, or the person would become unseen.
+        share = np.where(left > 0, left / np.maximum(totals, 1), 1).min(axis=1, keepdims=True)
+        kept = np.maximum(np.round(share * totals), 1).ravel()
+        rows = order[mask[order]]
+        rank = np.arange(len(rows)) - np.searchsorted(cell[rows], cell[rows])
+        mask[rows] = rank < kept[cell[rows]]
+    return Folds(train, blocks.test, blocks.units)
 
 
 def near(design: Design, masks: np.ndarray) -> np.ndarray:
