@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 import made
 from eegleak.config.schema import AnalysisName
 from eegleak.report.page import render
+from eegleak.wording import percent
 from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -94,3 +95,9 @@ def test_a_gap_that_is_not_shown_is_not_ruled_out(run, inflated, low):
         entry |= {"inflated": inflated, "gap": {"value": 0.2, "ci": [low, 0.321]}}
     page = render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
     assert ("allow up to 0.321" in page) == ("can miss a real gap" in page) == (not inflated)
+
+
+def test_a_share_is_never_rounded_into_none_or_all():
+    shares = [0, 0.0004, 0.125, 0.2, 0.996, 0.9996, 1]
+    texts = ["0%", "under 0.1%", "12.5%", "20%", "99.6%", "over 99.9%", "100%"]
+    assert [percent(share) for share in shares] == texts

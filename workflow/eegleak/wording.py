@@ -22,6 +22,15 @@ def with_interval(estimate: Json | None, note: str = "") -> str:
     return number(estimate["value"]) + (f" ({'; '.join(details)})" if details else "")
 
 
+def percent(share: float) -> str:
+    """To a tenth, and never rounded into none or all."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{round(100 * share, 1):g}%"
+
+
 def p_value(value: float) -> str:
     """Rounded up, so that it never looks smaller than it is."""
     digits = max(3, 1 - math.floor(math.log10(value)))

@@ -59,7 +59,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
         "in_words": wording.in_words,
         "count": "{:,.0f}".format,
         "plain": "{:g}".format,
-        "percent": "{:.0%}".format,
+        "percent": wording.percent,
         "protocol": style.PROTOCOL_NAMES.get,
     }
     environment.tests["above_zero"] = lambda part: bool(part and part["ci"] and part["ci"][0] > 0)
