@@ -1,6 +1,7 @@
 """The whole audit on a table full of awkward text, and its page in a browser."""
 
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -101,3 +102,22 @@ def test_a_share_is_never_rounded_into_none_or_all():
     shares = [0, 0.0004, 0.125, 0.2, 0.996, 0.9996, 1]
     texts = ["0%", "under 0.1%", "12.5%", "20%", "99.6%", "over 99.9%", "100%"]
     assert [percent(share) for share in shares] == texts
+
+
+@pytest.mark.parametrize(
+    ("level", "basis", "enough"),
+    [
+        ("subject", "other_session", ["person"]),
+        ("recording", "blocked", ["recording"]),
+        ("recording", "other_session", []),
+        ("window", "blocked", []),
+    ],
+)
+def test_the_score_on_known_people_says_what_can_earn_it(run, level, basis, enough):
+    summary = run.summary
+    summary["design"]["label_level"] = level
+    for entry in summary["verdict"]:
+        entry["known_basis"] = basis
+    page = render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+    assert re.findall(r"recognising the (\w+) is enough", page) == enough
+    assert ("says nothing of another day" in page) == (basis == "blocked")

@@ -70,6 +70,7 @@ def verdict(design: Design, refits: Refits, name: str) -> Json:
         "smallest_shown": _smallest_shown(score, design.chance),
         "draws": len(recalls["held_out"]),
         "gap_basis": basis,
+        "known_basis": known,
     }
     return entry | {"text": _text(entry, name, len(design.subjects))}
 
