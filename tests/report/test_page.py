@@ -18,6 +18,10 @@ pytestmark = pytest.mark.xdist_group("report")
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "../x", "{a}", "$x_^$"]
 
 
+def page_of(run, summary):
+    return render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
@@ -86,7 +90,7 @@ def test_the_opening_follows_from_the_numbers(run, new, words):
     summary = run.summary
     for entry in summary["scores"]:
         entry["balanced_accuracy"] = 0.7 if entry["protocol"] == "random_window" else new
-    assert words in render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+    assert words in page_of(run, summary)
 
 
 @pytest.mark.parametrize(("inflated", "low"), [(False, -0.1), (True, 0.1)])
@@ -94,7 +98,7 @@ def test_a_gap_that_is_not_shown_is_not_ruled_out(run, inflated, low):
     summary = run.summary
     for entry in summary["verdict"]:
         entry |= {"inflated": inflated, "gap": {"value": 0.2, "ci": [low, 0.321]}}
-    page = render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+    page = page_of(run, summary)
     assert ("allow up to 0.321" in page) == ("can miss a real gap" in page) == (not inflated)
 
 
@@ -118,6 +122,6 @@ def test_the_score_on_known_people_says_what_can_earn_it(run, level, basis, enou
     summary["design"]["label_level"] = level
     for entry in summary["verdict"]:
         entry["known_basis"] = basis
-    page = render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
+    page = page_of(run, summary)
     assert re.findall(r"recognising the (\w+) is enough", page) == enough
     assert ("says nothing of another day" in page) == (basis == "blocked")

@@ -68,16 +68,13 @@ def calibration_folds(design: Design, held_out: Folds) -> dict[int, Folds]:
     in_time = pd.DataFrame({"recording": design.recording, "start": design.start}).sort_values(
         ["recording", "start"]
     )
-    cells = pd.Series(design.subject * len(design.classes) + design.y)
-    rank = in_time.groupby(cells).cumcount().sort_index().to_numpy()
+    rank = in_time.groupby(pd.Series(design.cell)).cumcount().sort_index().to_numpy()
     while len(sizes) > 1:
         first = rank < sizes[-1]
         if design.level == "window":  # the rest of a trial is no new data
             first = np.isin(design.label_unit, design.label_unit[first])
         later = ~near(design, first[None])[0] & ~np.isin(design.origin, _copied(design))
-        testable = np.bincount(cells[later], minlength=design.counts.size).reshape(
-            design.counts.shape
-        )
+        testable = design.counts_in(later)
         if 2 * testable.all(axis=1).sum() > len(design.subjects):
             test = held_out.test & later
             used = test.any(axis=1)

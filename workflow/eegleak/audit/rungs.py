@@ -55,18 +55,16 @@ def _own_shares(design: Design, blocks: Folds, rng: np.random.Generator) -> Fold
     A block that is rich in one class leaves its person rich in the other. A model that knows the
     person then errs on that block, and the fall would pass for an effect of time.
     """
-    cell = design.subject * len(design.classes) + design.y
-    totals = design.counts
+    cell, totals = design.cell, design.counts
     order = np.lexsort((rng.random(len(design)), cell))
     train = blocks.train.copy()
     for mask in train:
-        left = np.bincount(cell[mask], minlength=totals.size).reshape(totals.shape)
+        left = design.counts_in(mask)
         # A class that is wholly in the block sets no share, or the person would become unseen.
         share = np.where(left > 0, left / np.maximum(totals, 1), 1).min(axis=1, keepdims=True)
         kept = np.maximum(np.round(share * totals), 1).ravel()
         rows = order[mask[order]]
-        rank = np.arange(len(rows)) - np.searchsorted(cell[rows], cell[rows])
-        mask[rows] = rank < kept[cell[rows]]
+        mask[rows] = _rank_among_equals(cell[rows]) < kept[cell[rows]]
     return Folds(train, blocks.test, blocks.units)
 
 
@@ -95,7 +93,7 @@ def can_block(design: Design, folds: int) -> bool:
         return False
     if ("can_block", folds) not in design.memo:
         blocks = time_blocks(design, folds, np.random.default_rng(0))
-        cell = design.subject * len(design.classes) + design.y
+        cell = design.cell
         known = sum(np.isin(cell[test], cell[train]).sum() for train, test in blocks.rows())
         design.memo["can_block", folds] = 2 * known > len(design)
     return design.memo["can_block", folds]
@@ -123,9 +121,13 @@ def _other_sessions(
     kind = codes(design.group[first], *(crosstab(units, design.y) > 0).T)
     order = np.argsort(kind + rng.random(len(kind)) / 2)
     rank = np.empty(len(kind), dtype=np.int64)
-    rank[order] = np.arange(len(kind)) - np.searchsorted(kind[order], kind[order])
+    rank[order] = _rank_among_equals(kind[order])
     fold = (rank + held_out.test.argmax(axis=0)[first]) % len(held_out)
     return Folds.partition(fold[units], units)
+
+
+def _rank_among_equals(ascending: np.ndarray) -> np.ndarray:
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)
 
 
 def _equal_training(

@@ -124,6 +124,15 @@ class Design:
         return crosstab(self.subject, self.y, len(self.classes))
 
     @cached_property
+    def cell(self) -> np.ndarray:
+        """Each window's person and class, as its place in the flattened `counts`."""
+        return self.subject * len(self.classes) + self.y
+
+    def counts_in(self, rows: np.ndarray) -> np.ndarray:
+        """`counts` for some of the windows."""
+        return np.bincount(self.cell[rows], minlength=self.counts.size).reshape(self.counts.shape)
+
+    @cached_property
     def group_of_subject(self) -> np.ndarray:
         return self.group[first_of(self.subject)]
 

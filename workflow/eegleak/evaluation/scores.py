@@ -33,12 +33,8 @@ def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
 
 def person_recalls(design: Design, predictions: Predictions) -> np.ndarray:
     """Each person's recall of each class over all splits, NaN where none was tested."""
-    y = design.y[predictions.row]
-    cell = design.subject[predictions.row] * len(design.classes) + y
-    hits = np.bincount(cell, y == predictions.predicted, design.counts.size)
-    return _ratio(hits, np.bincount(cell, minlength=design.counts.size)).reshape(
-        design.counts.shape
-    )
+    hits = predictions.row[design.y[predictions.row] == predictions.predicted]
+    return _ratio(design.counts_in(hits), design.counts_in(predictions.row))
 
 
 def roc_auc(y: np.ndarray, scores: np.ndarray) -> float | None:
@@ -104,7 +100,7 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
 
 
 def _ratio(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    return np.divide(hits, totals, out=np.full(len(totals), np.nan), where=totals > 0)
+    return np.divide(hits, totals, out=np.full(totals.shape, np.nan), where=totals > 0)
 
 
 def _number(value: float) -> float | None:
