@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eegleak.cohort.design import Design
-from eegleak.cohort.table import WINDOW_COLUMNS, in_order, numbered, typed
+from eegleak.core.design import Design
+from eegleak.core.window_table import WINDOW_COLUMNS, in_order, numbered, typed
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"

@@ -13,13 +13,14 @@ import yaml
 
 from eegleak.cohort.loading import Cohort
 from eegleak.config.loading import check_settings
-from eegleak.config.schema import Model
-from eegleak.files import read_json
+from eegleak.config.models import Model
+from eegleak.core.files import read_json
+from eegleak.core.paths import native_path
 from eegleak.models.building import Classifier
 from eegleak.models.catalogue import BUILT_IN
-from eegleak.pipeline.plan import Plan, job
-from eegleak.pipeline.worker import task_named
-from eegleak.sources.manifest import native_path
+from eegleak.runner.jobs import job
+from eegleak.runner.plan import Plan
+from eegleak.runner.worker import task_named
 from made import ROOT
 
 
@@ -39,7 +40,7 @@ def subjects(dataset, **settings):
             "notes": folder / "t.notes",
         }
         file = native_path(plan.dataset.path)
-        call("sources.table", paths, file=file, dataset=plan.dataset, keep=chosen.keep)
+        call("sources.feature_table", paths, file=file, dataset=plan.dataset, keep=chosen.keep)
         return plan, folder
     agreed = {"plan": folder / "plan.json"}
     call("signal.survey", agreed | {"survey": folder / "survey.json"}, **plan.surveying())
@@ -49,7 +50,7 @@ def subjects(dataset, **settings):
         notes = {"notes": folder / f"{stem}.notes"}
         call("signal.preprocess", agreed | epochs | notes, **plan.preprocessing(stem))
         features = {"features": folder / f"{stem}.parquet"}
-        call("signal.features", epochs | features, **plan.describing())
+        call("features.extract", epochs | features, **plan.describing())
     return plan, folder
 
 

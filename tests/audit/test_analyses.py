@@ -3,9 +3,9 @@ import pytest
 
 import eegleak
 import made
-from eegleak.audit import calibration, covariates, erasure, identity, identity_map, subject_curve
-from eegleak.audit.budget import Budget
-from eegleak.errors import NotApplicable
+from eegleak.analyses import calibration, covariates, erasure, identity, identity_map, subject_curve
+from eegleak.core.errors import NotApplicable
+from eegleak.evaluation.budget import Budget
 from made import table_config
 from running import classifier, gathered
 

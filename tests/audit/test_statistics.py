@@ -3,11 +3,11 @@ import pytest
 from scipy import special, stats
 
 import made
-from eegleak.audit.draws import Refits
-from eegleak.audit.intervals import bootstrap_mean, estimate
-from eegleak.audit.ladder import ladder
-from eegleak.audit.nulls import p_value
-from eegleak.audit.verdict import best_of, verdict
+from eegleak.analyses.ladder import ladder
+from eegleak.analyses.nulls import p_value
+from eegleak.analyses.verdict import best_of, verdict
+from eegleak.statistics.intervals import bootstrap_mean, estimate
+from eegleak.statistics.refits import Refits
 from made import design_of
 
 DESIGN = design_of(made.table(people=10))[0]

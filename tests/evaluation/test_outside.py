@@ -7,8 +7,9 @@ import pytest
 
 import made
 from eegleak import InputError
-from eegleak.cli import main
-from eegleak.evaluation import evaluate, folds
+from eegleak.cli.main import main
+from eegleak.evaluation import evaluate
+from eegleak.evaluation import export_folds as folds
 from running import classifier, gathered
 
 

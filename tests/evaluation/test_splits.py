@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import made
-from eegleak.audit.calibration import calibration_folds
-from eegleak.audit.permutations import Permutations
-from eegleak.audit.permuted import label_free_folds
-from eegleak.audit.rungs import draw_rungs
-from eegleak.audit.subject_curve import curve_folds
-from eegleak.audit.subset import balanced_rows
+from eegleak.analyses.calibration import calibration_folds
+from eegleak.analyses.subject_curve import curve_folds
+from eegleak.analyses.subset import balanced_rows
 from eegleak.evaluation.protocols import make_folds
+from eegleak.statistics.null_scores import label_free_folds
+from eegleak.statistics.relabelling import Permutations
+from eegleak.statistics.rungs import draw_rungs
 from made import any_design, design_of
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from eegleak import InputError
 from eegleak.config.loading import check_settings
-from eegleak.pipeline.plan import Plan
+from eegleak.runner.plan import Plan
 from running import snakemake
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")

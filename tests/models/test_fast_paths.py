@@ -5,11 +5,11 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.preprocessing import scale
 
 import made
-from eegleak.audit.permutations import Permutations
-from eegleak.audit.permuted import FAST_PATHS, label_free_folds, permuted_scores
 from eegleak.evaluation.learner import Learner
 from eegleak.models import classic, fast_logistic, fast_svm
 from eegleak.models.fast_forest import BalancedForest
+from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
+from eegleak.statistics.relabelling import Permutations
 from eegleak.validation.ridge import QuickRidge
 
 TABLES = {

@@ -12,14 +12,16 @@ import eegleak
 import made
 import spy
 from eegleak import InputError
-from eegleak.audit import permuted, subject_curve
-from eegleak.audit.budget import Budget
-from eegleak.errors import NotApplicable
-from eegleak.evaluation import evaluate, folds
+from eegleak.analyses import subject_curve
+from eegleak.core.errors import NotApplicable
+from eegleak.evaluation import evaluate
+from eegleak.evaluation import export_folds as folds
+from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.models.building import build
-from eegleak.pipeline.digests import _file_digest, model_digest
+from eegleak.runner.digests import _file_digest, model_digest
+from eegleak.statistics import null_scores as permuted
 from running import classifier, gathered
 
 
@@ -116,9 +118,9 @@ def test_dear_refits_are_left_out_unless_asked_for(cohort, monkeypatch):
     with pytest.raises(NotApplicable, match=r"refit_anyway: \[forest\]"):
         Budget(cost="dear").learner(classifier("forest"), cohort, hundreds=True)
     assert Budget(cost="dear", refit_anyway=True).learner(classifier("forest"), cohort, True)[1]
-    monkeypatch.setattr("eegleak.audit.budget.DEAR_KERNEL_WINDOWS", 100)
+    monkeypatch.setattr("eegleak.evaluation.budget.DEAR_KERNEL_WINDOWS", 100)
     with pytest.raises(NotApplicable, match="svm"):
         Budget(cost="cheap").learner(classifier("svm"), cohort, hundreds=True)
-    monkeypatch.setattr("eegleak.limits.MOST_KERNEL_WINDOWS", 100)
+    monkeypatch.setattr("eegleak.core.limits.MOST_KERNEL_WINDOWS", 100)
     with pytest.raises(InputError, match="LinearSVC"):
         Learner.of(classifier("svm"), cohort)

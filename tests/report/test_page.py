@@ -10,8 +10,8 @@ from playwright.sync_api import sync_playwright
 
 import made
 from eegleak.config.schema import AnalysisName
+from eegleak.core.wording import percent
 from eegleak.report.page import render
-from eegleak.wording import percent
 from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("report")

@@ -7,8 +7,9 @@ from sklearn.covariance import oas
 
 import made
 from eegleak import InputError
-from eegleak.config.schema import Filter
-from eegleak.signal import cleaning, features, preprocess
+from eegleak.config.signal import Filter
+from eegleak.features import extract as features
+from eegleak.signal import cleaning, preprocess
 from made import CHANNELS, DATA, needs_data, raw, sheet
 from running import findings, gathered, subjects
 

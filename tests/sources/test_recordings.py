@@ -6,7 +6,7 @@ import yaml
 
 import made
 from eegleak import InputError
-from eegleak.cli import main
+from eegleak.cli.main import main
 from eegleak.config.loading import load_settings
 from made import sheet
 from running import gathered

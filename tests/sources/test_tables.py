@@ -8,8 +8,8 @@ import pytest
 
 import made
 from eegleak import InputError
+from eegleak.core.spreadsheets import read_sheet
 from eegleak.evaluation.protocols import make_folds
-from eegleak.tabular import read_sheet
 from made import DATA, needs_data, table_config
 from running import findings, gathered
 
@@ -117,7 +117,7 @@ def test_a_label_that_follows_site_or_length():
 
 
 def test_too_large_a_table_is_refused(monkeypatch):
-    monkeypatch.setattr("eegleak.limits.MOST_WINDOWS", 50)
+    monkeypatch.setattr("eegleak.core.limits.MOST_WINDOWS", 50)
     with pytest.raises(InputError, match=r"96 windows, and the limit is 50. Use longer"):
         gathered(table_config(CLEAN))
 

@@ -47,6 +47,6 @@ def test_the_installed_package_runs_in_any_folder():
 
 
 def test_reading_the_workflow_imports_nothing_heavy():
-    script = "import sys, eegleak.pipeline.lifecycle; print(*sys.modules)"
+    script = "import sys, eegleak.runner.lifecycle; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"mne", "sklearn", "matplotlib", "pandas"} & set(loaded)

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 import made
-from eegleak.pipeline import dispatch, worker
+from eegleak.runner import dispatch, worker
 from running import command, snakemake
 
 SUMMARY = "results/t/summary.json"
@@ -92,7 +92,7 @@ def test_a_wrong_setting_stops_before_any_job(config):
 def test_a_full_disk_leaves_no_half_written_file():
     dataset = {"kind": "simulated", "channels": 19}
     settings = {"dataset": dataset, "seed": 0, "subject": "a", "label": "rest"}
-    job = {"task": "sources.simulator", "settings": settings}
+    job = {"task": "sources.synthetic_eeg", "settings": settings}
     dispatch.start_worker()
     process = dispatch._idle.queue[-1]
     # A limit on file size fails a write as a full disk does, and needs no privileges.

@@ -12,14 +12,14 @@ from sklearn.svm import SVC
 
 import eegleak
 import made
-from eegleak.audit import permuted
-from eegleak.audit.budget import Budget
 from eegleak.cohort.loading import Cohort
-from eegleak.cohort.table import KEY, WINDOW_COLUMNS
+from eegleak.core.window_table import KEY, WINDOW_COLUMNS
+from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import summarise
 from eegleak.models import classic
+from eegleak.statistics import null_scores as permuted
 from made import DATA, ROOT, needs_data
 from running import classifier, gathered, snakemake
 

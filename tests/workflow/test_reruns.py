@@ -61,10 +61,11 @@ def test_bands_changed(project):
 
 
 def test_a_stages_code_edited(project):
-    project.edit("signal/features.py")
+    project.edit("features/extract.py")
     assert project.planned() == EVALUATION + Counter(features=4)
     shutil.copy(
-        made.ROOT / "workflow/eegleak/signal/features.py", project.root / "workflow/eegleak/signal"
+        made.ROOT / "workflow/eegleak/features/extract.py",
+        project.root / "workflow/eegleak/features",
     )
 
 

@@ -5,7 +5,7 @@ The names in `__all__` are the public interface. Every submodule is internal.
 
 from typing import Any
 
-from eegleak.errors import InputError
+from eegleak.core.errors import InputError
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "LeaveOneSubjectOut", "RandomWindowSplit", "SubjectHeldOut", "verdict"]

@@ -1,3 +1,3 @@
-from eegleak.cli import main
+from eegleak.cli.main import main
 
 raise SystemExit(main())

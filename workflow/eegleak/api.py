@@ -8,20 +8,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.model_selection import BaseCrossValidator
 
-from eegleak.audit import verdict as verdicts
-from eegleak.audit.draws import Refits, refit_draw
-from eegleak.audit.ladder import ladder
+from eegleak.analyses import verdict as verdicts
+from eegleak.analyses.ladder import ladder
 from eegleak.cohort.columns import find_copies
-from eegleak.cohort.design import Design
 from eegleak.cohort.gather import TABLE_GAP_WINDOWS
-from eegleak.cohort.table import WINDOW_COLUMNS, in_order, numbered, typed
 from eegleak.config.loading import check_settings
-from eegleak.errors import InputError
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError
+from eegleak.core.files import Json
+from eegleak.core.window_table import WINDOW_COLUMNS, in_order, numbered, typed
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
-from eegleak.files import Json
 from eegleak.models.building import seeded
 from eegleak.models.classic import logistic
+from eegleak.statistics.refits import Refits, refit_draw
 
 Split = tuple[np.ndarray, np.ndarray]
 

@@ -18,7 +18,7 @@ rule draw:
         gpu=gpus,
     params:
         job=lambda w: job(
-            "audit.draws",
+            "statistics.refits",
             **PLAN.refitting(w.classifier, "ladder"),
             folds=FOLDS,
             draw=int(w.part),
@@ -50,7 +50,7 @@ rule verdict:
         runtime=minutes(15),
     params:
         job=lambda w: job(
-            "audit.verdict", classifiers=SETTINGS.classifiers, is_simulated=PLAN.is_simulated
+            "analyses.verdict", classifiers=SETTINGS.classifiers, is_simulated=PLAN.is_simulated
         ),
     run:
         work(params, input, output, log)
@@ -69,7 +69,7 @@ rule covariates:
         runtime=minutes(15),
     params:
         job=lambda w: job(
-            "audit.covariates",
+            "analyses.covariates",
             {"analysis": "covariates"},
             names=PLAN.dataset.covariates,
             folds=FOLDS,
@@ -92,7 +92,7 @@ rule ladder:
         mem_mb=memory(1000, 12),
         runtime=minutes(15),
     params:
-        job=lambda w: job("audit.ladder", also=str(SETTINGS.classifiers)),
+        job=lambda w: job("analyses.ladder", also=str(SETTINGS.classifiers)),
     run:
         work(params, input, output, log)
 
@@ -114,7 +114,7 @@ rule permute:
         gpu=gpus,
     params:
         job=lambda w: job(
-            "audit.permuted",
+            "statistics.null_scores",
             **PLAN.refitting(w.classifier, "nulls"),
             protocol=w.protocol,
             options=PLAN.options(w.protocol),
@@ -143,7 +143,7 @@ rule nulls:
         runtime=minutes(15),
     params:
         job=lambda w: job(
-            "audit.nulls",
+            "analyses.nulls",
             {"analysis": "nulls"},
             seed=SETTINGS.seed,
             also=str(SETTINGS.classifiers),
@@ -165,7 +165,7 @@ rule identity_map:
         runtime=minutes(120),
     params:
         job=lambda w: job(
-            "audit.identity_map",
+            "analyses.identity_map",
             {"analysis": "identity_map"},
             bands=list(SETTINGS.bands),
             seed=SETTINGS.seed,
@@ -189,7 +189,7 @@ rule erasure:
         gpu=gpus,
     params:
         job=lambda w: job(
-            "audit.erasure",
+            "analyses.erasure",
             **PLAN.refitting(w.classifier, "erasure"),
             protocol=w.protocol,
             folds=FOLDS,
@@ -210,7 +210,7 @@ rule erasure_check:
         mem_mb=memory(1000, 12),
         runtime=minutes(60),
     params:
-        job=lambda w: job("audit.erasure:run_check", {"analysis": "erasure"}, seed=SETTINGS.seed),
+        job=lambda w: job("analyses.erasure:run_check", {"analysis": "erasure"}, seed=SETTINGS.seed),
     run:
         work(params, input, output, log)
 
@@ -230,7 +230,7 @@ rule calibration:
         gpu=gpus,
     params:
         job=lambda w: job(
-            "audit.calibration", **PLAN.refitting(w.classifier, "calibration"), folds=FOLDS
+            "analyses.calibration", **PLAN.refitting(w.classifier, "calibration"), folds=FOLDS
         ),
     run:
         work(params, input, output, log)
@@ -251,7 +251,7 @@ rule subject_curve:
         gpu=gpus,
     params:
         job=lambda w: job(
-            "audit.subject_curve", **PLAN.refitting(w.classifier, "subject_curve"), folds=FOLDS
+            "analyses.subject_curve", **PLAN.refitting(w.classifier, "subject_curve"), folds=FOLDS
         ),
     run:
         work(params, input, output, log)

@@ -33,6 +33,6 @@ rule stack:
         mem_mb=memory(1200),
         runtime=minutes(60),
     params:
-        job=lambda w: job("signal.stack"),
+        job=lambda w: job("features.stack"),
     run:
         work(params, input, output, log)

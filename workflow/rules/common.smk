@@ -4,9 +4,11 @@ import re
 import shutil
 
 from eegleak.models.catalogue import DRAWS, cost_of
-from eegleak.pipeline import dispatch, lifecycle
-from eegleak.pipeline.plan import COMPARED, job
-from eegleak.sources.manifest import native_path
+from eegleak.runner import dispatch
+from eegleak.runner import lifecycle
+from eegleak.runner.jobs import job
+from eegleak.runner.plan import COMPARED
+from eegleak.core.paths import native_path
 
 PLAN = lifecycle.plan_run(workflow, Path(workflow.basedir, "config", "config.yaml"))
 SETTINGS = PLAN.settings

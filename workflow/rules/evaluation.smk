@@ -37,7 +37,7 @@ rule folds:
         runtime=minutes(15),
     params:
         job=lambda w: job(
-            "evaluation.folds",
+            "evaluation.export_folds",
             protocol=w.protocol,
             options=PLAN.options(w.protocol),
             seed=SETTINGS.seed,

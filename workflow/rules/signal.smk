@@ -55,7 +55,7 @@ if not PLAN.is_table:
             mem_mb=memory(800, 1),
             runtime=minutes(20),
         params:
-            job=lambda w: job("signal.features", **PLAN.describing()),
+            job=lambda w: job("features.extract", **PLAN.describing()),
         run:
             work(params, input, output, log)
 
@@ -73,6 +73,6 @@ if not PLAN.is_table:
             mem_mb=memory(800, 1),
             runtime=minutes(20),
         params:
-            job=lambda w: job("signal.covariances"),
+            job=lambda w: job("features.covariances"),
         run:
             work(params, input, output, log)

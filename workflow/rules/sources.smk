@@ -20,7 +20,7 @@ if PLAN.is_simulated:
             runtime=minutes(5),
         params:
             job=lambda w: job(
-                "sources.simulator",
+                "sources.synthetic_eeg",
                 dataset=PLAN.dataset,
                 seed=SETTINGS.seed,
                 subject=w.subject,
@@ -79,7 +79,7 @@ if PLAN.is_table:
             runtime=minutes(30),
         params:
             job=lambda w: job(
-                "sources.table",
+                "sources.feature_table",
                 reads=[TABLE],
                 file=TABLE,
                 dataset=PLAN.dataset,

@@ -16,7 +16,7 @@ rule balanced:
         gpu=gpus,
     params:
         job=lambda w: job(
-            "audit.balanced",
+            "analyses.balanced",
             **PLAN.refitting(w.classifier, "balanced"),
             protocol=w.protocol,
             options=PLAN.options(w.protocol),
@@ -38,7 +38,7 @@ rule identity:
         runtime=minutes(60),
     params:
         job=lambda w: job(
-            "audit.identity",
+            "analyses.identity",
             {"analysis": "identity", "subset": w.subset},
             subset=w.subset,
             options=PLAN.options("random_window"),
@@ -63,7 +63,7 @@ rule per_subject:
         runtime=minutes(15),
     params:
         job=lambda w: job(
-            "audit.per_subject",
+            "analyses.per_subject",
             classifiers=SETTINGS.classifiers,
             seed=SETTINGS.seed,
             is_simulated=PLAN.is_simulated,

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from eegleak.cohort.design import codes
-from eegleak.errors import listing
-from eegleak.findings import Finding, finding
+from eegleak.core.design import codes
+from eegleak.core.errors import listing
+from eegleak.core.findings import Finding, finding
 
 FEWEST_SHARED_ROWS = 3
 SAME_WITHIN_SDS = 1e-6

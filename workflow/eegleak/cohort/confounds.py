@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from eegleak.cohort.design import codes, crosstab
-from eegleak.errors import listing
-from eegleak.findings import Finding, finding
+from eegleak.core.design import codes, crosstab
+from eegleak.core.errors import listing
+from eegleak.core.findings import Finding, finding
 
 TELLING_ACCURACY = 0.7
 TELLING_AUC = 0.8

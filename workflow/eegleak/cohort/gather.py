@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from eegleak import limits
 from eegleak.cohort import columns
 from eegleak.cohort.confounds import confounds
-from eegleak.cohort.design import Design
-from eegleak.cohort.table import covariate_column, feature_names, in_order, typed
-from eegleak.errors import InputError, listing
-from eegleak.files import Json, read_json, write_json
-from eegleak.findings import Finding, finding
+from eegleak.core import limits
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError, listing
+from eegleak.core.files import Json, read_json, write_json
+from eegleak.core.findings import Finding, finding
+from eegleak.core.window_table import covariate_column, feature_names, in_order, typed
 
 USUAL_SD_UV = (0.1, 5000)
 TABLE_GAP_WINDOWS = 4

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from eegleak.cohort.design import Design
-from eegleak.cohort.table import WINDOW_COLUMNS, read_features
-from eegleak.files import Json, read_json
+from eegleak.core.design import Design
+from eegleak.core.files import Json, read_json
+from eegleak.core.window_table import WINDOW_COLUMNS, read_features
 
 
 class RowsOnDisk:

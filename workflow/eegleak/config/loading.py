@@ -9,8 +9,9 @@ from typing import Any, get_args, get_origin
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from eegleak.config.schema import Dataset, Settings
-from eegleak.errors import InputError, raise_problems, suggestion
+from eegleak.config.datasets import Dataset
+from eegleak.config.schema import Settings
+from eegleak.core.errors import InputError, raise_problems, suggestion
 
 DATASETS = {get_args(kind.model_fields["kind"].annotation)[0]: kind for kind in get_args(Dataset)}
 

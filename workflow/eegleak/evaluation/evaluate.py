@@ -8,14 +8,14 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from eegleak.cohort.loading import Cohort
-from eegleak.cohort.table import KEY
-from eegleak.errors import InputError, NotApplicable
+from eegleak.core.errors import InputError, NotApplicable
+from eegleak.core.files import Json
+from eegleak.core.findings import finding
+from eegleak.core.folds import Folds
+from eegleak.core.window_table import KEY
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.outside import imported_predictions
 from eegleak.evaluation.scores import Predictions, summarise
-from eegleak.evaluation.splits import Folds
-from eegleak.files import Json
-from eegleak.findings import finding
 from eegleak.models.building import Classifier
 
 

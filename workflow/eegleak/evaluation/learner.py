@@ -12,15 +12,15 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from eegleak import limits
-from eegleak.cohort.design import codes
 from eegleak.cohort.loading import Cohort
-from eegleak.errors import InputError, NotApplicable
+from eegleak.core import limits
+from eegleak.core.design import codes
+from eegleak.core.errors import InputError, NotApplicable
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds, hold_out
+from eegleak.core.seeds import stream
 from eegleak.evaluation.scores import Predictions, recalls
-from eegleak.evaluation.splits import Folds, hold_out
-from eegleak.files import Json
 from eegleak.models.building import Classifier, build, is_kernel_machine
-from eegleak.seeds import stream
 
 INNER_FOLDS = 3
 LONG_WORK_SECONDS = 600

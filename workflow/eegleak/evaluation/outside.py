@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from eegleak.cohort.design import Design
-from eegleak.cohort.table import KEY
-from eegleak.errors import InputError, listing, raise_problems
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError, listing, raise_problems
+from eegleak.core.folds import Folds
+from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.core.window_table import KEY
 from eegleak.evaluation.split_check import read_roles
-from eegleak.evaluation.splits import Folds
-from eegleak.tabular import Sheet, read_sheet
 
 AS_TEXT = "Read and write ids as text, so that 001 does not become 1."
 

@@ -1,11 +1,11 @@
 """From a protocol's name and settings to its folds."""
 
-from eegleak.cohort.design import Design
-from eegleak.config.schema import HeldOut, RandomWindow
+from eegleak.config.protocols import HeldOut, RandomWindow
+from eegleak.core.design import Design
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds
+from eegleak.core.seeds import stream
 from eegleak.evaluation import splits
-from eegleak.evaluation.splits import Folds
-from eegleak.files import Json
-from eegleak.seeds import stream
 
 
 def make_folds(design: Design, protocol: str, options: Json, seed: int) -> Folds:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.stats import rankdata
 
-from eegleak.cohort.design import Design, crosstab
-from eegleak.files import Json
+from eegleak.core.design import Design, crosstab
+from eegleak.core.files import Json
 
 
 @dataclass

@@ -1,8 +1,8 @@
 """The job that refuses a model too slow for this cohort, before any other model starts."""
 
-from eegleak import limits
 from eegleak.cohort.loading import Cohort
-from eegleak.files import Json
+from eegleak.core import limits
+from eegleak.core.files import Json
 from eegleak.models.building import Classifier, build, is_kernel_machine
 
 

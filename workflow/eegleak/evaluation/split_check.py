@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from eegleak.errors import InputError, listing
+from eegleak.core.errors import InputError, listing
+from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.sources.ids import similar_ids
-from eegleak.tabular import Sheet, header_key, read_sheet
 
 ROLES = {
     **dict.fromkeys(["train", "training"], "train"),

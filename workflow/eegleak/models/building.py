@@ -11,9 +11,9 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC, NuSVC
 
-from eegleak.config.schema import Model
-from eegleak.errors import InputError, suggestion
-from eegleak.sources.manifest import native_path
+from eegleak.config.models import Model
+from eegleak.core.errors import InputError, suggestion
+from eegleak.core.paths import native_path
 
 
 class Classifier(BaseModel):

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from eegleak.config.schema import Model, Settings
+from eegleak.config.models import Model
+from eegleak.config.schema import Settings
 
 # cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.
 Cost = Literal["cheap", "dear", "prohibitive", "none"]

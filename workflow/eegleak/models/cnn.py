@@ -14,9 +14,9 @@ from scipy.fft import next_fast_len
 from sklearn.base import BaseEstimator, ClassifierMixin
 from torch import nn
 
-from eegleak.cohort.design import codes
-from eegleak.errors import InputError, NotApplicable
-from eegleak.evaluation.splits import hold_out
+from eegleak.core.design import codes
+from eegleak.core.errors import InputError, NotApplicable
+from eegleak.core.folds import hold_out
 
 WORKING_SFREQ = 128
 VALIDATION_FOLDS = 6

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from eegleak.files import Json
-from eegleak.report import style
+from eegleak.core.files import Json
+from eegleak.drawing import style
 
 RUNG_NAMES = {
     "mixed": "Mixed",

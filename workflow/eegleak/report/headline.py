@@ -2,8 +2,8 @@
 
 import textwrap
 
-from eegleak.files import Json
-from eegleak.wording import number
+from eegleak.core.files import Json
+from eegleak.core.wording import number
 
 
 def score_of(summary: Json, classifier: str, protocol: str, subset: str = "all") -> Json:

@@ -8,11 +8,12 @@ import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 
-from eegleak import wording
 from eegleak.cohort.loading import Cohort
-from eegleak.evaluation.splits import Folds
-from eegleak.files import Json, read_json
-from eegleak.report import audit_figures, study_figures, style
+from eegleak.core import wording
+from eegleak.core.files import Json, read_json
+from eegleak.core.folds import Folds
+from eegleak.drawing import style
+from eegleak.report import audit_figures, study_figures
 from eegleak.report.headline import comparison, score_of
 
 FIGURE_OF_SECTION = {

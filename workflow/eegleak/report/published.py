@@ -1,6 +1,6 @@
 """The study's figures, which stand only as a labelled comparison."""
 
-from eegleak.files import Json
+from eegleak.core.files import Json
 
 STUDY_SETTINGS: Json = {
     "filter": {"low": 1, "high": 40},

@@ -5,10 +5,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from eegleak.cohort.design import Design
-from eegleak.evaluation.splits import Folds
-from eegleak.files import Json
-from eegleak.report import style
+from eegleak.core.design import Design
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds
+from eegleak.drawing import style
 from eegleak.report.headline import score_of
 
 MOST_DRAWN_PEOPLE = 12

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from eegleak.files import Json, read_json, write_json, write_tsv
+from eegleak.core.files import Json, read_json, write_json, write_tsv
 from eegleak.report.published import published_for
 
 FORMAT = 1

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from eegleak.config.schema import ChannelPolicy, Cleaning
-from eegleak.errors import listing
-from eegleak.files import Json
-from eegleak.findings import Finding, finding
+from eegleak.config.signal import ChannelPolicy, Cleaning
+from eegleak.core.errors import listing
+from eegleak.core.files import Json
+from eegleak.core.findings import Finding, finding
 from eegleak.signal import channels
 from eegleak.signal.cleaning import reference_channels
 from eegleak.sources.manifest import Recording

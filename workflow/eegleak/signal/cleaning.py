@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import signal as dsp
 
-from eegleak.config.schema import Cleaning
+from eegleak.config.signal import Cleaning
 from eegleak.signal import channels
 from eegleak.signal.reading import Signal
 

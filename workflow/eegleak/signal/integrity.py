@@ -8,8 +8,8 @@ import edfio
 import mne
 from mne.io.constants import FIFF
 
-from eegleak import limits
-from eegleak.errors import InputError
+from eegleak.core import limits
+from eegleak.core.errors import InputError
 from eegleak.sources.manifest import data_files
 
 COPY_AGAIN = "Copy it again from its source, in binary mode."

@@ -7,9 +7,10 @@ import mne
 import numpy as np
 import pandas as pd
 
-from eegleak.cohort.table import WINDOW_COLUMNS, typed
-from eegleak.config.schema import Cleaning, Labelling, Window
-from eegleak.files import Json, read_json, write_json
+from eegleak.config.datasets import Labelling
+from eegleak.config.signal import Cleaning, Window
+from eegleak.core.files import Json, read_json, write_json
+from eegleak.core.window_table import WINDOW_COLUMNS, typed
 from eegleak.signal import channels
 from eegleak.signal.cleaning import cleaned_windows, reference_channels
 from eegleak.signal.reading import open_recording

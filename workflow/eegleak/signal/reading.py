@@ -12,7 +12,7 @@ from typing import NamedTuple
 import mne
 import numpy as np
 
-from eegleak.errors import InputError, listing
+from eegleak.core.errors import InputError, listing
 from eegleak.signal import channels, integrity
 from eegleak.sources.manifest import Recording
 

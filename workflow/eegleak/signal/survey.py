@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from eegleak.config.schema import ChannelPolicy, Cleaning, Labelling, Window
-from eegleak.errors import InputError, listing, raise_problems, suggestion
-from eegleak.files import Json, sha256, write_json
-from eegleak.findings import Finding, finding
+from eegleak.config.datasets import Labelling
+from eegleak.config.signal import ChannelPolicy, Cleaning, Window
+from eegleak.core.errors import InputError, listing, raise_problems, suggestion
+from eegleak.core.files import Json, sha256, write_json
+from eegleak.core.findings import Finding, finding
 from eegleak.signal import channels
 from eegleak.signal.agreement import Header, agree_on_channels
 from eegleak.signal.cleaning import BLOCK_VALUES, filter_seconds, reference_channels

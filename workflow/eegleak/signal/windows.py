@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from eegleak.config.schema import Labelling, Window
+from eegleak.config.datasets import Labelling
+from eegleak.config.signal import Window
 from eegleak.signal.reading import Signal
 
 

@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-from eegleak.config.schema import Bids
-from eegleak.errors import InputError, listing, raise_problems, suggestion
-from eegleak.findings import finding
+from eegleak.config.datasets import Bids
+from eegleak.core.errors import InputError, listing, raise_problems, suggestion
+from eegleak.core.findings import finding
+from eegleak.core.paths import native_path
+from eegleak.core.spreadsheets import read_sheet
 from eegleak.sources.ids import check_labels, similar_ids
-from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording, native_path
-from eegleak.tabular import read_sheet
+from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording
 
 
 def eeg_files(root: Path) -> dict[Path, dict[str, str]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pooch
 import requests
 
-from eegleak.errors import InputError
+from eegleak.core.errors import InputError
 from eegleak.sources import eegmat
 
 RETRIES = 2

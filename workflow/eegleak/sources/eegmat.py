@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from eegleak.config.schema import Eegmat
-from eegleak.errors import InputError
-from eegleak.sources.manifest import Manifest, Recording, native_path
+from eegleak.config.datasets import Eegmat
+from eegleak.core.errors import InputError
+from eegleak.core.paths import native_path
+from eegleak.sources.manifest import Manifest, Recording
 
 DOWNLOAD_FOLDER = Path("downloads/eegmat")
 CHECKSUM_LIST = "SHA256SUMS.txt"

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from eegleak.errors import InputError, listing
-from eegleak.findings import Finding, finding
+from eegleak.core.errors import InputError, listing
+from eegleak.core.findings import Finding, finding
 
 
 def similar_ids(as_typed: Iterable[str]) -> list[Finding]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from eegleak.errors import InputError, listing, suggestion
-from eegleak.findings import Finding, finding
+from eegleak.core.errors import InputError, listing, suggestion
+from eegleak.core.findings import Finding, finding
 
 RECORDING_SUFFIXES = (".edf", ".bdf", ".vhdr", ".set", ".fif", ".fif.gz")
 
@@ -37,11 +37,6 @@ class Manifest(BaseModel):
         ):
             grouped[recording.subject].append(recording)
         return dict(grouped)
-
-
-def native_path(typed: str) -> Path:
-    """A path as typed on any system."""
-    return Path(typed.replace("\\", "/")).expanduser()
 
 
 def data_files(path: Path) -> list[Path]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from eegleak.config.schema import Recordings
-from eegleak.errors import listing, raise_problems
-from eegleak.findings import finding
+from eegleak.config.datasets import Recordings
+from eegleak.core.errors import listing, raise_problems
+from eegleak.core.findings import finding
+from eegleak.core.paths import native_path
+from eegleak.core.spreadsheets import read_sheet
 from eegleak.sources.ids import check_labels, similar_ids
-from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording, native_path
-from eegleak.tabular import read_sheet
+from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording
 
 
 def manifest(dataset: Recordings) -> Manifest:

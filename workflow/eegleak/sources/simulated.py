@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from eegleak.config.schema import Simulated
+from eegleak.config.datasets import Simulated
 from eegleak.sources.manifest import Manifest, Recording
 
 # Each is a recording's label, but for `episodes`, whose annotations give the labels.

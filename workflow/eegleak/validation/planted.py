@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import signal
 
-from eegleak.cohort.design import Design
+from eegleak.core.design import Design
 from eegleak.validation.cases import Case
 
 FEATURES = 20

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from eegleak.core.folds import Folds
 from eegleak.evaluation.scores import Predictions
-from eegleak.evaluation.splits import Folds
 
 
 class QuickRidge:

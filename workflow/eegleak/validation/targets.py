@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from eegleak.errors import listing
-from eegleak.files import Json, read_json, write_tsv
+from eegleak.core.errors import listing
+from eegleak.core.files import Json, read_json, write_tsv
 from eegleak.validation.cases import CASES, Case
 
 MEAN_WIDTH, LARGEST_WIDTH = 1.5, 1.75

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegleak.audit.draws import Predictor, Refits, held_out_draws, refit_draw
-from eegleak.audit.intervals import bootstrap_mean
-from eegleak.audit.ladder import PARTS, ladder
-from eegleak.audit.verdict import verdict
-from eegleak.cohort.design import Design
+from eegleak.analyses.ladder import PARTS, ladder
+from eegleak.analyses.verdict import verdict
 from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds
+from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import person_recalls
-from eegleak.evaluation.splits import Folds
-from eegleak.files import Json
 from eegleak.models import classic
-from eegleak.seeds import stream
+from eegleak.statistics.intervals import bootstrap_mean
+from eegleak.statistics.refits import Predictor, Refits, held_out_draws, refit_draw
 from eegleak.validation import planted
 from eegleak.validation.cases import Case
 from eegleak.validation.ridge import QuickRidge

@@ -1,0 +1,1 @@
+"""The `eegleak` command, one module for each of its subcommands."""

@@ -1,0 +1,73 @@
+"""The `eegleak` command."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from eegleak import __version__
+from eegleak.cli.run import run
+from eegleak.core.errors import InputError
+
+LEAK, BAD_INPUT = 1, 2
+
+
+def main(words: list[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    parser = _parser()
+    try:
+        # argparse would take the value of one of Snakemake's flags for the config.
+        if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
+            return run(words[1:])
+        arguments = parser.parse_args(words)
+        if arguments.command == "init":
+            return _init(arguments.path, arguments.output)
+        return _check_split(arguments.file)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"Error: {error.filename}: {error.strerror}. Check the path.", file=sys.stderr)
+    return BAD_INPUT
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "eegleak", description="What an EEG classifier scores on people it has never seen."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    running = commands.add_parser(
+        "run",
+        help="run the audit and write results/<name>/report.html",
+        usage="eegleak run [CONFIG] [Snakemake flags]",
+        description="Runs on all cores unless given --cores. `snakemake --help` lists the flags.",
+    )
+    running.add_argument("CONFIG", nargs="?", help="a YAML file; without it, a simulated cohort")
+    init = commands.add_parser("init", help="write a starting config for your data")
+    init.add_argument("path", type=Path, help="a folder of recordings, a BIDS root, or a table")
+    init.add_argument(
+        "-o", "--output", type=Path, default=Path("eegleak.yaml"), help="default: %(default)s"
+    )
+    check = commands.add_parser(
+        "check-split",
+        help="check a split made elsewhere",
+        description="Exits with 0 if no subject is on both sides, 1 if one is, 2 for bad input.",
+    )
+    check.add_argument("file", type=Path, help="a table with the columns subject and role")
+    return parser
+
+
+def _init(path: Path, output: Path) -> int:
+    from eegleak.cli.starter import write_starter
+
+    to_do = write_starter(path, output)
+    print(f"Wrote {output}.", *to_do, f"Then run: eegleak run {output}", sep="\n")
+    return 0
+
+
+def _check_split(file: Path) -> int:
+    from eegleak.evaluation.split_check import check_split
+
+    leaks, notes = check_split(file)
+    outcome = "FAIL: subjects are on both sides." if leaks else "OK: no subject is on both sides."
+    print(*leaks, *notes, outcome, sep="\n")
+    return LEAK if leaks else 0

@@ -1,0 +1,31 @@
+"""The settings under `models`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    model_validator,
+)
+
+from eegleak.config.protocols import ProtocolName
+from eegleak.config.section import Section, Text
+
+ModelInput = Literal["features", "covariances", "raw"]
+
+
+class Model(Section):
+    estimator: Text | None = None
+    factory: Annotated[str, Field(pattern=r"^.+\.py:\w+$")] | None = None
+    predictions: Annotated[dict[ProtocolName, Text], Field(min_length=1)] | None = None
+    params: dict[str, Any] = {}
+    tune: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    input: ModelInput = "features"
+    refits: Literal["cheap", "dear", "prohibitive"] | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(x is not None for x in (self.estimator, self.factory, self.predictions)) != 1:
+            raise ValueError("give exactly one of estimator, factory and predictions")
+        if self.predictions and (self.params or self.tune):
+            raise ValueError("predictions made elsewhere take no params or tune")
+        return self

@@ -1,0 +1,64 @@
+"""The settings under `protocols`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    PositiveInt,
+    model_validator,
+)
+
+from eegleak.config.section import Section, Text
+
+ProtocolName = Literal[
+    "random_window",
+    "subject_held_out",
+    "leave_one_subject_out",
+    "session_held_out",
+    "site_held_out",
+    "own",
+]
+FoldCount = Annotated[int, Field(ge=2)]
+
+
+class RandomWindow(Section):
+    splits: PositiveInt = 10
+    test_size: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    folds: FoldCount | None = None
+
+    @model_validator(mode="after")
+    def _one_kind_of_split(self) -> Self:
+        if self.folds and self.model_fields_set & {"splits", "test_size"}:
+            raise ValueError("give either folds, or splits and test_size")
+        return self
+
+
+class HeldOut(Section):
+    folds: FoldCount = 6
+
+
+class LeaveOneOut(Section):
+    pass
+
+
+class OwnSplit(Section):
+    path: Text
+
+
+class Protocols(Section):
+    random_window: RandomWindow = Field(default_factory=RandomWindow)
+    subject_held_out: HeldOut = Field(default_factory=HeldOut)
+    leave_one_subject_out: LeaveOneOut | None = None
+    session_held_out: HeldOut | None = None
+    site_held_out: HeldOut | None = None
+    own: OwnSplit | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_bare_key_takes_the_defaults(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {name: {} if value is None else value for name, value in given.items()}
+        return given
+
+    def chosen(self) -> dict[str, Section]:
+        return {name: section for name, section in self if section is not None}

@@ -1,0 +1,1 @@
+"""What every layer shares: the window table, its design, folds, errors and files."""

@@ -1,0 +1,186 @@
+"""What the window table's columns say about the study: the one object that splits ask."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from eegleak.core.errors import InputError, listing
+
+
+def codes(*columns: Any) -> np.ndarray:
+    """Number the distinct combinations of some columns, in sorted order."""
+    combined = np.zeros(len(columns[0]), dtype=np.int64)
+    for column in columns:
+        numbers, values = pd.factorize(column, sort=True, use_na_sentinel=False)
+        combined = np.unique(combined * len(values) + numbers, return_inverse=True)[1]
+    return combined
+
+
+def crosstab(rows: np.ndarray, columns: np.ndarray, width: int = 0) -> np.ndarray:
+    width = width or columns.max() + 1
+    return np.bincount(rows * width + columns, minlength=(rows.max() + 1) * width).reshape(
+        -1, width
+    )
+
+
+def first_of(units: np.ndarray) -> np.ndarray:
+    """The first row of each unit."""
+    return np.unique(units, return_index=True)[1]
+
+
+@dataclass
+class Design:
+    """Each array has one entry a window, and numbers its values from 0.
+
+    A `group` is a person, or several ids that share a recording and so must stay together. An
+    `origin` is a recording together with its copies. `start` and `stop` are in any unit of time,
+    and are None where the order of windows is unknown. Windows more than `gap` apart share no
+    sample, even through the filter.
+    """
+
+    classes: list[str]
+    subjects: list[str]
+    y: np.ndarray
+    subject: np.ndarray
+    group: np.ndarray
+    recording: np.ndarray
+    origin: np.ndarray
+    session: np.ndarray | None = None
+    site: np.ndarray | None = None
+    trial: np.ndarray | None = None
+    start: np.ndarray | None = None
+    stop: np.ndarray | None = None
+    gap: float = 0.0
+    # For what other modules derive from the design alone, once for many draws.
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @classmethod
+    def of(
+        cls,
+        windows: pd.DataFrame,
+        has_time: bool = False,
+        gap_seconds: float = 0.0,
+        gap_windows: int = 0,
+        copies: Iterable[Sequence[Sequence[str]]] = (),
+    ) -> Self:
+        """`copies` lists pairs of (subject, recording) that hold the same data."""
+        recording = codes(windows["subject"], windows["recording"])
+        subject = codes(windows["subject"])
+        group, origin = subject.copy(), recording.copy()
+        for pair in copies:
+            rows = [
+                ((windows["subject"] == s) & (windows["recording"] == r)).argmax() for s, r in pair
+            ]
+            for units in (group, origin):
+                units[np.isin(units, units[rows])] = units[rows].min()
+
+        def known(column: str, *within: np.ndarray) -> np.ndarray | None:
+            return codes(*within, windows[column]) if windows[column].notna().all() else None
+
+        start = stop = None
+        if has_time:
+            timed = windows["onset"].notna().all()
+            start = windows["onset" if timed else "window"].to_numpy(float)
+            steps = pd.Series(start).sort_values().groupby(pd.Series(recording)).diff().dropna()
+            step = float(steps.median()) if len(steps) else 1.0
+            stop = start + (windows["duration"].fillna(step).to_numpy(float) if timed else 1)
+            gap_seconds = max(gap_seconds, gap_windows * step)
+        return cls(
+            classes=sorted(windows["label"].unique()),
+            subjects=sorted(windows["subject"].unique()),
+            y=codes(windows["label"]),
+            subject=subject,
+            group=codes(group),
+            recording=recording,
+            origin=codes(origin),
+            session=known("session"),
+            site=known("site"),
+            trial=known("trial", recording),
+            start=start,
+            stop=stop,
+            gap=gap_seconds,
+        )
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def subset(self, rows: np.ndarray) -> "Design":
+        """Some windows of every class, with people and the like numbered anew."""
+        changed: dict[str, Any] = {
+            name: values[rows] if values.dtype.kind == "f" else codes(values[rows])
+            for name, values in vars(self).items()
+            if isinstance(values, np.ndarray) and name in self.__dataclass_fields__
+        }
+        subjects = [self.subjects[index] for index in np.unique(self.subject[rows])]
+        return replace(self, subjects=subjects, **changed)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Windows, as (people, classes)."""
+        return crosstab(self.subject, self.y, len(self.classes))
+
+    @cached_property
+    def cell(self) -> np.ndarray:
+        """Each window's person and class, as its place in the flattened `counts`."""
+        return self.subject * len(self.classes) + self.y
+
+    def counts_in(self, rows: np.ndarray) -> np.ndarray:
+        """`counts` for some of the windows."""
+        return np.bincount(self.cell[rows], minlength=self.counts.size).reshape(self.counts.shape)
+
+    @cached_property
+    def group_of_subject(self) -> np.ndarray:
+        return self.group[first_of(self.subject)]
+
+    @cached_property
+    def level(self) -> str:
+        for level, units in (("subject", self.subject), ("recording", self.recording)):
+            if ((crosstab(units, self.y) > 0).sum(axis=1) == 1).all():
+                return level
+        return "window"
+
+    @cached_property
+    def label_unit(self) -> np.ndarray:
+        """The windows that got their label together, and so are not independent."""
+        if self.level == "subject":
+            return codes(self.group, self.y)
+        if self.level == "recording":
+            return self.recording
+        if self.trial is not None:
+            return codes(self.trial, self.y)
+        if self.start is None:
+            return codes(self.recording, self.y)
+        order = np.lexsort((self.start, self.recording))
+        runs = np.empty(len(self), dtype=np.int64)
+        changes = (np.diff(self.y[order]) != 0) | (np.diff(self.recording[order]) != 0)
+        runs[order] = np.r_[0, np.cumsum(changes)]
+        return runs
+
+    @property
+    def chance(self) -> float:
+        return 1 / len(self.classes)
+
+    def check_people_can_be_held_out(self, where: str) -> None:
+        if len(self.subjects) < 2:
+            raise InputError(
+                f"{where}: there is only one subject ({self.subjects[0]}), and one subject cannot "
+                "be held out. Add recordings of more people."
+            )
+        if len(self.classes) < 2:
+            raise InputError(
+                f"{where}: every window has the label '{self.classes[0]}', so there is nothing to "
+                "classify. Check the labels, and that the other classes have windows."
+            )
+        groups = (crosstab(self.group, self.y) > 0).sum(axis=0)
+        for index in np.flatnonzero(groups < 2):
+            people = [self.subjects[s] for s in np.flatnonzero(self.counts[:, index])]
+            who = listing(people) + (", who share a recording" if len(people) > 1 else "")
+            raise InputError(
+                f"{where}: the class '{self.classes[index]}' comes from one subject only ({who}), "
+                "so it cannot be in training while they are held out. Add people, or leave the "
+                "class out with keep.classes."
+            )

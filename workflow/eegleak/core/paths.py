@@ -1,0 +1,8 @@
+"""Paths as users type them."""
+
+from pathlib import Path
+
+
+def native_path(typed: str) -> Path:
+    """A path as typed on any system."""
+    return Path(typed.replace("\\", "/")).expanduser()

@@ -1,0 +1,42 @@
+"""How numbers read in sentences."""
+
+import math
+from collections.abc import Iterable
+
+from eegleak.core.files import Json
+
+
+def number(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")
+
+
+def interval(bounds: list[float] | None) -> str:
+    return "–" if bounds is None else f"{number(bounds[0])} to {number(bounds[1])}"
+
+
+def with_interval(estimate: Json | None, note: str = "") -> str:
+    if estimate is None:
+        return "–"
+    details = [f"95% CI {interval(estimate['ci'])}"] if estimate["ci"] else []
+    details += [note] if note else []
+    return number(estimate["value"]) + (f" ({'; '.join(details)})" if details else "")
+
+
+def percent(share: float) -> str:
+    """To a tenth, and never rounded into none or all."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{round(100 * share, 1):g}%"
+
+
+def p_value(value: float) -> str:
+    """Rounded up, so that it never looks smaller than it is."""
+    digits = max(3, 1 - math.floor(math.log10(value)))
+    return f"{math.ceil(round(value * 10**digits, 6)) / 10**digits:.{digits}f}"
+
+
+def in_words(items: Iterable[object]) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,1 @@
+"""What models learn from: numbers computed from each window alone."""

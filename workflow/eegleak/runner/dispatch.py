@@ -1,0 +1,100 @@
+"""Hand a rule's job to a warm worker, since importing MNE takes longer than most jobs.
+
+Snakemake stays the only scheduler: there is one worker for each job that it runs at once.
+"""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from snakemake.exceptions import SpawnedJobError
+
+from eegleak.core.files import Json
+
+# One thread a job, so that results do not depend on the number of cores.
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+# Without these, glibc hands memory back after every small fit, and asks for it again.
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
+_idle: queue.LifoQueue[subprocess.Popen[str]] = queue.LifoQueue()
+failures: dict[str, str] = {}
+
+
+class JobFailed(SpawnedJobError):
+    """A failure that has its own message. Snakemake prints no traceback for one without any."""
+
+    # A plain attribute would not do: context managers put the traceback back.
+    __traceback__ = property(lambda self: None, lambda self, value: None)
+
+
+def start_worker(preload: Sequence[str] = ()) -> None:
+    search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    settings = {"PYTHONPATH": os.pathsep.join(search), "MNE_LOGGING_LEVEL": "WARNING"}
+    _idle.put(
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "eegleak.runner.worker", *preload],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=KEEP_MEMORY | os.environ | ONE_THREAD | settings,
+        )
+    )
+
+
+def dispatch(job: Json, inputs: Any, outputs: Any, log: str, results: str) -> None:
+    failures.pop(log, None)
+    error_file(log).unlink(missing_ok=True)
+    request = {"job": job, "inputs": _named(inputs), "outputs": _named(outputs)}
+    if message := _ask(json.dumps(request | {"log": log, "results": results}), log):
+        failures[log] = message
+        try:
+            error_file(log).write_text(message, encoding="utf-8")
+        except OSError:
+            print(message, file=sys.stderr)
+        raise JobFailed
+
+
+def error_file(log: str) -> Path:
+    """Where a job on another machine leaves its message for the end of the run."""
+    return Path(log).with_suffix(".error")
+
+
+def _ask(request: str, log: str) -> str | None:
+    worker = _take_worker()
+    assert worker.stdin and worker.stdout
+    try:
+        print(request, file=worker.stdin, flush=True)
+        reply = worker.stdout.readline()
+    except BrokenPipeError:
+        reply = ""
+    if not reply:
+        return (
+            f"The process of the job that writes {log} died (status {worker.wait()}). If the "
+            "system killed it for its memory, use fewer --cores or ask for more memory. Run the "
+            "same command again to go on from the finished jobs."
+        )
+    _idle.put(worker)
+    return json.loads(reply)
+
+
+def _take_worker() -> subprocess.Popen[str]:
+    while True:
+        try:
+            worker = _idle.get_nowait()
+            if worker.poll() is None:
+                return worker
+        except queue.Empty:
+            start_worker()
+
+
+def _named(files: Any) -> Json:
+    return {
+        name: list(map(str, given)) if isinstance(given, list) else str(given)
+        for name, given in files.items()
+    }

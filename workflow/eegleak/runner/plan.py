@@ -1,0 +1,138 @@
+"""What the rule files ask: which subjects, models and analyses, and with which settings.
+
+Nothing here imports MNE, scikit-learn or matplotlib, or opens a recording.
+"""
+
+import importlib.util
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from eegleak.config.protocols import RandomWindow
+from eegleak.config.schema import Settings
+from eegleak.core.errors import InputError
+from eegleak.core.files import Json
+from eegleak.core.paths import native_path
+from eegleak.models.catalogue import BUILT_IN, DRAWS, cost_of, model_of
+from eegleak.runner.data_plan import DataPlan
+from eegleak.runner.digests import model_digest
+
+COMPARED = ["random_window", "subject_held_out"]
+NEEDS = {"verdict": ["ladder"]}
+PERMUTATIONS_A_JOB = {"logistic": 500}
+USUAL_PERMUTATIONS_A_JOB = 50
+
+
+class Plan(DataPlan):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.analyses: set[str] = {
+            *settings.analyses,
+            *(n for a in settings.analyses for n in NEEDS.get(a, ())),
+        }
+        if getattr(self.dataset, "covariates", None):
+            self.analyses.add("covariates")
+        self.protocols = list(settings.protocols.chosen())
+        self.models = {name: model_of(settings, name) for name in settings.classifiers}
+
+        for key, path in self._named_files():
+            if not path.is_file():
+                raise InputError(
+                    f"{key}: there is no file {path}. Correct the path; a relative one starts at "
+                    "the working directory."
+                )
+
+    def _named_files(self) -> Iterable[tuple[str, Path]]:
+        if self.is_table:
+            yield "dataset.path", native_path(self.dataset.path)
+        if own := self.settings.protocols.own:
+            yield "protocols.own.path", native_path(own.path)
+        for name, model in self.models.items():
+            for protocol, path in (model.predictions or {}).items():
+                yield f"models.{name}.predictions.{protocol}", native_path(path)
+
+    def check_models(self) -> None:
+        """Catch a wrong name or parameter before any job starts."""
+        for name, model in self.models.items():
+            if model.estimator == BUILT_IN["cnn"][0].estimator and not importlib.util.find_spec(
+                "torch"
+            ):
+                raise InputError(
+                    f"classifiers: '{name}' needs PyTorch. Install it with: pip install torch "
+                    '(or, in eegleak\'s folder: pip install ".[cnn]")'
+                )
+            if name not in BUILT_IN and not model.predictions:
+                from eegleak.models.building import Classifier, build
+
+                build(Classifier(name=name, model=model, seed=self.settings.seed))
+
+    def outside_files(self, protocol: str, classifier: str | None = None) -> dict[str, Path]:
+        """The user's own split, or a classifier's own predictions, under the job's name for it."""
+        if classifier:
+            given: dict[Any, str] = self.models[classifier].predictions or {}
+            return {"imported": native_path(given[protocol])} if protocol in given else {}
+        return {"own": native_path(self.options("own")["path"])} if protocol == "own" else {}
+
+    def options(self, protocol: str) -> Json:
+        section = self.settings.protocols.chosen()[protocol]
+        if isinstance(section, RandomWindow):
+            return section.model_dump(
+                include={"folds"} if section.folds else {"splits", "test_size"}
+            )
+        return section.model_dump()
+
+    def protocols_of(self, classifier: str) -> list[str]:
+        made_elsewhere = self.models[classifier].predictions
+        return [p for p in self.protocols if made_elsewhere is None or p in made_elsewhere]
+
+    def fitting(self, classifier: str) -> Json:
+        """The arguments of `job` for a task that fits a classifier."""
+        model = self.models[classifier]
+        described = {
+            "name": classifier,
+            "model": model.model_dump(exclude={"refits"}),
+            "seed": self.settings.seed,
+        }
+        return {"also": model_digest(model), "classifier": described}
+
+    def size_checking(self) -> Json:
+        """The same, for all models that may be kernel machines."""
+        fits = [
+            self.fitting(name)
+            for name, model in self.models.items()
+            if not model.predictions and (name == "svm" or name not in BUILT_IN)
+        ]
+        return {
+            "also": "".join(fit["also"] for fit in fits),
+            "classifiers": [fit["classifier"] for fit in fits],
+        }
+
+    def refitting(self, classifier: str, analysis: str) -> Json:
+        """The same, for an analysis that is left out where refits are too dear."""
+        budget = {
+            "cost": cost_of(self.settings, classifier),
+            "is_fixed": self.models[classifier].refits is not None,
+            "refit_anyway": classifier in self.settings.refit_anyway,
+        }
+        context = {"analysis": analysis, "classifier": classifier}
+        return self.fitting(classifier) | {"analysis": context, "budget": budget}
+
+    def draws(self, classifier: str) -> range:
+        cost = cost_of(self.settings, classifier)
+        is_refitted = cost in ("cheap", "dear") or classifier in self.settings.refit_anyway
+        return range((is_refitted and self.settings.repeats) or DRAWS[cost])
+
+    def permutation_parts(self, classifier: str) -> list[Json]:
+        """Ranges of arrangements, of which 0 is the true labels. More permutations add ranges."""
+        size = PERMUTATIONS_A_JOB.get(classifier, USUAL_PERMUTATIONS_A_JOB)
+        total = self.settings.permutations
+        parts = [
+            {"start": at + bool(at), "stop": min(at + size, total) + 1}
+            for at in range(0, total, size)
+        ]
+        is_run = (
+            cost_of(self.settings, classifier) == "cheap"
+            or classifier in self.settings.refit_anyway
+        )
+        # One job remains, to say why it is left out.
+        return parts if is_run else parts[:1]

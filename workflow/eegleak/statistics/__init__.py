@@ -1,0 +1,1 @@
+"""Intervals, permutations and the ladder's rungs, with people as the units."""
