@@ -49,7 +49,7 @@ def test_check_split_on_the_exported_folds(cohort, capsys):
         (["a,train,r,0", "a,validation,r,9", "c,test,r,0"], 1, "both train and validation: a"),
         (["a,train,r,0", "c,validation,r,0", "c,test,q,0"], 1, "0 (0.0%) their recording"),
         (["a,train,r,0", "a,test,r,2", "a,test,r,4"], 1, "1 (50.0%) some of their samples"),
-        (["01,train,r,0", "1,test,r,0"], 0, "differ only in zeros"),
+        (["01,train,r,0", "1,test,r,0"], 2, "differ only in how they are written"),
         (["a,train,r,0", "b,tset,r,0"], 2, "row 3 has the role 'tset'"),
         (["a,train,r,0", "b,train,r,0"], 2, "nothing to compare"),
     ],

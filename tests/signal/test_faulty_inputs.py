@@ -231,7 +231,7 @@ def test_a_recording_shorter_than_a_window():
 
 def test_ids_stay_as_typed():
     ids = ["001", "01", "1", "NA", "0.00E+00", "Müller", "a/b", "../x", "ab", "AB"]
-    cohort = gathered(sheet(people=len(ids), subject=ids))
+    cohort = gathered(sheet(people=len(ids), subject=ids) | {"distinct_ids": True})
     assert cohort.design.subjects == sorted(ids)
     assert len({path.name.lower() for path in Path("out0").glob("*.parquet")}) == len(ids)
     assert [f["subjects"] for f in findings(cohort, "similar_ids")] == [ids[:3], ["AB", "ab"]]

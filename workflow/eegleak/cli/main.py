@@ -21,7 +21,7 @@ def main(words: list[str] | None = None) -> int:
         arguments = parser.parse_args(words)
         if arguments.command == "init":
             return _init(arguments.path, arguments.output)
-        return _check_split(arguments.file)
+        return _check_split(arguments.file, arguments.distinct_ids)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
     except OSError as error:
@@ -53,6 +53,11 @@ def _parser() -> argparse.ArgumentParser:
         description="Exits with 0 if no subject is on both sides, 1 if one is, 2 for bad input.",
     )
     check.add_argument("file", type=Path, help="a table with the columns subject and role")
+    check.add_argument(
+        "--distinct-ids",
+        action="store_true",
+        help="declare that ids such as 01 and 1 are different people",
+    )
     return parser
 
 
@@ -64,10 +69,10 @@ def _init(path: Path, output: Path) -> int:
     return 0
 
 
-def _check_split(file: Path) -> int:
+def _check_split(file: Path, distinct_ids: bool) -> int:
     from eegleak.evaluation.split_check import check_split
 
-    leaks, notes = check_split(file)
+    leaks, notes = check_split(file, distinct_ids)
     outcome = "FAIL: subjects are on both sides." if leaks else "OK: no subject is on both sides."
     print(*leaks, *notes, outcome, sep="\n")
     return LEAK if leaks else 0

@@ -67,6 +67,7 @@ class Eegmat(Section):
 class Recordings(Labelling):
     kind: Literal["recordings"]
     path: Text
+    distinct_ids: bool = False
     covariates: Names = []
     encoding: Text = "utf-8"
 
@@ -78,6 +79,8 @@ class Bids(Labelling):
     tasks: SomeNames | None = None
     sessions: SomeNames | None = None
     site: Text | None = None
+    family: Text | None = None
+    distinct_ids: bool = False
     covariates: Names = []
     encoding: Text = "utf-8"
 
@@ -99,6 +102,9 @@ class Table(Section):
     session: Text | None = None
     site: Text | None = None
     trial: Text | None = None
+    family: Text | None = None
+    stimulus: Text | None = None
+    distinct_ids: bool = False
     time: Text | None = None
     duration: Text | None = None
     ignore: Names = []

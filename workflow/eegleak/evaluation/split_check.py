@@ -9,7 +9,7 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing
 from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
-from eegleak.sources.ids import similar_ids
+from eegleak.sources.ids import check_ids
 
 ROLES = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -52,10 +52,13 @@ def read_roles(sheet: Sheet) -> pd.Series:
     return roles
 
 
-def check_split(path: Path) -> tuple[list[Leak], list[str]]:
+def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], list[str]]:
     """Return the leaks, and notes on what was and was not checked."""
     sheet = read_sheet(path, ["subject", "role"])
     table = pd.DataFrame({"subject": sheet.text("subject"), "role": read_roles(sheet)})
+    similar = check_ids(
+        path, table["subject"].unique(), "subject", distinct_ids, "add --distinct-ids"
+    )
     table["split"] = sheet.text("split") if sheet.find("split") else ""
     if sheet.find("recording") and sheet.text("recording", required=False).notna().any():
         table["recording"] = sheet.text("recording")
@@ -77,7 +80,7 @@ def check_split(path: Path) -> tuple[list[Leak], list[str]]:
         notes.append("Overlap in time was not checked: that takes recording, onset and duration.")
     if leaks and not sheet.find("split") and any("fold" in header_key(c) for c in sheet.cells):
         notes.append("All rows count as one split. If a column numbers folds, name it split.")
-    notes += [finding["message"] for finding in similar_ids(table["subject"].unique())]
+    notes += [finding["message"] for finding in similar]
     return leaks, notes
 
 

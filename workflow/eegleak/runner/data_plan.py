@@ -66,6 +66,11 @@ class DataPlan:
             "classes": self.settings.keep.classes
             if getattr(self.dataset, "events", None)
             else None,
+            "optional_columns": [
+                name
+                for name in ("family", "stimulus")
+                if any(getattr(r, name) for r in self.every_recording)
+            ],
         }
 
     def describing(self) -> Json:

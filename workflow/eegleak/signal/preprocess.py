@@ -30,6 +30,7 @@ def run(
     window: Window | None,
     classes: list[str] | None,
     chosen: list[str] | None,
+    optional_columns: list[str],
     epochs: Path,
     notes: Path,
     plan: Path | None = None,
@@ -45,7 +46,8 @@ def run(
         signals, names = open_alone(recordings, encoding, cleaning, chosen)
     sfreq = cleaning.resample or min((signal.sfreq for signal in signals), default=1)
 
-    tables = [pd.DataFrame(columns=[*WINDOW_COLUMNS, "reason"])]
+    columns = [*WINDOW_COLUMNS, *optional_columns]
+    tables = [pd.DataFrame(columns=[*columns, "reason"])]
     amplitudes: Json = {}
     spool = epochs.with_name("windows.tmp")
     with spool.open("wb") as file:
@@ -65,7 +67,7 @@ def run(
                     file.write(samples.T.astype("float32").tobytes())
             if spreads:
                 amplitudes[recording.name] = np.median(spreads) * 1e6
-            where = recording.model_dump(include={"subject", "session", "site"})
+            where = recording.model_dump(include={"subject", "session", "site", *optional_columns})
             # Dropped windows keep their numbers, so a key means one stretch of time in any run.
             number = windows["onset"].rank(method="first").astype(int) - 1
             tables.append(
@@ -73,7 +75,7 @@ def run(
             )
 
     table = pd.concat(tables, ignore_index=True)
-    kept = typed(table.loc[table["reason"] == "", WINDOW_COLUMNS])
+    kept = typed(table.loc[table["reason"] == "", columns])
     _save(spool, kept, names, sfreq, epochs)
     spool.unlink()
     lost = table[table["reason"] != ""].groupby(["label", "reason"]).size()

@@ -7,7 +7,7 @@ import mne
 import numpy as np
 import pandas as pd
 
-from eegleak.core.window_table import WINDOW_COLUMNS, typed
+from eegleak.core.window_table import WINDOW_COLUMNS, describing_columns, typed
 
 BATCH_VALUES = 2_000_000
 
@@ -19,7 +19,7 @@ class StoredWindows:
         self.sfreq: float = self.epochs.info["sfreq"]
         self.samples = len(self.epochs.times)
         listed = self.epochs.metadata if len(self.epochs) else pd.DataFrame(columns=WINDOW_COLUMNS)
-        self.table = typed(listed[WINDOW_COLUMNS]).reset_index(drop=True)
+        self.table = typed(listed[describing_columns(listed.columns)]).reset_index(drop=True)
 
     def batches(self) -> Iterator[np.ndarray]:
         """Microvolts, as (windows, channels, samples)."""

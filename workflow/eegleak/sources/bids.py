@@ -8,7 +8,7 @@ from eegleak.core.errors import InputError, listing, raise_problems, suggestion
 from eegleak.core.findings import finding
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import read_sheet
-from eegleak.sources.ids import check_labels, similar_ids
+from eegleak.sources.ids import check_ids, check_labels
 from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording
 
 
@@ -46,7 +46,7 @@ def manifest(dataset: Bids) -> Manifest:
 
     label_column = None if dataset.label == "task" else dataset.label
     people = _participants(
-        root, [c for c in (label_column, dataset.site, *dataset.covariates) if c]
+        root, [c for c in (label_column, dataset.site, dataset.family, *dataset.covariates) if c]
     )
     recordings, problems = [], []
     for path, entities in files.items():
@@ -69,6 +69,7 @@ def manifest(dataset: Bids) -> Manifest:
                 label=entities.get("task") if dataset.label == "task" else known.get(label_column),
                 session=entities.get("ses"),
                 site=known.get(dataset.site),
+                family=known.get(dataset.family),
                 covariates={name: known.get(name) for name in dataset.covariates},
                 bids_root=str(root),
                 sidecars=_sidecars(root, path, entities),
@@ -80,7 +81,9 @@ def manifest(dataset: Bids) -> Manifest:
         problems.append(f"{listing(twice)} is stored in two formats. Keep one.")
     raise_problems(problems, str(root))
     check_labels(root, (r.label for r in recordings if r.label))
-    findings = similar_ids(r.subject for r in recordings)
+    findings = check_ids(root, (r.subject for r in recordings), "subject", dataset.distinct_ids)
+    relatives = (r.family for r in recordings if r.family)
+    findings += check_ids(root, relatives, "family", dataset.distinct_ids)
     if len(files) < every_file:
         message = f"The chosen tasks and sessions leave out {every_file - len(files)} recordings."
         findings.append(finding("dropped_recordings", message))

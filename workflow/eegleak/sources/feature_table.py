@@ -11,11 +11,19 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.files import file_stems, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
-from eegleak.core.window_table import WINDOW_COLUMNS, covariate_column, in_order, numbered, typed
-from eegleak.sources.ids import check_labels, similar_ids
+from eegleak.core.window_table import (
+    OPTIONAL_COLUMNS,
+    WINDOW_COLUMNS,
+    covariate_column,
+    in_order,
+    numbered,
+    typed,
+)
+from eegleak.sources.ids import check_ids, check_labels
 from eegleak.sources.manifest import check_kept
+from eegleak.sources.people import families
 
-TEXT_KEYS = ("subject", "label", "recording", "session", "site", "trial")
+TEXT_KEYS = ("subject", "label", "recording", "session", "site", "trial", "family", "stimulus")
 
 
 def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, notes: Path) -> None:
@@ -53,7 +61,8 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
     timing = {key: name for key, name in timing.items() if name}
     spoken_for = [*named.values(), *timing.values(), *dataset.ignore, *dataset.covariates]
     others = sheet.cells.columns.drop([sheet.column(str(name)) for name in spoken_for])
-    reserved = [c for c in others if header_key(c) in WINDOW_COLUMNS or c.startswith("covariate:")]
+    describing = [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS]
+    reserved = [c for c in others if header_key(c) in describing or c.startswith("covariate:")]
     names = list(others.drop(reserved))
     if not names:
         raise InputError(f"{file}: no column is left as a feature. Check dataset.ignore.")
@@ -62,12 +71,22 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
     windows = pd.DataFrame(index=sheet.cells.index, columns=WINDOW_COLUMNS)
     for key, name in named.items():
         text = sheet.text(name, required=False)
-        if key in ("subject", "label") or text.notna().any():
+        if key == "family":
+            windows[key] = text
+        elif key in ("subject", "label", "stimulus") or text.notna().any():
             windows[key] = sheet.text(name)
     as_typed = sheet.cells[sheet.column(dataset.subject)].astype("str")
     if dataset.subject_pattern:
         as_typed = windows["subject"] = _cut_ids(sheet, windows["subject"], dataset.subject_pattern)
     check_labels(file, windows["label"].unique())
+    findings = check_ids(file, as_typed.unique(), "subject", dataset.distinct_ids)
+    if dataset.family:
+        windows["family"], noted = families(
+            file, windows["subject"], windows["family"], dataset.distinct_ids
+        )
+        findings += noted
+    if dataset.stimulus:
+        findings += check_ids(file, windows["stimulus"].unique(), "stimulus", dataset.distinct_ids)
 
     remedy = "Correct the cell or, if this is no feature, list the column in dataset.ignore."
     values = sheet.numbers([*names, *map(str, timing.values())], dataset.decimal, remedy)
@@ -80,12 +99,11 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
         windows[covariate_column(name)] = sheet.text(name, required=False)
     windows = numbered(str(file), windows)
 
-    findings = similar_ids(as_typed.unique())
     if unused := [c for c in reserved if sheet.text(c, required=False).notna().any()]:
         message = (
             f"The columns {listing(unused)} describe windows, so they are no features. The config "
-            "does not name them (dataset.recording, session, site, trial, time or duration), so "
-            "they are not used."
+            "does not name them (dataset.recording, session, site, trial, family, stimulus, time "
+            "or duration), so they are not used."
         )
         findings.append(finding("unused_column", message, columns=unused))
     return pd.concat([typed(windows), values[names]], axis=1), findings

@@ -1,34 +1,66 @@
 """Ids and labels that may be one thing spelled in two ways."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from decimal import Decimal
 
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
 
+IN_THE_CONFIG = "set dataset.distinct_ids: true"
+NOUNS = {
+    "subject": ("ids", "person", "people"),
+    "family": ("family ids", "family", "families"),
+    "stimulus": ("stimulus ids", "stimulus", "stimuli"),
+}
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?")
+SEPARATORS = r"[\s_\u2010-\u2015-]+"
 
-def similar_ids(as_typed: Iterable[str]) -> list[Finding]:
-    def bare(text: str) -> str:
-        return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"\s", "", text.casefold()))
 
-    findings = []
-    for ids in _alike(as_typed, bare):
-        stripped = {text.strip() for text in ids}
-        outcome = (
-            "They count as one person, since spaces around an id are ignored."
-            if len(stripped) == 1
-            else "They count as different people. If they are one, give them one id and tell "
-            "their recordings apart by session, or that person will be in training and test."
+def check_ids(
+    where: object,
+    as_typed: Iterable[str],
+    column: str = "subject",
+    distinct: bool = False,
+    declaration: str = IN_THE_CONFIG,
+) -> list[Finding]:
+    """Refuse ids that may stand for one person, family or stimulus, such as 3 and 3.0.
+
+    `column` is subject, family or stimulus. If the user has declared them `distinct`, they are
+    returned as findings instead. `declaration` tells the user how to declare that.
+    """
+    ids, one, many = NOUNS[column]
+    findings, doubtful = [], []
+    for group in _alike(as_typed, _bare_id):
+        stripped = {unicodedata.normalize("NFC", text.strip()) for text in group}
+        shown = " and ".join(map(repr, group))
+        if len(stripped) == 1:
+            outcome = f"They count as one {one}, since spaces around an id are ignored."
+        elif distinct:
+            outcome = (
+                f"They count as different {many}, as you declared. If they are one, that {one} is "
+                "in training and test."
+            )
+        else:
+            doubtful.append(shown)
+            continue
+        message = f"The {ids} {shown} differ only in how they are written. {outcome}"
+        findings.append(finding("similar_ids", message, stripped if column == "subject" else ()))
+    if doubtful:
+        more = f" (and {len(doubtful) - 12} more)" if len(doubtful) > 12 else ""
+        raise InputError(
+            f"{where}: these {ids} differ only in how they are written, so each group may be one "
+            f"{one}, which would then be in training and test: {'; '.join(doubtful[:12])}{more}. "
+            f"Write each {one}'s id in one way. If they are different {many}, {declaration}."
         )
-        message = f"The ids {listing(map(repr, ids))} differ only in zeros, case or spaces."
-        findings.append(finding("similar_ids", f"{message} {outcome}", stripped))
     return findings
 
 
 def check_labels(where: object, labels: Iterable[str]) -> None:
     def bare(text: str) -> str:
-        return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(text.casefold().split()))
+        return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(_visible(text).split()))
 
     for alike in _alike(labels, bare):
         raise InputError(
@@ -37,7 +69,24 @@ def check_labels(where: object, labels: Iterable[str]) -> None:
         )
 
 
-def _alike(texts: Iterable[str], bare: Callable[[str], str]) -> list[list[str]]:
+def _visible(text: str) -> str:
+    """Without letter case, typographic forms and characters of no width."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c for c in plain if unicodedata.category(c) != "Cf")
+
+
+def _bare_id(text: str) -> Hashable:
+    bare = _visible(text).strip().strip("'\"").removeprefix("sub-")
+    if NUMBER.fullmatch(bare):
+        return Decimal(bare.replace(",", "."))
+    bare = re.sub(r"(?<=\d)[.,]0+$", "", bare)
+    # Between digits a separator matters: 1_11 is not 11_1.
+    bare = re.sub(rf"(?<=\d){SEPARATORS}(?=\d)", "/", bare)
+    bare = re.sub(rf"(?<=\w){SEPARATORS}(?=\w)", "", bare)
+    return re.sub(r"(?<!\d)0+(?=\d)", "", bare)
+
+
+def _alike(texts: Iterable[str], bare: Callable[[str], Hashable]) -> list[list[str]]:
     spellings = defaultdict(list)
     for text in sorted(set(texts)):
         spellings[bare(text)].append(text)

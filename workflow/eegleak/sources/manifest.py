@@ -20,6 +20,8 @@ class Recording(BaseModel):
     label: str | None = None
     session: str | None = None
     site: str | None = None
+    family: str | None = None
+    stimulus: str | None = None
     covariates: dict[str, str | None] = {}
     bids_root: str | None = None
     sidecars: list[str] = []

@@ -8,8 +8,9 @@ from eegleak.core.errors import listing, raise_problems
 from eegleak.core.findings import finding
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import read_sheet
-from eegleak.sources.ids import check_labels, similar_ids
+from eegleak.sources.ids import check_ids, check_labels
 from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording
+from eegleak.sources.people import families
 
 
 def manifest(dataset: Recordings) -> Manifest:
@@ -17,11 +18,20 @@ def manifest(dataset: Recordings) -> Manifest:
     required = ["subject", "path"] + ([] if dataset.events else ["label"])
     sheet = read_sheet(path, required)
     columns = {name: sheet.text(name) for name in required}
-    for name in ("session", "site"):
+    for name in ("session", "site", "stimulus"):
         if sheet.find(name) and sheet.text(name, required=False).notna().any():
             columns[name] = sheet.text(name)
     covariates = {name: sheet.text(name, required=False).fillna("") for name in dataset.covariates}
     check_labels(path, columns.get("label", ()))
+    as_typed = sheet.cells[sheet.column("subject")].astype("str")
+    findings = check_ids(path, as_typed, "subject", dataset.distinct_ids)
+    findings += check_ids(path, columns.get("stimulus", ()), "stimulus", dataset.distinct_ids)
+    if sheet.find("family"):
+        family, noted = families(
+            path, columns["subject"], sheet.text("family", required=False), dataset.distinct_ids
+        )
+        columns["family"] = family.astype(object).where(family.notna(), None)
+        findings += noted
 
     listed, problems = [], []
     for row in sheet.cells.index:
@@ -41,7 +51,6 @@ def manifest(dataset: Recordings) -> Manifest:
         listed.append(Recording(name=typed.as_posix(), path=str(file), covariates=known, **cells))
     raise_problems(problems, str(path))
 
-    findings = similar_ids(sheet.cells[sheet.column("subject")].astype("str"))
     repeats = Counter(recording.model_dump_json() for recording in listed)
     recordings = [Recording.model_validate_json(row) for row in sorted(repeats)]
     for recording in recordings:
