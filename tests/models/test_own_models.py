@@ -20,7 +20,7 @@ from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.models.building import build
-from eegleak.runner.digests import _file_digest, model_digest
+from eegleak.runner.digests import function_digest, model_digest
 from eegleak.statistics import null_scores as permuted
 from running import classifier, gathered
 
@@ -109,7 +109,7 @@ def test_editing_a_factory_changes_its_digest():
     for c in (1, 2):
         Path("mine.py").write_text(f"from sklearn.svm import SVC\ndef make(): return SVC(C={c})")
         assert c == build(model).C
-        _file_digest.cache_clear()  # as in a new run
+        function_digest.cache_clear()  # as in a new run
         digests.add(model_digest(model.model))
     assert len(digests) == 2
 

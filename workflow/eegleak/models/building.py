@@ -1,9 +1,6 @@
 """From a model's settings to an unfitted estimator."""
 
-import importlib
 import inspect
-import sys
-from types import ModuleType
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,7 +10,7 @@ from sklearn.svm import SVC, NuSVC
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError, suggestion
-from eegleak.core.paths import native_path
+from eegleak.core.user_code import callable_in, import_current, load_function
 
 
 class Classifier(BaseModel):
@@ -26,7 +23,7 @@ def build(classifier: Classifier) -> Any:
     """Build the estimator and check it as far as can be done without data."""
     model, where = classifier.model, f"models.{classifier.name}"
     try:
-        maker = _from_file(model.factory) if model.factory else _imported(str(model.estimator))
+        maker = load_function(model.factory) if model.factory else _imported(str(model.estimator))
         accepted = inspect.signature(maker).parameters
         takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
         direct = {k: v for k, v in model.params.items() if k in accepted or takes_any}
@@ -88,34 +85,10 @@ def _check_values(estimator: Any) -> None:
 def _imported(path: str) -> Any:
     module_name, _, name = path.replace(":", ".").rpartition(".")
     try:
-        module = importlib.import_module(module_name or name)
+        module = import_current(module_name or name)
     except ModuleNotFoundError as error:
         raise InputError(
             f"there is no module '{error.name}'. Give the estimator's full path, such as "
             "sklearn.svm.SVC, and install its package. For your own file, use factory."
         ) from None
-    return _attribute(module, name, module.__name__)
-
-
-def _from_file(factory: str) -> Any:
-    typed, name = factory.rsplit(":", 1)
-    path = native_path(typed).resolve()
-    if not path.is_file():
-        raise InputError(
-            f"there is no file {typed}. A relative path starts at the working directory."
-        )
-    module = ModuleType(f"eegleak_factory_{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    # Compiled afresh: cached bytecode misses an edit of the same length within the same second.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return _attribute(module, name, typed)
-
-
-def _attribute(module: Any, name: str, where: str) -> Any:
-    if not callable(getattr(module, name, None)):
-        names = [n for n in dir(module) if not n.startswith("_") and callable(getattr(module, n))]
-        raise InputError(f"{where} has no '{name}'. {suggestion(name, names)}")
-    return getattr(module, name)
+    return callable_in(module, name, module.__name__)

@@ -3,22 +3,23 @@
 Snakemake notices edits to a rule, but not to the modules that it calls.
 """
 
+import ast
 import hashlib
 import importlib.util
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import metadata
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from eegleak.config.models import Model
-from eegleak.core.paths import native_path
+from eegleak.core.errors import InputError
+from eegleak.core.files import sha256
+from eegleak.core.user_code import UserFile, is_installed
 
 PACKAGE = Path(__file__).parents[1]
-IMPORT = re.compile(
-    rb"^[ \t]*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE
-)
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML"}
 # Settings reach a job as values, and the package's own __init__ only re-exports.
 NOT_CODE = (PACKAGE / "config", PACKAGE / "__init__.py")
@@ -27,71 +28,164 @@ NOT_CODE = (PACKAGE / "config", PACKAGE / "__init__.py")
 @cache
 def code_digest(module: str) -> str:
     """Of one of eegleak's modules, all that it imports, and any templates beside it."""
-    path = PACKAGE.joinpath(*module.split(".")).with_suffix(".py")
+    path = _own_file(module)
+    assert path, f"eegleak has no module {module}"
     templates = sorted((path.parent / "templates").glob("*")) if path.stem == "page" else []
-    return _digest(path, PACKAGE.parent, templates)
+    files, packages = own_code([path])
+    return _joined([*map(_file_digest, [*files, *templates]), *map(_version, packages)])
+
+
+@cache
+def function_digest(reference: str) -> str:
+    """Of a user's `file.py:function` and all that it imports. The file is run to find out."""
+    try:
+        file = UserFile(reference.rsplit(":", 1)[0])
+    except InputError:
+        return ""  # whatever loads it next says what is wrong
+    loaded = [Path(name) for m in file.modules.values() if (name := getattr(m, "__file__", None))]
+    return _user_digest([file.path, *loaded], file.search_path())
 
 
 def model_digest(model: Model) -> str:
     """Of what builds the estimator: a built-in module, the user's file, or another package."""
     if model.factory:
-        path = native_path(model.factory.rsplit(":", 1)[0])
-        return _digest(path, path.parent, []) if path.is_file() else ""
-    module = (model.estimator or "").replace(":", ".").rpartition(".")[0]
-    if module.startswith("eegleak."):
-        return code_digest(module.removeprefix("eegleak."))
-    top = module.partition(".")[0]
-    if not top or top == "sklearn":
-        return _version(top)
-    # It may be the user's own package, which changes without a new version.
-    found = importlib.util.find_spec(module)
-    path = Path(found.origin if found and found.origin else "")
-    return _version(top) + (_digest(path, path.parent, []) if path.is_file() else "")
+        return function_digest(model.factory)
+    return _module_digest((model.estimator or "").replace(":", ".").rpartition(".")[0])
 
 
-def _digest(start: Path, root: Path, extra: list[Path]) -> str:
-    files, packages, waiting = set(), set(), [start]
+def own_code(start: Iterable[Path]) -> tuple[list[Path], list[str]]:
+    """These files of eegleak with all that they import, and the packages that those import."""
+    files, packages, waiting = set(), set(), list(start)
     while waiting:
         path = waiting.pop()
         if path not in files and not any(path.is_relative_to(other) for other in NOT_CODE):
             files.add(path)
-            local, outside = _imports(path, root)
-            waiting += local
-            packages |= outside
-    parts = [*map(_file_digest, [*sorted(files), *extra]), *map(_version, sorted(packages))]
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+            for _, name in _imports(path):
+                top, _, rest = name.partition(".")
+                if top != "eegleak":
+                    packages.add(top)
+                elif found := _own_file(rest):
+                    waiting.append(found)
+    return sorted(files), sorted(packages - sys.stdlib_module_names)
 
 
 @cache
-def _imports(path: Path, root: Path) -> tuple[list[Path], set[str]]:
-    local, outside = [], set()
-    for module in _imported_names(path):
-        top = module.partition(".")[0]
-        base = (root if top else path.parent).joinpath(*module.split("."))
-        # An installed eegleak lies among its dependencies, whose versions stand for their code.
-        if top == "eegleak" or root != PACKAGE.parent:
-            local += [
-                file for file in (base.with_suffix(".py"), base / "__init__.py") if file.is_file()
-            ]
-        if top and top != "eegleak" and top not in sys.stdlib_module_names:
-            outside.add(top)
-    return local, outside
+def _module_digest(module: str) -> str:
+    top, _, rest = module.partition(".")
+    if top == "eegleak":
+        return code_digest(rest)
+    if not top or top == "sklearn":
+        return top and _version(top)
+    files, package = _resolve(module, None)
+    return _user_digest(files, []) + package
 
 
-def _imported_names(path: Path) -> Iterator[str]:
-    for parent, names, plain in IMPORT.findall(path.read_bytes()):
-        yield (parent or plain).decode()
-        yield from (f"{parent.decode()}.{name.decode()}" for name in re.findall(rb"\w+", names))
+def _user_digest(start: list[Path], folders: list[str]) -> str:
+    files, packages, waiting = set(), set(), list(start)
+    while waiting:
+        if (path := waiting.pop()) not in files:
+            files.add(path)
+            for level, name in _imports(path):
+                if level:
+                    beside = path.parents[min(level, len(path.parents)) - 1]
+                    waiting += [*beside.glob("__init__.py"), *_files_of(name, [str(beside)])]
+                else:
+                    found, package = _resolve(name, folders)
+                    waiting += found
+                    packages.add(package)
+    return _joined(sorted([*(p.name + sha256(p) for p in files), *packages]))
+
+
+def _resolve(name: str, folders: Sequence[str] | None) -> tuple[list[Path], str]:
+    """The source files that importing `name` runs, or else what stands for its package."""
+    top, _, rest = name.partition(".")
+    if top in sys.stdlib_module_names or top == "__main__":
+        return [], ""
+    if top == "eegleak":
+        return [], code_digest(rest) if _own_file(rest) else ""
+    files = list(_files_of(name, folders)) if folders else []
+    try:
+        spec = importlib.util.find_spec(top)
+    except (ImportError, ValueError):
+        spec = None
+    places = (spec and (spec.submodule_search_locations or [spec.origin])) or []
+    if any(place and is_installed(place) for place in places) and (installed := _installed(top)):
+        return files, installed
+    return [*files, *(_descend(spec, rest) if spec else [])], ""
+
+
+def _files_of(name: str, folders: Sequence[str]) -> Iterator[Path]:
+    top, _, rest = name.partition(".")
+    if top == "*":  # __all__ may name any module of the package
+        yield from (path for folder in folders for path in Path(folder).glob("*.py"))
+    elif top and (spec := PathFinder.find_spec(top, folders)) and spec.origin:
+        yield from _descend(spec, rest)
+    elif top and rest:  # a package without __init__.py
+        yield from _files_of(rest, [str(Path(folder, top)) for folder in folders])
+
+
+def _descend(spec: ModuleSpec, rest: str) -> Iterator[Path]:
+    if spec.origin and Path(spec.origin).is_file():
+        yield Path(spec.origin)
+    yield from _files_of(rest, list(spec.submodule_search_locations or []))
+
+
+def _imports(path: Path) -> list[tuple[int, str]]:
+    return _imports_in(path.read_bytes()) if path.suffix == ".py" else []
 
 
 @cache
-def _file_digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _imports_in(source: bytes) -> list[tuple[int, str]]:
+    """Each import as its number of leading dots and its name, wherever in the file it stands."""
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except (SyntaxError, ValueError):
+        return []
+    found = []
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            found += [(0, alias.name) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            parent = [node.module] if node.module else []
+            found += [(node.level, ".".join([*parent, alias.name])) for alias in node.names]
+            found += [(node.level, name) for name in parent]
+        elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
+            called = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
+            if called in ("import_module", "__import__"):
+                name = str(node.args[0].value)
+                found.append((len(name) - len(name.lstrip(".")), name.lstrip(".")))
+    return found
+
+
+@cache
+def _own_file(module: str) -> Path | None:
+    base = PACKAGE.joinpath(*module.split("."))
+    return next((f for f in (base / "__init__.py", base.with_suffix(".py")) if f.is_file()), None)
+
+
+@cache
+def _installed(package: str) -> str:
+    """By the checksums of its files, since people reinstall their own without a new version."""
+    try:
+        found = [metadata.distribution(DISTRIBUTIONS.get(package, package))]
+    except metadata.PackageNotFoundError:
+        found = list(map(metadata.distribution, _distributions().get(package, [])))
+    listed = "".join(distribution.read_text("RECORD") or "" for distribution in found)
+    checksums = re.findall(r"(?m)^[^.].*\.py,(sha256=[^,]+)", listed)
+    return _joined([*(d.version for d in found), *sorted(checksums)]) if found else ""
 
 
 @cache
 def _version(package: str) -> str:
     try:
-        return metadata.version(DISTRIBUTIONS.get(package, package)) if package else ""
+        return metadata.version(DISTRIBUTIONS.get(package, package))
     except metadata.PackageNotFoundError:
         return ""
+
+
+def _joined(parts: Iterable[str]) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+
+
+_distributions = cache(metadata.packages_distributions)
+_file_digest = cache(sha256)
