@@ -39,7 +39,7 @@ def test_the_installed_package_runs_in_any_folder():
         "classifiers: [logistic]\nanalyses: []\n"
     )
     environment = os.environ | {"PYTHONPATH": str(Path("site").resolve())}
-    for expected in ("steps (100%) done", "Nothing to be done"):
+    for expected in ("Writing the report: done", "Nothing to be done"):
         words = ["site/bin/eegleak", "run", "my.yaml", "--cores", "1"]
         done = subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
         assert expected in done.stderr and "site/eegleak/bundle/profiles" in done.stderr

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 import made
 from eegleak.runner import dispatch, worker
+from eegleak.runner.records import Request
 from running import command, snakemake
 
 SUMMARY = "results/t/summary.json"
@@ -75,7 +76,8 @@ def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config
     times = table.stat().st_atime_ns, table.stat().st_mtime_ns
     table.write_bytes(table.read_bytes()[:-9])
     os.utime(table, ns=times)
-    assert "cohort.parquet is damaged" in snakemake(config, fails=True).output
+    run = snakemake(config, SUMMARY)
+    assert "made anew: results/t/work/cohort.parquet" in run.output and run.jobs["cohort"] == 1
 
 
 def test_headers_are_checked_before_any_preprocessing():
@@ -102,8 +104,7 @@ def test_a_full_disk_leaves_no_half_written_file():
     process.communicate()
     assert "the disk is full" in dispatch.failures.pop("job.log")
     assert list(Path("out").iterdir()) == []
-    request = {"job": job, "inputs": {}, "outputs": {"file": "out/a_raw.fif"}}
-    assert worker.attempt(request | {"log": "job.log", "results": "out"}) is None
+    assert worker.attempt(Request(job, {}, {"file": "out/a_raw.fif"}, "out", "job.log")) is None
 
 
 def test_too_many_windows_for_the_svm_are_refused_before_any_fit():

@@ -11,14 +11,14 @@ from running import planned, snakemake
 
 pytestmark = pytest.mark.xdist_group("reruns")
 SUMMARY = "results/t/summary.json"  # the report is slow to draw, and comes last in any case
-EVALUATION = Counter(cohort=1, folds=2, evaluate=2, summary=1)
+EVALUATION = Counter(cohort=1, size_check=1, folds=2, evaluate=2, summary=1)
 
 
 class Project:
     def __init__(self, folder):
         self.folder, self.root = folder, folder / "code"
         for name in ("workflow", "profiles", "config"):
-            shutil.copytree(made.ROOT / name, self.root / name)
+            shutil.copytree(made.ROOT / name, self.root / name, symlinks=True)
         shutil.copy(made.ROOT / "Snakefile", self.root)
         self.config = {"classifiers": ["logistic"], "analyses": []}
 
@@ -81,7 +81,8 @@ def test_a_recording_replaced_and_a_subject_added(project):
 
 
 def test_a_classifier_added(project):
-    assert project.run(classifiers=["logistic", "svm"]) == Counter(evaluate=2, summary=1)
+    jobs = project.run(classifiers=["logistic", "svm"])
+    assert jobs == Counter(size_check=1, evaluate=2, summary=1)
 
 
 def test_more_permutations_reuse_those_done(project):

@@ -10,14 +10,12 @@ from eegleak.runner.jobs import job
 from eegleak.runner.plan import COMPARED
 from eegleak.core.paths import native_path
 
-PLAN = lifecycle.plan_run(workflow, Path(workflow.basedir, "config", "config.yaml"))
+RUN = lifecycle.plan_run(workflow, config)
+PLAN = RUN.plan
 SETTINGS = PLAN.settings
 RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
-RECORDS_SINCE = lifecycle.records_since(PLAN)
 COHORT = {"cohort_table": f"{WORK}/cohort.parquet", "cohort_description": f"{WORK}/cohort.json"}
 FOLDS = SETTINGS.protocols.subject_held_out.folds
-# Snakemake cuts this down to --cores. `workflow.cores` would fail under flags such as --summary.
-EVERY_LOCAL_CORE = 10_000 if workflow.local_exec else 1
 
 
 def one_of(names):
@@ -38,17 +36,23 @@ def work(params, input, output, log):
 
 
 def tracked(files):
-    """Inputs that a job opens by itself. Snakemake would read braces in a name as a wildcard."""
+    """Files that a job opens by itself. Its record has their content, so times do not count."""
     is_made_here = PLAN.is_simulated or PLAN.is_download
-    names = [str(file) for file in files if is_made_here or file.exists()]
-    return [RECORDS_SINCE, *(name for name in names if not {"{", "}"} & set(name))]
+    expected = [file for file in files if is_made_here or file.exists()]
+    return [ancient(str(file)) for file in expected if RUN.can_be_input(file)]
+
+
+def after(check):
+    """An input that a job only waits for. That the check runs again reruns nothing."""
+    return {"after": ancient(str(check))}
 
 
 def model_inputs(wildcards):
     kind = PLAN.models[wildcards.classifier].input
+    inputs = COHORT | after(rules.size_check.output.result)
     if kind == "features":
-        return COHORT
-    return COHORT | {"cohort_array": f"{WORK}/{kind}.bin", "cohort_header": f"{WORK}/{kind}.json"}
+        return inputs
+    return inputs | {"cohort_array": f"{WORK}/{kind}.bin", "cohort_header": f"{WORK}/{kind}.json"}
 
 
 def for_each_evaluation(pattern, protocols=None):
@@ -87,10 +91,21 @@ def minutes(first):
     return lambda wildcards, attempt: first * 2 ** (attempt - 1)
 
 
-def gpus(wildcards):
+def protocol_gpus(wildcards):
     device = PLAN.models[wildcards.classifier].params.get("device")
-    has_one_here = workflow.local_exec and shutil.which("nvidia-smi") is not None
+    has_one_here = RUN.call.is_local and shutil.which("nvidia-smi") is not None
     return int(device == "cuda" or (device == "auto" and has_one_here))
+
+
+def gpus(wildcards, left_out=("prohibitive",)):
+    """For an analysis that refits. Where it is left out for its cost, its job only says so."""
+    name = wildcards.classifier
+    is_fitted = name in SETTINGS.refit_anyway or cost_of(SETTINGS, name) not in left_out
+    return is_fitted * protocol_gpus(wildcards)
+
+
+def permutation_gpus(wildcards):
+    return gpus(wildcards, left_out=("prohibitive", "dear"))
 
 
 def download(input, output, log):
@@ -101,15 +116,9 @@ def download(input, output, log):
 
 def channel_plan(wildcards):
     """Under `bad_channels: error` everyone keeps their own channels, so one subject's change
-    reruns no other. An `ancient` input would not do: when its job reruns, Snakemake overlooks
-    changed settings in every job below it."""
-    return {} if SETTINGS.bad_channels == "error" else {"plan": rules.survey.output.plan}
-
-
-def survey_threads():
-    """It uses one core. Taking them all keeps preprocessing waiting until the headers pass."""
-    is_made_here = PLAN.is_simulated or PLAN.is_download
-    return 1 if is_made_here else EVERY_LOCAL_CORE
+    reruns no other."""
+    plan = rules.survey.output.plan
+    return after(plan) if SETTINGS.bad_channels == "error" else {"plan": plan}
 
 
 def of_subjects(pattern):

@@ -10,8 +10,7 @@ rule size_check:
         f"{LOGS}/size_check.log",
     priority: 10
     localrule: True
-    # It uses one core. Taking them all keeps slow fits from starting beside it.
-    threads: EVERY_LOCAL_CORE
+    threads: 1
     resources:
         mem_mb=memory(800),
     params:
@@ -63,7 +62,7 @@ rule evaluate:
     resources:
         mem_mb=model_memory,
         runtime=minutes(240),
-        gpu=gpus,
+        gpu=protocol_gpus,
     params:
         job=lambda w: job(
             "evaluation.evaluate",

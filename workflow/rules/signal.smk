@@ -11,7 +11,7 @@ if not PLAN.is_table:
         log:
             f"{LOGS}/survey.log",
         priority: 10
-        threads: survey_threads()
+        threads: 1
         resources:
             mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.every_recording) * 2 ** (attempt - 1),
             runtime=minutes(60),

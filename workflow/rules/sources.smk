@@ -6,8 +6,6 @@ if PLAN.is_simulated:
     KINDS = simulated.RECORDINGS[PLAN.dataset.label_level]
 
     rule simulate:
-        input:
-            tracked=RECORDS_SINCE,
         output:
             file=f"{WORK}/simulated/{{subject}}_{{label,{one_of(KINDS)}}}_raw.fif",
         log:

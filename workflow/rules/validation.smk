@@ -11,7 +11,6 @@ rule validate:
 rule validation_case:
     input:
         unpack(real_cohort),
-        tracked=RECORDS_SINCE,
     output:
         result=f"{WORK}/validation/{{case}}.json",
     log:

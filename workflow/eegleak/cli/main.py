@@ -38,9 +38,10 @@ def _parser() -> argparse.ArgumentParser:
     running = commands.add_parser(
         "run",
         help="run the audit and write results/<name>/report.html",
-        usage="eegleak run [CONFIG] [Snakemake flags]",
+        usage="eegleak run [CONFIG] [--verbose] [Snakemake flags]",
         description="Runs on all cores unless given --cores. `snakemake --help` lists the flags.",
     )
+    running.add_argument("--verbose", action="store_true", help="show Snakemake's own output")
     running.add_argument("CONFIG", nargs="?", help="a YAML file; without it, a simulated cohort")
     init = commands.add_parser("init", help="write a starting config for your data")
     init.add_argument("path", type=Path, help="a folder of recordings, a BIDS root, or a table")

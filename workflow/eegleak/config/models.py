@@ -8,17 +8,19 @@ from pydantic import (
 )
 
 from eegleak.config.protocols import ProtocolName
-from eegleak.config.section import Section, Text
+from eegleak.config.section import Names, Section, Text
+from eegleak.core.user_code import FUNCTION_PATTERN
 
 ModelInput = Literal["features", "covariances", "raw"]
 
 
 class Model(Section):
     estimator: Text | None = None
-    factory: Annotated[str, Field(pattern=r"^.+\.py:\w+$")] | None = None
+    factory: Annotated[str, Field(pattern=FUNCTION_PATTERN)] | None = None
     predictions: Annotated[dict[ProtocolName, Text], Field(min_length=1)] | None = None
     params: dict[str, Any] = {}
     tune: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    files: Names = []
     input: ModelInput = "features"
     refits: Literal["cheap", "dear", "prohibitive"] | None = None
 

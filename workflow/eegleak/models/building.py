@@ -10,6 +10,7 @@ from sklearn.svm import SVC, NuSVC
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError, suggestion
+from eegleak.core.paths import native_path
 from eegleak.core.user_code import callable_in, import_current, load_function
 
 
@@ -23,6 +24,11 @@ def build(classifier: Classifier) -> Any:
     """Build the estimator and check it as far as can be done without data."""
     model, where = classifier.model, f"models.{classifier.name}"
     try:
+        for typed in model.files:
+            if not native_path(typed).exists():
+                raise InputError(
+                    f"files: there is no {typed}. A relative path starts at the working directory."
+                )
         maker = load_function(model.factory) if model.factory else _imported(str(model.estimator))
         accepted = inspect.signature(maker).parameters
         takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())

@@ -1,9 +1,11 @@
 """The built-in classifiers, and what it costs to refit a model. Nothing here imports a model."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from eegleak.config.models import Model
-from eegleak.config.schema import Settings
+
+if TYPE_CHECKING:
+    from eegleak.config.schema import Settings
 
 # cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.
 Cost = Literal["cheap", "dear", "prohibitive", "none"]
@@ -26,7 +28,7 @@ DEAR_FAMILIES = (
 )
 
 
-def model_of(settings: Settings, name: str) -> Model:
+def model_of(settings: "Settings", name: str) -> Model:
     model = settings.models.get(name) or BUILT_IN[name][0]
     if model.estimator == BUILT_IN["cnn"][0].estimator:
         params = {"device": settings.device, **model.params}
@@ -34,7 +36,7 @@ def model_of(settings: Settings, name: str) -> Model:
     return model
 
 
-def cost_of(settings: Settings, name: str) -> Cost:
+def cost_of(settings: "Settings", name: str) -> Cost:
     """The cost as far as the settings tell. A kernel SVM's also depends on the windows."""
     model = model_of(settings, name)
     if model.predictions:

@@ -17,12 +17,13 @@ from pathlib import Path
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError
 from eegleak.core.files import sha256
+from eegleak.core.paths import native_path
 from eegleak.core.user_code import UserFile, is_installed
+from eegleak.runner.contents import content_digest
 
 PACKAGE = Path(__file__).parents[1]
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML"}
-# Settings reach a job as values, and the package's own __init__ only re-exports.
-NOT_CODE = (PACKAGE / "config", PACKAGE / "__init__.py")
+RE_EXPORTS = PACKAGE / "__init__.py"
 
 
 @cache
@@ -47,10 +48,11 @@ def function_digest(reference: str) -> str:
 
 
 def model_digest(model: Model) -> str:
-    """Of what builds the estimator: a built-in module, the user's file, or another package."""
+    """Of the code that builds the estimator, and of the other files that it is said to read."""
+    named = "".join(content_digest(native_path(path)) for path in model.files)
     if model.factory:
-        return function_digest(model.factory)
-    return _module_digest((model.estimator or "").replace(":", ".").rpartition(".")[0])
+        return function_digest(model.factory) + named
+    return _module_digest((model.estimator or "").replace(":", ".").rpartition(".")[0]) + named
 
 
 def own_code(start: Iterable[Path]) -> tuple[list[Path], list[str]]:
@@ -58,7 +60,7 @@ def own_code(start: Iterable[Path]) -> tuple[list[Path], list[str]]:
     files, packages, waiting = set(), set(), list(start)
     while waiting:
         path = waiting.pop()
-        if path not in files and not any(path.is_relative_to(other) for other in NOT_CODE):
+        if path not in files and path != RE_EXPORTS:
             files.add(path)
             for _, name in _imports(path):
                 top, _, rest = name.partition(".")
@@ -108,7 +110,7 @@ def _resolve(name: str, folders: Sequence[str] | None) -> tuple[list[Path], str]
         spec = importlib.util.find_spec(top)
     except (ImportError, ValueError):
         spec = None
-    places = (spec and (spec.submodule_search_locations or [spec.origin])) or []
+    places = (spec and (spec.submodule_search_locations or [spec.origin or ""])) or []
     if any(place and is_installed(place) for place in places) and (installed := _installed(top)):
         return files, installed
     return [*files, *(_descend(spec, rest) if spec else [])], ""
@@ -138,11 +140,11 @@ def _imports(path: Path) -> list[tuple[int, str]]:
 def _imports_in(source: bytes) -> list[tuple[int, str]]:
     """Each import as its number of leading dots and its name, wherever in the file it stands."""
     try:
-        nodes = ast.walk(ast.parse(source))
+        tree = ast.parse(source)
     except (SyntaxError, ValueError):
         return []
     found = []
-    for node in nodes:
+    for node in _running(tree, b"import_module" in source or b"__import__" in source):
         if isinstance(node, ast.Import):
             found += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -155,6 +157,15 @@ def _imports_in(source: bytes) -> list[tuple[int, str]]:
                 name = str(node.args[0].value)
                 found.append((len(name) - len(name.lstrip(".")), name.lstrip(".")))
     return found
+
+
+def _running(node: ast.AST, with_expressions: bool) -> Iterator[ast.AST]:
+    """The nodes below this one, but for those that only a type checker sees."""
+    is_for_types = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
+    for child in getattr(node, "orelse", []) if is_for_types else ast.iter_child_nodes(node):
+        if with_expressions or not isinstance(child, ast.expr):
+            yield child
+            yield from _running(child, with_expressions)
 
 
 @cache

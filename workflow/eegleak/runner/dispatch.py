@@ -10,11 +10,11 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-from snakemake.exceptions import SpawnedJobError
+from typing import Any, TextIO
 
 from eegleak.core.files import Json
+from eegleak.runner.records import Request
+from eegleak.runner.snakemake_internals import JobFailed
 
 # One thread a job, so that results do not depend on the number of cores.
 ONE_THREAD = dict.fromkeys(
@@ -24,13 +24,7 @@ ONE_THREAD = dict.fromkeys(
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
 _idle: queue.LifoQueue[subprocess.Popen[str]] = queue.LifoQueue()
 failures: dict[str, str] = {}
-
-
-class JobFailed(SpawnedJobError):
-    """A failure that has its own message. Snakemake prints no traceback for one without any."""
-
-    # A plain attribute would not do: context managers put the traceback back.
-    __traceback__ = property(lambda self: None, lambda self, value: None)
+screen: TextIO | None = None  # where a worker's notices go, if not to stderr
 
 
 def start_worker(preload: Sequence[str] = ()) -> None:
@@ -41,6 +35,7 @@ def start_worker(preload: Sequence[str] = ()) -> None:
             [sys.executable, "-P", "-m", "eegleak.runner.worker", *preload],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=screen,
             text=True,
             env=KEEP_MEMORY | os.environ | ONE_THREAD | settings,
         )
@@ -50,8 +45,8 @@ def start_worker(preload: Sequence[str] = ()) -> None:
 def dispatch(job: Json, inputs: Any, outputs: Any, log: str, results: str) -> None:
     failures.pop(log, None)
     error_file(log).unlink(missing_ok=True)
-    request = {"job": job, "inputs": _named(inputs), "outputs": _named(outputs)}
-    if message := _ask(json.dumps(request | {"log": log, "results": results}), log):
+    request = Request.of(job, inputs, outputs, results, log)
+    if message := _ask(json.dumps(vars(request)), log):
         failures[log] = message
         try:
             error_file(log).write_text(message, encoding="utf-8")
@@ -91,10 +86,3 @@ def _take_worker() -> subprocess.Popen[str]:
                 return worker
         except queue.Empty:
             start_worker()
-
-
-def _named(files: Any) -> Json:
-    return {
-        name: list(map(str, given)) if isinstance(given, list) else str(given)
-        for name, given in files.items()
-    }

@@ -20,14 +20,12 @@ def job(
     """A rule's one param. The job runs again when anything in it changes.
 
     `task` is a module, with its function after a colon unless that is `run`. `reads` are the
-    user's files: Snakemake alone would miss one that is replaced by an older one.
+    user's files and folders. Their content goes into the job's record, as does their absence.
     """
     return {
         "task": task,
         "code": code_digest(task.partition(":")[0]) + also,
         "analysis": analysis,
-        "stamps": [
-            [path.stat().st_size, path.stat().st_mtime_ns] for path in reads if path.exists()
-        ],
+        "reads": list(dict.fromkeys(map(str, reads))),
         "settings": to_jsonable_python(settings),
     }

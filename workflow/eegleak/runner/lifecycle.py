@@ -1,130 +1,205 @@
-"""What happens around the jobs: starting, locking, retiring old results, and the last words."""
+"""What happens around the jobs: planning, locking, retiring old results, and the last words."""
 
-import re
 import shutil
-import signal
 import sys
-import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from filelock import FileLock, Timeout
+from snakemake.exceptions import WorkflowError
 
-from eegleak.config.loading import load_settings
-from eegleak.core.errors import InputError
-from eegleak.core.files import read_json
+from eegleak.config.loading import check_settings, load_settings
+from eegleak.core.errors import InputError, listing
+from eegleak.core.files import Json, read_json
 from eegleak.report.headline import headline
 from eegleak.runner import dispatch
+from eegleak.runner.launch import ROOT
 from eegleak.runner.plan import Plan
+from eegleak.runner.progress import Progress, diverted_to
+from eegleak.runner.records import Judge, paths
+from eegleak.runner.snakemake_internals import Call, runs_jobs
 
+DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 FINAL_FILES = ["report.html", "summary.json", "scores.tsv", "per_subject.tsv", "figures"]
-_locks: dict[str, FileLock] = {}
-_unprinted: list[Path] = []
+MOST_HEADLINE_LINES = 25
+MOST_ERRORS = 5
+is_brief = False  # `eegleak run` sets this, for progress by stage
+_runs: dict[str, "Run"] = {}
 
 
-def plan_run(workflow: Any, default_config: Path) -> Plan:
+def plan_run(workflow: Any, config: Json) -> "Run":
     """Check everything that can be checked without data, or exit with one message."""
-    files = [Path(path) for path in workflow.overwrite_configfiles or [default_config]]
+    call = Call(workflow)
     try:
-        settings = load_settings(files, workflow.config_settings.config)
+        if call.is_module:
+            settings = check_settings(config, "the config of the module eegleak")
+        else:
+            settings = load_settings(call.config_files or [DEFAULT_CONFIG], call.overrides)
+        results = f"results/{settings.name}"
+        if call.moves(results):
+            raise InputError(
+                "the module eegleak takes no prefix, since that would also move the paths of your "
+                "data. Remove it; the config's name sets the folder under results/."
+            )
+        # Each `use rule` reads a module again.
+        if (run := _runs.get(results)) and run.call.workflow is workflow:
+            if run.plan.settings == settings:
+                return run
+            raise InputError(f"name: two modules are both named '{settings.name}'. Rename one.")
     except InputError as error:
         sys.exit(f"Error: {error}")
     try:
         plan = Plan(settings)
-        if workflow.is_main_process:
+        if call.is_main_process:
             plan.check_models()
     except InputError as error:
-        results = Path("results", settings.name)
-        if (
-            workflow.is_main_process
-            and not only_looks(sys.argv)
-            and results.is_dir()
-            and _lock(results)
-        ):
-            _retire(results, FINAL_FILES)
+        if call.is_main_process and Path(results).is_dir() and runs_jobs():
+            with suppress(Timeout, OSError), _lock(Path(results)):
+                _retire(Path(results), FINAL_FILES)
         sys.exit(f"Error: {error}")
-    _unprinted[:] = [Path(plan.results).absolute()]
-    return plan
+    _runs[results] = Run(call, plan)
+    return _runs[results]
 
 
-def records_since(plan: Plan) -> str:
-    """A file as old as Snakemake's records of this run, which every first job takes as input.
+class Run:
+    """One results folder in one call of Snakemake."""
 
-    Without its records Snakemake would take any old result as current, whatever the settings.
-    """
-    path = Path(".snakemake", "eegleak", plan.settings.name)
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-    return str(path)
+    def __init__(self, call: Call, plan: Plan) -> None:
+        self.call, self.plan, self.results = call, plan, Path(plan.results)
+        self.log = Path(plan.logs, "snakemake.log")
+        self.judge, self.future_files = Judge(), dict[str, None]()
+        self.screen: TextIO | None = None
+        self.progress: Progress | None = None
+        self.has_started = False
+        if call.is_main_process:
+            call.rerun_unless_current(plan.results, self.judge)
+            call.around_jobs(self._whole, self._start, self._finished)
 
+    def can_be_input(self, file: Path) -> bool:
+        """Snakemake reads braces as wildcards, and fails a job whose input is newer than now."""
+        with suppress(OSError):
+            if file.stat().st_mtime > time.time():
+                self.future_files[str(file)] = None
+                return False
+        return not {"{", "}"} & set(str(file))
 
-def start(workflow: Any, plan: Plan) -> None:
-    results = Path(plan.results)
-    if not _lock(results):
-        sys.exit(
-            f"Error: another run is writing to {results}. Wait for it to end, or give this one "
-            "another name."
-        )
-    # Snakemake's handler takes locks, so it hangs if a second SIGTERM interrupts it.
-    stop = workflow.scheduler.exit_gracefully
-    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop).start())
-    for message in Path(plan.logs).rglob("*.error"):
-        message.unlink()
-    jobs = [job for job in workflow.dag.needrun_jobs() if job.output]
-    if not workflow.touch and any(not job.rule.name.startswith("validat") for job in jobs):
-        current = {
-            str(f) for job in workflow.dag.jobs if not workflow.dag.needrun(job) for f in job.output
+    @contextmanager
+    def _whole(self) -> Iterator[None]:
+        with ExitStack() as held:
+            try:
+                held.enter_context(_lock(self.results))
+                if is_brief and not self.call.is_module:
+                    self.screen = dispatch.screen = held.enter_context(diverted_to(self.log))
+            except Timeout:
+                sys.exit(
+                    f"Error: another run is writing to {self.results}. Wait for it to end, or "
+                    "give this one another name."
+                )
+            except OSError as error:
+                sys.exit(
+                    f"Error: {self.results} cannot be written ({error.strerror}). Run eegleak in "
+                    "a folder that you can write to, on a disk with free space."
+                )
+            try:
+                yield
+            except WorkflowError:
+                if self.has_started and (last_words := self._errors()):
+                    sys.exit(last_words)  # Python prints it after all else
+                raise
+            finally:
+                dispatch.screen = None
+                if self.progress:
+                    self.progress.close()
+            if self.screen and not self.has_started:
+                print("Nothing to be done: the results are up to date.", file=self.screen)
+            last_words = self._succeed()
+        print(last_words, end="", flush=True)
+
+    def _start(self) -> None:
+        self.has_started = True
+        for message in Path(self.plan.logs).rglob("*.error"):
+            message.unlink()
+        jobs = [request.job for request, runs in self.call.jobs(self.plan.results) if runs]
+        if any(not job["task"].startswith("validation.") for job in jobs):
+            current = self._outputs(of_jobs_that_run=False)
+            _retire(self.results, [name for name in FINAL_FILES if name not in current])
+        for note in self._notes():
+            print(f"Note: {note}", file=self.screen or sys.stderr, flush=True)
+        if self.screen:
+            self.progress = Progress(self.screen, jobs, self.log)
+        if self.call.is_local and self.call.has_threads and len(jobs) > 10:
+            # The first job keeps one core busy, and the others can import meanwhile.
+            modules = ["evaluation.evaluate", *["signal.preprocess"] * (not self.plan.is_table)]
+            for _ in range(min(self.call.cores, 4) - 1):
+                dispatch.start_worker([f"eegleak.{module}" for module in modules])
+            dispatch.start_worker()
+
+    def _finished(self, job: Json) -> None:
+        if self.progress:
+            self.progress.finished(job)
+
+    def _notes(self) -> Iterator[str]:
+        if self.future_files:
+            yield (
+                f"dated in the future: {listing(self.future_files, 3)}. That does no harm, since "
+                "files are judged by their content, but check the clock of whatever wrote them."
+            )
+        if self.judge.altered:
+            yield (
+                "damaged, or changed after eegleak wrote it, and so made anew: "
+                f"{listing(dict.fromkeys(self.judge.altered), 3)}."
+            )
+
+    def _outputs(self, of_jobs_that_run: bool) -> set[str]:
+        """What this call vouches for, as paths within the results folder."""
+        return {
+            path.removeprefix(f"{self.plan.results}/")
+            for request, runs in self.call.jobs(self.plan.results)
+            if of_jobs_that_run or not runs
+            for path in paths(request.outputs)
         }
-        _retire(results, [name for name in FINAL_FILES if str(results / name) not in current])
-    if workflow.local_exec and len(jobs) > 10:
-        # The first job keeps one core busy, and the others can import meanwhile.
-        modules = ["evaluation.evaluate", *["signal.preprocess"] * (not plan.is_table)]
-        for _ in range(min(workflow.cores, 4) - 1):
-            dispatch.start_worker([f"eegleak.{module}" for module in modules])
-        dispatch.start_worker()
+
+    def _succeed(self) -> str:
+        folder, lines = self.results.absolute(), []
+        made = {name for name in self._outputs(of_jobs_that_run=True) if (folder / name).exists()}
+        if {"report.html", "summary.json"} <= made:
+            shutil.rmtree(folder / "outdated", ignore_errors=True)
+            result = _shortened(headline(read_json(folder / "summary.json")))
+            lines += ["", result, "", f"Report: {folder / 'report.html'}"]
+        if "validation.md" in made:
+            lines.append(f"Validation: {folder / 'validation.md'}")
+        return "".join(f"{line}\n" for line in lines)
+
+    def _errors(self) -> str:
+        left = [
+            p.read_text(encoding="utf-8") for p in sorted(Path(self.plan.logs).rglob("*.error"))
+        ]
+        messages = list(dict.fromkeys(filter(None, [*dispatch.failures.values(), *left])))
+        if self.screen and not messages:
+            messages = [
+                f"the run stopped before its end, and {self.log} says why. Run the same command "
+                "again to go on from the finished jobs."
+            ]
+        return "\n".join(f"\nError: {message}" for message in messages[:MOST_ERRORS])
 
 
-def succeed(plan: Plan) -> None:
-    if Path(plan.results, "report.html").is_file():
-        shutil.rmtree(Path(plan.results, "outdated"), ignore_errors=True)
-    print_result_once()
+def _shortened(text: str) -> str:
+    """Cut between paragraphs where there are too many models for one screen."""
+    lines = text.splitlines()
+    if len(lines) <= MOST_HEADLINE_LINES:
+        return text
+    kept = "\n".join(lines[: MOST_HEADLINE_LINES - 1])
+    whole = kept.rpartition("\n\n")[0]
+    return (whole if "\n\n" in whole else kept) + "\n\nThe rest is in the report."
 
 
-def print_result_once() -> None:
-    """`eegleak run` calls this too, since Snakemake calls no hook when nothing is to be done."""
-    if not _unprinted:
-        return
-    results = _unprinted.pop()
-    if (results / "report.html").is_file() and (results / "summary.json").is_file():
-        print(f"\n{headline(read_json(results / 'summary.json'))}\n")
-        print(f"Report: {results / 'report.html'}")
-    if (results / "validation.md").is_file():
-        print(f"Validation: {results / 'validation.md'}")
-
-
-def fail(plan: Plan) -> None:
-    left = [path.read_text(encoding="utf-8") for path in sorted(Path(plan.logs).rglob("*.error"))]
-    for message in list(dict.fromkeys(filter(None, [*dispatch.failures.values(), *left])))[:5]:
-        print(f"\nError: {message}\n", file=sys.stderr)
-
-
-def only_looks(words: Iterable[str]) -> bool:
-    """Snakemake says whether this is a dry run only after it has read the workflow."""
-    flags = {"-n", "--dry-run", "--dryrun", "--lint", "--dag", "--rulegraph", "--summary", "--list"}
-    return any(word in flags or re.fullmatch("-[a-zA-Z]*n[a-zA-Z]*", word) for word in words)
-
-
-def _lock(results: Path) -> bool:
+def _lock(results: Path) -> FileLock:
     """The system frees this lock when its process ends, so a killed run needs no unlocking."""
     (results / "work").mkdir(parents=True, exist_ok=True)
-    lock = _locks.setdefault(str(results), FileLock(results / "work" / "lock", blocking=False))
-    try:
-        lock.acquire()
-    except Timeout:
-        return False
-    return True
+    return FileLock(results / "work" / "lock", blocking=False)
 
 
 def _retire(results: Path, names: Iterable[str]) -> None:

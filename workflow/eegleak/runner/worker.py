@@ -20,7 +20,8 @@ from typing import Any
 from pydantic import validate_call
 
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import Json, sha256, write_json
+from eegleak.core.files import Json, write_json
+from eegleak.runner.records import Files, Request, is_tracked, paths, write_record
 
 
 def serve(preload: list[str]) -> None:
@@ -28,7 +29,9 @@ def serve(preload: list[str]) -> None:
     # Keep both pipes away from anything that a job reads or prints.
     source, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    sys.__stderr__ = os.fdopen(os.dup(2), "w")  # type: ignore[misc]
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.dup2(1, 2)
     requests: queue.Queue[str] = queue.Queue()
 
     def listen() -> None:
@@ -41,21 +44,24 @@ def serve(preload: list[str]) -> None:
         with suppress(Exception):  # the job that needs it will say what is wrong
             importlib.import_module(module)
     while True:
-        print(json.dumps(attempt(json.loads(requests.get()))), file=replies, flush=True)
+        failure = attempt(Request(**json.loads(requests.get())), owns_process=True)
+        print(json.dumps(failure), file=replies, flush=True)
 
 
-def attempt(request: Json) -> str | None:
+def attempt(request: Request, owns_process: bool = False) -> str | None:
     """Run a job with its output in its log. Return what went wrong, if anything."""
-    log = Path(request["log"])
+    log = Path(request.log)
     try:
-        with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
+        file = log.open("w", buffering=1, encoding="utf-8", errors="backslashreplace")
+        if owns_process:  # compiled libraries and child processes write to the log too
+            os.dup2(file.fileno(), 1)
+            os.dup2(file.fileno(), 2)
+        with file, redirect_stdout(file), redirect_stderr(file):
             try:
                 began = time.process_time()
                 with warnings.catch_warnings():
                     execute(request)
-                print(
-                    f"{request['job']['task']} took {time.process_time() - began:.2f} CPU-seconds"
-                )
+                print(f"{request.job['task']} took {time.process_time() - began:.2f} CPU-seconds")
             except BaseException as error:
                 if isinstance(error, InputError) and not error.__cause__:
                     print(error)
@@ -71,7 +77,7 @@ def attempt(request: Json) -> str | None:
     except (Exception, SystemExit) as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             return (
-                f"{request['results']} cannot be written: the disk is full, or a quota is reached. "
+                f"{request.results} cannot be written: the disk is full, or a quota is reached. "
                 "Free some space and run the same command again; finished jobs are kept."
             )
         if isinstance(error, OSError) and error.filename:
@@ -82,17 +88,10 @@ def attempt(request: Json) -> str | None:
     return None
 
 
-def execute(request: Json) -> None:
-    job, results = request["job"], Path(request["results"])
-    for path in _paths(request["inputs"]):
-        record = _checksum_record(path, results)
-        if record and record.is_file() and record.read_text() != sha256(path):
-            raise InputError(
-                f"{path} is damaged, or was changed after it was written. Delete it and run the "
-                "same command again, which makes it anew."
-            )
+def execute(request: Request) -> None:
+    job, origin = request.job, request.origin({})
     # Outputs appear under their own names only once all of them are whole.
-    stages = {path: path.parent / f".partial-{path.name}" for path in _paths(request["outputs"])}
+    stages = {p: p.parent / f".partial-{p.name}" for p in map(Path, paths(request.outputs))}
     try:
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
@@ -101,19 +100,24 @@ def execute(request: Json) -> None:
             name: [stages[Path(p)] / Path(p).name for p in given]
             if isinstance(given, list)
             else stages[Path(given)] / Path(given).name
-            for name, given in request["outputs"].items()
+            for name, given in request.outputs.items()
         }
         result_file = staged.pop("result", None)
         try:
-            result = task_named(job["task"])(
-                **_nested(request["inputs"]), **staged, **job["settings"]
-            )
+            result = task_named(job["task"])(**_nested(request.inputs), **staged, **job["settings"])
         except NotApplicable as reason:
             result = {"skipped": [{**job["analysis"], "reason": str(reason)}]}
         if isinstance(result_file, Path):
             write_json(result_file, result)
+        written = {
+            file: path.parent / file.relative_to(stage)
+            for path, stage in stages.items()
+            for file in stage.rglob("*")
+            if file.is_file()
+        }
+        write_record(request, origin, written)
         for path, stage in stages.items():
-            _publish(stage, path, results)
+            _publish(stage, path)
     finally:
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
@@ -125,29 +129,14 @@ def task_named(name: str) -> Any:
     return validate_call(getattr(importlib.import_module(f"eegleak.{module}"), function or "run"))
 
 
-def _nested(inputs: Json) -> Json:
+def _nested(inputs: Files) -> Json:
     """Inputs named cohort_x become the field x of the argument `cohort`."""
     cohort = {k.removeprefix("cohort_"): v for k, v in inputs.items() if k.startswith("cohort_")}
-    others = {k: v for k, v in inputs.items() if not k.startswith("cohort_") and k != "tracked"}
+    others = {k: v for k, v in inputs.items() if not k.startswith("cohort_") and not is_tracked(k)}
     return others | ({"cohort": cohort} if cohort else {})
 
 
-def _paths(named: Json) -> list[Path]:
-    return [
-        Path(p) for given in named.values() for p in (given if isinstance(given, list) else [given])
-    ]
-
-
-def _checksum_record(path: Path, results: Path) -> Path | None:
-    if not path.is_relative_to(results):
-        return None
-    return results / "work" / "checksums" / f"{path.relative_to(results)}.sha256"
-
-
-def _publish(stage: Path, path: Path, results: Path) -> None:
-    if (stage / path.name).is_file() and (record := _checksum_record(path, results)):
-        record.parent.mkdir(parents=True, exist_ok=True)
-        record.write_text(sha256(stage / path.name))
+def _publish(stage: Path, path: Path) -> None:
     # MNE writes long files in parts. The one that names them comes last.
     for part in sorted(stage.iterdir(), key=lambda part: part.name == path.name):
         part.replace(path.parent / part.name)

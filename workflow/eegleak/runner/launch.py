@@ -1,0 +1,98 @@
+"""Start the workflow: in this process for the command line, or in another for a notebook."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from eegleak.config.loading import load_settings
+from eegleak.core.errors import InputError
+
+PACKAGE = Path(__file__).parents[1]
+# The workflow's own files are in the installed package, or else in the checkout around it.
+ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+
+
+def run_snakemake(words: list[str], is_verbose: bool) -> None:
+    """Run the workflow with Snakemake's arguments. It raises SystemExit unless all went well."""
+    _find_room_for_caches()
+
+    from snakemake import cli
+
+    from eegleak.runner import lifecycle
+
+    lifecycle.is_brief = not is_verbose
+    own, sys.argv = sys.argv, ["snakemake", f"--snakefile={ROOT / 'Snakefile'}", *words]
+    try:
+        cli.main(sys.argv[1:])
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    finally:
+        sys.argv = own
+
+
+def run_config(config: Path, directory: Path = Path(), cores: int | None = None) -> Path:
+    """Run a config file in `directory`, print the progress, and return the results folder.
+
+    A failure raises InputError with the message that `eegleak run` would have ended with.
+    """
+    name = load_settings([config]).name
+    command = [sys.executable, "-P", "-m", "eegleak", "run", str(config.absolute())]
+    search = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    directory.mkdir(parents=True, exist_ok=True)
+    with subprocess.Popen(
+        [*command, "--cores", str(cores or "all")],
+        cwd=directory,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(search), "PYTHONIOENCODING": "utf-8"},
+        stdout=subprocess.DEVNULL,  # the caller shows the result in its own way
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        assert process.stderr
+        shown: list[str] = []
+        error: list[str] = []
+        try:
+            for line in process.stderr:
+                if error or line.startswith("Error: "):
+                    error.append(line)
+                elif line.strip() and not line.startswith("Using workflow specific profile"):
+                    shown.append(line)
+                    print(line, end="", flush=True)
+        except BaseException:
+            process.kill()  # a notebook's interrupt reaches only this process
+            raise
+    if process.returncode:
+        raise InputError(re.sub(r"(?m)^Error: ", "", "".join(error or shown[-10:])).strip())
+    return directory.absolute() / "results" / name
+
+
+def _find_room_for_caches() -> None:
+    """Snakemake writes to the user's cache folder before it reads the workflow."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    if sys.platform == "linux" and not _is_writable(usual / "snakemake"):
+        spare = Path(".snakemake", "cache").absolute()
+        if not _is_writable(spare):
+            raise InputError(
+                f"neither {usual} nor this folder can be written to. Run eegleak in a folder that "
+                "can, or set XDG_CACHE_HOME to one."
+            )
+        os.environ["XDG_CACHE_HOME"] = str(spare)
+        os.environ.setdefault("MPLCONFIGDIR", str(spare / "matplotlib"))
+        print(
+            f"Note: {usual} cannot be written to, so caches go to {spare}. Set XDG_CACHE_HOME to "
+            "choose another folder.",
+            file=sys.stderr,
+        )
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
