@@ -3,7 +3,12 @@ import pytest
 
 import eegleak
 import made
-from eegleak.analyses import calibration, covariates, erasure, identity, identity_map, subject_curve
+from eegleak.analyses.calibration import compute as calibration
+from eegleak.analyses.covariates import compute as covariates
+from eegleak.analyses.erasure import compute as erasure
+from eegleak.analyses.identity import compute as identity
+from eegleak.analyses.identity_map import compute as identity_map
+from eegleak.analyses.subject_curve import compute as subject_curve
 from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.budget import Budget
 from made import table_config

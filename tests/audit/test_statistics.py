@@ -3,9 +3,9 @@ import pytest
 from scipy import special, stats
 
 import made
-from eegleak.analyses.ladder import ladder
-from eegleak.analyses.nulls import p_value
-from eegleak.analyses.verdict import best_of, verdict
+from eegleak.analyses.ladder.compute import ladder
+from eegleak.analyses.nulls.compute import p_value
+from eegleak.analyses.verdict.compute import best_of, verdict
 from eegleak.statistics.intervals import bootstrap_mean, estimate
 from eegleak.statistics.refits import Refits
 from made import design_of

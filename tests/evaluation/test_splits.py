@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import made
-from eegleak.analyses.calibration import calibration_folds
-from eegleak.analyses.subject_curve import curve_folds
-from eegleak.analyses.subset import balanced_rows
+from eegleak.analyses.balanced.subset import balanced_rows
+from eegleak.analyses.calibration.compute import calibration_folds
+from eegleak.analyses.subject_curve.compute import curve_folds
 from eegleak.evaluation.protocols import make_folds
 from eegleak.statistics.null_scores import label_free_folds
 from eegleak.statistics.relabelling import Permutations

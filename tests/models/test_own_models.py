@@ -12,7 +12,8 @@ import eegleak
 import made
 import spy
 from eegleak import InputError
-from eegleak.analyses import subject_curve
+from eegleak.analyses.nulls import permute
+from eegleak.analyses.subject_curve import compute as subject_curve
 from eegleak.core.errors import NotApplicable
 from eegleak.evaluation import evaluate
 from eegleak.evaluation import export_folds as folds
@@ -21,7 +22,6 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.models.building import build
 from eegleak.runner.digests import function_digest, model_digest
-from eegleak.statistics import null_scores as permuted
 from running import classifier, gathered
 
 
@@ -46,7 +46,7 @@ def test_no_test_subject_reaches_a_fit_or_its_tuning(cohort):
 def test_nor_in_the_analyses(cohort):
     model, budget = classifier("spy", estimator="spy.Spy"), Budget(cost="cheap")
     subject_curve.run(cohort, model, budget, 6)
-    permuted.run(cohort, model, budget, "subject_held_out", {}, 0, 3)
+    permute.run(cohort, model, budget, "subject_held_out", {}, 0, 3)
     assert spy.SEEN and not any(trained & tested for trained, tested in spy.SEEN)
 
 

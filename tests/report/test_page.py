@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import made
-from eegleak.config.schema import AnalysisName
+from eegleak.config.analyses import CHOICES
 from eegleak.core.wording import percent
 from eegleak.report.page import render
 from running import snakemake
@@ -44,7 +44,7 @@ def run(tmp_path_factory):
                 "refits": "prohibitive",
             }
         },
-        "analyses": list(AnalysisName.__args__),
+        "analyses": list(CHOICES),
         "permutations": 20,
         "repeats": 2,
     }
@@ -55,7 +55,7 @@ def run(tmp_path_factory):
 
 def test_the_summary_is_strict_and_has_every_section(run):
     summary = json.loads((run.results / "summary.json").read_text(), parse_constant=pytest.fail)
-    assert {*AnalysisName.__args__, "tuning", "covariates", "best"} <= set(summary)
+    assert {*CHOICES, "tuning", "covariates", "best"} <= set(summary)
     assert {entry["classifier"] for entry in summary["skipped"]} == {"lda"}
     figures = {(path.stem, path.suffix) for path in run.results.glob("figures/[!.]*")}
     assert len(figures) == 24 and {suffix for _, suffix in figures} == {".png", ".pdf"}

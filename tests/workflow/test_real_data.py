@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 import eegleak
 import made
+from eegleak.analyses.nulls import permute
 from eegleak.cohort.loading import Cohort
 from eegleak.core.window_table import KEY, WINDOW_COLUMNS
 from eegleak.evaluation.budget import Budget
@@ -19,7 +20,6 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import summarise
 from eegleak.models import classic
-from eegleak.statistics import null_scores as permuted
 from made import DATA, ROOT, needs_data
 from running import classifier, gathered, snakemake
 
@@ -124,7 +124,7 @@ def test_the_svms_gap_is_the_person_and_so_is_its_null(cohort):
     assert ladder["identity"]["value"] == pytest.approx(0.2, abs=0.06)
     assert ladder["time"]["value"] == pytest.approx(0.03, abs=0.04)
     for protocol, centre in (("random_window", 0.84), ("subject_held_out", 0.5)):
-        part = permuted.run(cohort, classifier("svm"), Budget(cost="cheap"), protocol, {}, 1, 9)
+        part = permute.run(cohort, classifier("svm"), Budget(cost="cheap"), protocol, {}, 1, 9)
         assert part["permuted"][0]["scores"].mean() == pytest.approx(centre, abs=0.03)
     assert eegleak.verdict(*data, repeats=3)["above_chance"]
 

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.model_selection import BaseCrossValidator
 
-from eegleak.analyses import verdict as verdicts
-from eegleak.analyses.ladder import ladder
+from eegleak.analyses.ladder.compute import ladder
+from eegleak.analyses.verdict import compute as verdicts
 from eegleak.cohort.columns import find_copies
 from eegleak.cohort.gather import TABLE_GAP_WINDOWS
 from eegleak.config.loading import check_settings
@@ -73,10 +73,9 @@ def verdict(
         refit_draw(design, learner.predict, folds, seed, draw) for draw in range(repeats)
     )
     return {
-        "classifier": name,
-        **verdicts.verdict(design, refits, name),
-        "ladder": ladder(design, refits) if "mixed" in refits.recalls else None,
-        "findings": findings,
+        **verdicts.verdict(design, refits, name).model_dump(),
+        "ladder": ladder(design, refits).model_dump() if "mixed" in refits.recalls else None,
+        "findings": [found.model_dump() for found in findings],
     }
 
 

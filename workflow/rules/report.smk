@@ -1,27 +1,8 @@
 # Collect every number in the summary, and draw the report from it.
 
 from eegleak import __version__
-
-CLASSIFIERS = list(PLAN.models)
-RESULTS_OF = {
-    "balanced": expand(rules.balanced.output.result, classifier=CLASSIFIERS, protocol=COMPARED),
-    "identity": expand(
-        rules.identity.output.result,
-        subset=["all", "balanced"] if "balanced" in PLAN.analyses else ["all"],
-    ),
-    "per_subject": [rules.per_subject.output.result],
-    "verdict": [rules.verdict.output.result],
-    "covariates": [rules.covariates.output.result],
-    "ladder": [rules.ladder.output.result],
-    "nulls": [rules.nulls.output.result],
-    "identity_map": [rules.identity_map.output.result],
-    "erasure": [
-        rules.erasure_check.output.result,
-        *expand(rules.erasure.output.result, classifier=CLASSIFIERS, protocol=COMPARED),
-    ],
-    "calibration": expand(rules.calibration.output.result, classifier=CLASSIFIERS),
-    "subject_curve": expand(rules.subject_curve.output.result, classifier=CLASSIFIERS),
-}
+from eegleak.analyses.registry import ANALYSES
+from eegleak.runner.digests import code_digest
 
 
 rule summary:
@@ -30,12 +11,7 @@ rule summary:
         parts=[
             *expand(rules.folds.output.result, protocol=PLAN.protocols),
             *for_each_evaluation(rules.evaluate.output.result),
-            *(
-                file
-                for name, files in RESULTS_OF.items()
-                if name in PLAN.analyses
-                for file in files
-            ),
+            *(file for name in PLAN.analyses for file in RESULTS_OF[name]),
         ],
     output:
         summary=f"{RESULTS}/summary.json",
@@ -62,8 +38,13 @@ rule report:
         summary=rules.summary.output.summary,
         masks=expand(rules.folds.output.masks, protocol=PLAN.protocols),
     output:
-        page=f"{RESULTS}/report.html",
-        figures=directory(f"{RESULTS}/figures"),
+        page=report(f"{RESULTS}/report.html", category="Audit"),
+        figures=report(
+            directory(f"{RESULTS}/figures"),
+            patterns=["{figure}.png"],
+            category="Figures",
+            labels={"figure": "{figure}"},
+        ),
     log:
         f"{LOGS}/report.log",
     threads: 1
@@ -71,6 +52,12 @@ rule report:
         mem_mb=memory(1000, 4),
         runtime=minutes(15),
     params:
-        job=lambda w: job("report.page"),
+        job=lambda w: job(
+            "report.page",
+            reads=[ANALYSES[name].section for name in PLAN.analyses],
+            also="".join(
+                code_digest(module) for name in PLAN.analyses if (module := ANALYSES[name].figures)
+            ),
+        ),
     run:
         work(params, input, output, log)

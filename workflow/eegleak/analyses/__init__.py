@@ -1,1 +1,1 @@
-"""One module for each analysis."""
+"""One folder for each analysis. `declaration.py` says what a folder holds."""

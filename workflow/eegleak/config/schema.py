@@ -5,7 +5,7 @@ anything that computes a result out of it.
 """
 
 import re
-from typing import Annotated, Literal, Self, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import (
     Field,
@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from eegleak.config.analyses import CHOICES, DEFAULTS
 from eegleak.config.datasets import (
     Dataset,
     Keep,
@@ -30,18 +31,10 @@ from eegleak.core.errors import suggestion
 BUILT_IN_CLASSIFIERS = ("logistic", "svm", "forest", "riemann", "cnn")
 SAFE_NAME = re.compile(r"\w[\w.+-]{0,99}")
 
-AnalysisName = Literal[
-    "balanced",
-    "identity",
-    "per_subject",
-    "verdict",
-    "ladder",
-    "nulls",
-    "identity_map",
-    "erasure",
-    "calibration",
-    "subject_curve",
-]
+if TYPE_CHECKING:
+    AnalysisName = str
+else:
+    AnalysisName = Literal[CHOICES]
 
 
 class Validation(Section):
@@ -60,7 +53,7 @@ class Settings(SignalSettings):
     models: dict[str, Model] = {}
     classifiers: SomeNames = ["logistic", "svm", "forest"]
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    analyses: Annotated[list[AnalysisName], OneOrMore] = list(get_args(AnalysisName)[:6])
+    analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
     permutations: Annotated[int, Field(ge=1, le=100_000)] = 200
     repeats: Annotated[int, Field(ge=1, le=100)] | None = None
     time_gap: NonNegativeInt | None = None

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from pydantic import BaseModel
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -40,10 +42,12 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, content: Any) -> None:
-    """Write strict JSON. NumPy values become plain ones; a NaN is a bug and raises."""
-    text = json.dumps(
-        content, indent=1, ensure_ascii=False, allow_nan=False, default=lambda x: x.tolist()
-    )
+    """Write strict JSON. Records and NumPy values become plain ones; a NaN is a bug and raises."""
+
+    def plain(value: Any) -> Any:
+        return value.model_dump() if isinstance(value, BaseModel) else value.tolist()
+
+    text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=plain)
     path.write_text(text + "\n", encoding="utf-8")
 
 

@@ -1,10 +1,55 @@
 """What a user should know about their data, though it does not stop the run."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
-Finding = dict[str, Any]
+from eegleak.core.record import Record
+
+# A "threat" can make the score on new people mean something else than it seems to. What is
+# "routine" says what was done to the data, or what they are like.
+CODES: dict[str, Literal["threat", "routine"]] = {
+    "dropped_channels": "routine",
+    "dropped_recordings": "routine",
+    "dropped_subjects": "routine",
+    "dropped_windows": "routine",
+    "duplicate_recording": "threat",
+    "duplicate_rows": "threat",
+    "fewer_folds": "routine",
+    "filtered_epochs": "routine",
+    "interpolated_channels": "routine",
+    "label_follows_length": "threat",
+    "label_follows_order": "threat",
+    "label_follows_sampling_rate": "threat",
+    "label_follows_site": "threat",
+    "lookalike_subjects": "threat",
+    "lost_annotations": "routine",
+    "missing_class": "routine",
+    "missing_values": "routine",
+    "no_events": "routine",
+    "not_converged": "threat",
+    "overlapping_windows": "routine",
+    "sampling_rates": "routine",
+    "short_recording": "routine",
+    "similar_ids": "threat",
+    "suspect_feature": "threat",
+    "unused_column": "routine",
+    "unused_windows": "routine",
+    "unusual_amplitude": "routine",
+}
+
+
+class Finding(Record):
+    """Something to know about the data, and whom it concerns. Some codes add details."""
+
+    code: str
+    subjects: list[str]
+    message: str
+
+    @property
+    def is_threat(self) -> bool:
+        """A code of another version, which this one cannot judge, counts as one."""
+        return CODES.get(self.code) != "routine"
 
 
 def finding(code: str, message: str, subjects: Iterable[str] = (), **details: Any) -> Finding:
-    return {"code": code, "subjects": sorted(set(subjects)), "message": message, **details}
+    return Finding(code=code, subjects=sorted(set(subjects)), message=message, **details)

@@ -31,6 +31,7 @@ PROTOCOL_NAMES = {
     "site_held_out": "Sites held out",
     "own": "Your own split",
 }
+METRIC_NAMES = {"balanced_accuracy": "Balanced accuracy", "roc_auc": "ROC-AUC"}
 WIDTH_INCHES = 7.2
 RC: dict[Any, Any] = {
     "font.size": 9,

@@ -15,6 +15,7 @@ from eegleak.core.folds import Folds
 from eegleak.core.window_table import KEY
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.outside import imported_predictions
+from eegleak.evaluation.results import Evaluated, Scores, Tuning
 from eegleak.evaluation.scores import Predictions, summarise
 from eegleak.models.building import Classifier
 
@@ -26,11 +27,11 @@ def run(
     masks: Path,
     predictions: Path,
     imported: Path | None = None,
-) -> Json:
+) -> Evaluated:
     design, folds = cohort.design, Folds.load(masks)
     folds_id = str(np.load(masks)["folds_id"])
     names = {"protocol": protocol, "classifier": classifier.name}
-    result: Json = {"findings": []}
+    result = Evaluated()
     if imported:
         given = imported_predictions(imported, cohort.windows, design, folds, folds_id)
         made = Predictions.of(folds.test, *given)
@@ -53,12 +54,13 @@ def run(
                 f"'{classifier.name}' did not converge in some fits under {protocol}, so its score "
                 "may be too low. Scale its input, or allow it more iterations."
             )
-            result["findings"].append(finding("not_converged", message))
+            result.findings.append(finding("not_converged", message))
     held_out = not any(np.isin(design.group[b], design.group[a]).any() for a, b in folds.rows())
     scores = summarise(design, made, held_out)
-    result["scores"] = [{"subset": "all", **names, **scores}]
+    result.scores = [Scores(subset="all", **names, **scores)]
     if classifier.model.tune:
-        result["tuning"] = [names | _tuning(learner, cohort, folds, scores["balanced_accuracy"])]
+        tuning = _tuning(learner, cohort, folds, scores["balanced_accuracy"])
+        result.tuning = [Tuning(**names, **tuning)]
 
     assert made.scores is not None
     table = cohort.windows.iloc[made.row][[*KEY, "label"]].reset_index(drop=True)

@@ -1,6 +1,7 @@
 """The job that draws the figures and writes the report. It computes nothing."""
 
 import base64
+import importlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,25 +9,16 @@ import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 
+from eegleak.analyses.declaration import FOLDER
+from eegleak.analyses.registry import ANALYSES
 from eegleak.cohort.loading import Cohort
 from eegleak.core import wording
 from eegleak.core.files import Json, read_json
 from eegleak.core.folds import Folds
 from eegleak.drawing import style
-from eegleak.report import audit_figures, study_figures
+from eegleak.drawing.scores import split_scores
+from eegleak.drawing.splits import split_roles
 from eegleak.report.headline import comparison, score_of
-
-FIGURE_OF_SECTION = {
-    "verdict": audit_figures.verdict,
-    "ladder": audit_figures.ladder,
-    "nulls": audit_figures.nulls,
-    "identity_map": audit_figures.identity_map,
-    "erasure": audit_figures.erasure,
-    "calibration": audit_figures.calibration,
-    "subject_curve": audit_figures.subject_curve,
-    "identity": study_figures.identity,
-    "per_subject": study_figures.per_subject,
-}
 
 
 def run(cohort: Cohort, summary: Path, masks: list[Path], page: Path, figures: Path) -> None:
@@ -46,7 +38,7 @@ def run(cohort: Cohort, summary: Path, masks: list[Path], page: Path, figures: P
 
 def render(summary: Json, images: dict[str, str]) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader([Path(__file__).with_name("templates"), FOLDER]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -68,6 +60,10 @@ def render(summary: Json, images: dict[str, str]) -> str:
     environment.globals |= {
         "s": summary,
         "images": images,
+        "sections": {
+            part: [f"{a.name}/{a.section.name}" for a in ANALYSES.values() if a.part == part]
+            for part in ("audit", "study")
+        },
         "chance": 1 / len(summary["data"]["classes"]),
         "comparison": lambda subset="all": comparison(summary, subset),
         "score_of": lambda *names: score_of(summary, *names),
@@ -76,13 +72,8 @@ def render(summary: Json, images: dict[str, str]) -> str:
 
 
 def _figures(summary: Json, cohort: Cohort, masks: list[Path]) -> Iterator[tuple[str, Figure]]:
-    yield (
-        "splits",
-        study_figures.splits(cohort.design, {path.stem: Folds.load(path) for path in masks}),
-    )
-    yield "scores", study_figures.scores(summary, "all")
-    if "balanced" in summary:
-        yield "balanced", study_figures.scores(summary, "balanced")
-    for section, draw in FIGURE_OF_SECTION.items():
-        if section in summary:
-            yield section, draw(summary)
+    yield "splits", split_roles(cohort.design, {path.stem: Folds.load(path) for path in masks})
+    yield "scores", split_scores(summary, "all")
+    for name, analysis in ANALYSES.items():
+        if name in summary and analysis.figures:
+            yield from importlib.import_module(f"eegleak.{analysis.figures}").draw(summary).items()

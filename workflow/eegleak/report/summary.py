@@ -8,6 +8,7 @@ import pandas as pd
 
 from eegleak.core.files import Json, read_json, write_json, write_tsv
 from eegleak.report.published import published_for
+from eegleak.report.results import Summary
 
 FORMAT = 1
 PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]
@@ -41,6 +42,7 @@ def run(
     merged["settings"] = settings
     merged["versions"] = {"eegleak": version, "python": platform.python_version()}
     merged["versions"] |= {package: metadata.version(package) for package in packages}
+    Summary.model_validate(merged)
     write_json(summary, merged)
     write_tsv(scores, _score_table(merged["scores"]).assign(simulated=is_simulated))
 

@@ -8,30 +8,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from eegleak.analyses import registry
 from eegleak.config.protocols import RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json
 from eegleak.core.paths import native_path
-from eegleak.models.catalogue import BUILT_IN, DRAWS, cost_of, model_of
+from eegleak.models.catalogue import BUILT_IN, cost_of, model_of
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
 
 COMPARED = ["random_window", "subject_held_out"]
-NEEDS = {"verdict": ["ladder"]}
-PERMUTATIONS_A_JOB = {"logistic": 500}
-USUAL_PERMUTATIONS_A_JOB = 50
 
 
 class Plan(DataPlan):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.analyses: set[str] = {
-            *settings.analyses,
-            *(n for a in settings.analyses for n in NEEDS.get(a, ())),
-        }
-        if getattr(self.dataset, "covariates", None):
-            self.analyses.add("covariates")
+        self.analyses = registry.chosen(settings)
         self.protocols = list(settings.protocols.chosen())
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
 
@@ -116,23 +109,3 @@ class Plan(DataPlan):
         }
         context = {"analysis": analysis, "classifier": classifier}
         return self.fitting(classifier) | {"analysis": context, "budget": budget}
-
-    def draws(self, classifier: str) -> range:
-        cost = cost_of(self.settings, classifier)
-        is_refitted = cost in ("cheap", "dear") or classifier in self.settings.refit_anyway
-        return range((is_refitted and self.settings.repeats) or DRAWS[cost])
-
-    def permutation_parts(self, classifier: str) -> list[Json]:
-        """Ranges of arrangements, of which 0 is the true labels. More permutations add ranges."""
-        size = PERMUTATIONS_A_JOB.get(classifier, USUAL_PERMUTATIONS_A_JOB)
-        total = self.settings.permutations
-        parts = [
-            {"start": at + bool(at), "stop": min(at + size, total) + 1}
-            for at in range(0, total, size)
-        ]
-        is_run = (
-            cost_of(self.settings, classifier) == "cheap"
-            or classifier in self.settings.refit_anyway
-        )
-        # One job remains, to say why it is left out.
-        return parts if is_run else parts[:1]

@@ -1,4 +1,4 @@
-"""The job that scores a model on some of the permuted labels, under one protocol."""
+"""A model's scores on many permuted labels at once."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,18 +8,14 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from eegleak.cohort.loading import Cohort
 from eegleak.config.protocols import HeldOut, RandomWindow
 from eegleak.core.design import Design
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
-from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.splits import random_windows
 from eegleak.models import fast_logistic, fast_svm
-from eegleak.models.building import Classifier
-from eegleak.statistics.relabelling import Permutations
 
 MOST_SHUFFLED_SPLITS = 3
 FastPath = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -27,25 +23,6 @@ FAST_PATHS: dict[str, FastPath] = {
     "logistic": fast_logistic.predict_all,
     "svm": fast_svm.predict_all,
 }
-
-
-def run(
-    cohort: Cohort,
-    classifier: Classifier,
-    budget: Budget,
-    protocol: str,
-    options: Json,
-    start: int,
-    stop: int,
-) -> Json:
-    permutations = Permutations(cohort.design, classifier.seed)
-    learner, _ = budget.learner(classifier, cohort, hundreds=True)
-    folds = label_free_folds(cohort.design, protocol, options, classifier.seed)
-    labels = permutations.arrangements(start, stop)
-    fast = FAST_PATHS.get(classifier.name)
-    scores = permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0)
-    entry = {"classifier": classifier.name, "protocol": protocol, "splits": len(folds)}
-    return {"permuted": [entry | {"scores": scores}]}
 
 
 def label_free_folds(design: Design, protocol: str, options: Json, seed: int) -> Folds:

@@ -1,4 +1,4 @@
-"""The job that refits a model on one draw of the ladder's folds, for the ladder and the verdict."""
+"""Refit a model on draws of the ladder's folds, and keep each person's recalls."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -6,16 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.scores import Predictions, person_recalls
 from eegleak.evaluation.splits import subject_held_out
-from eegleak.models.building import Classifier
-from eegleak.models.catalogue import DRAWS
 from eegleak.statistics.rungs import draw_rungs
 
 Predictor = Callable[[Folds], Predictions]
@@ -50,24 +46,6 @@ def refit_draw(design: Design, predict: Predictor, folds: int, seed: int, draw: 
         rungs = {"held_out": rungs["held_out"]}
     recalls = {name: person_recalls(design, predict(rung)) for name, rung in rungs.items()}
     return {"recalls": recalls, "train_windows": int(size.sum())}
-
-
-def run(
-    cohort: Cohort,
-    classifier: Classifier,
-    budget: Budget,
-    folds: int,
-    draw: int,
-    is_asked_for: bool,
-) -> Json:
-    learner, is_dear = budget.learner(classifier, cohort)
-    if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
-        return {}
-    made = refit_draw(cohort.design, learner.predict, folds, classifier.seed, draw)
-    made["recalls"] = {
-        name: np.where(np.isnan(values), None, values) for name, values in made["recalls"].items()
-    }
-    return {"draws": [{"classifier": classifier.name, **made}]}
 
 
 def by_classifier(results: Iterable[Json]) -> dict[str, Refits]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegleak.analyses.ladder import PARTS, ladder
-from eegleak.analyses.verdict import verdict
+from eegleak.analyses.ladder.compute import PARTS, ladder
+from eegleak.analyses.verdict.compute import verdict
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import Json

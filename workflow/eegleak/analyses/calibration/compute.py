@@ -1,0 +1,99 @@
+"""The job that refits a classifier with some of each tested person's own data."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from eegleak.analyses.calibration import Calibrated, Calibration, Labelled, Results
+from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
+from eegleak.core.errors import NotApplicable
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds
+from eegleak.core.results import Skipped
+from eegleak.evaluation.budget import Budget
+from eegleak.evaluation.scores import person_recalls
+from eegleak.models.building import Classifier
+from eegleak.statistics.intervals import estimate
+from eegleak.statistics.refits import held_out_draws
+from eegleak.statistics.rungs import near
+
+SIZES = (0, 1, 2, 5, 10, 20)
+DRAWS = 3
+
+
+def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Results:
+    design = cohort.design
+    if 2 * design.counts.all(axis=1).sum() <= len(design.subjects):
+        raise NotApplicable(
+            "most people lack a class, so their own labels would give the answer away"
+        )
+    learner, is_dear = budget.learner(classifier, cohort)
+    draws = held_out_draws(design, folds, classifier.seed, 1 if is_dear else DRAWS)
+    entry = Calibration(classifier=classifier.name, labelled=[], standardised=None)
+    skipped = []
+    try:
+        steps = [calibration_folds(design, held_out) for held_out in draws]
+        recalls = {
+            size: np.array([person_recalls(design, learner.predict(step[size])) for step in steps])
+            for size in steps[0]
+        }
+        entry.labelled = [
+            Labelled(windows=size, **_gain(design, values, recalls[0]))
+            for size, values in recalls.items()
+        ]
+    except NotApplicable as reason:
+        skipped.append(
+            Skipped(analysis="calibration", classifier=classifier.name, reason=str(reason))
+        )
+    if classifier.model.input == "features":
+        by_person = pd.DataFrame(learner.X).groupby(design.subject)
+        spread = by_person.transform("std")
+        own = ((learner.X - by_person.transform("mean")) / spread.where(spread > 0, 1)).to_numpy()
+        plain, standardised = (
+            np.array([person_recalls(design, version.predict(held_out)) for held_out in draws])
+            for version in (learner, replace(learner, X=own))
+        )
+        entry.standardised = Calibrated(**_gain(design, standardised, plain))
+    return Results(calibration=[entry], skipped=skipped)
+
+
+def calibration_folds(design: Design, held_out: Folds) -> dict[int, Folds]:
+    """For each size, add the tested people's first windows of each class to training.
+
+    Every size tests the same windows: those after the largest size's, and a gap away from them.
+    """
+    if design.start is None:
+        raise NotApplicable("calibrating on a person's first windows needs their order in time")
+    sizes = [k for k in SIZES if 2 * k <= np.median(design.counts.min(axis=1))]
+    in_time = pd.DataFrame({"recording": design.recording, "start": design.start}).sort_values(
+        ["recording", "start"]
+    )
+    rank = in_time.groupby(pd.Series(design.cell)).cumcount().sort_index().to_numpy()
+    while len(sizes) > 1:
+        first = rank < sizes[-1]
+        if design.level == "window":  # the rest of a trial is no new data
+            first = np.isin(design.label_unit, design.label_unit[first])
+        later = ~near(design, first[None])[0] & ~np.isin(design.origin, _copied(design))
+        testable = design.counts_in(later)
+        if 2 * testable.all(axis=1).sum() > len(design.subjects):
+            test = held_out.test & later
+            used = test.any(axis=1)
+            return {
+                size: Folds((held_out.train | (rank < size))[used], test[used], held_out.units)
+                for size in sizes
+            }
+        sizes.pop()
+    raise NotApplicable("people have too few windows to calibrate on some and test on later ones")
+
+
+def _copied(design: Design) -> np.ndarray:
+    origins = np.unique(np.column_stack([design.origin, design.recording]), axis=0)[:, 0]
+    return np.flatnonzero(np.bincount(origins) > 1)
+
+
+def _gain(design: Design, recalls: np.ndarray, without: np.ndarray) -> Json:
+    return estimate(design, recalls).as_score() | {
+        "gain": estimate(design, recalls - without).as_difference()
+    }

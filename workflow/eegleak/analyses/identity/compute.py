@@ -1,0 +1,98 @@
+"""The job that trains logistic regression to name the person, and who it confuses."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eegleak.analyses.balanced.subset import balanced_rows
+from eegleak.analyses.identity import Probe, Results
+from eegleak.cohort.loading import Cohort
+from eegleak.config.protocols import RandomWindow
+from eegleak.core.design import Design, crosstab
+from eegleak.core.errors import NotApplicable
+from eegleak.core.files import Json
+from eegleak.core.findings import Finding, finding
+from eegleak.core.folds import Folds
+from eegleak.core.seeds import stream
+from eegleak.evaluation.learner import Learner
+from eegleak.evaluation.splits import random_windows
+from eegleak.models.classic import logistic
+
+# A probe's work grows with windows times people. Past this, one split has test windows enough.
+LARGE = 2_000_000
+RECOGNISED = 0.7
+CONFUSED = 0.15
+
+
+def probe(X: np.ndarray, design: Design, seed: int) -> Learner:
+    return Learner("identity probe", logistic(), X, design.subject, seed)
+
+
+def affordable(folds: Folds, design: Design) -> Folds:
+    kept = 1 if len(design) * len(design.subjects) > LARGE else len(folds)
+    return Folds(folds.train[:kept], folds.test[:kept], folds.units)
+
+
+def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
+    design, X = cohort.design, cohort.features.to_numpy(float)
+    if subset == "balanced":
+        rows = balanced_rows(design, seed)
+        design, X = design.subset(rows), X[rows]
+    if design.counts.sum(axis=1).min() < 2:
+        rows = np.flatnonzero(design.counts.sum(axis=1)[design.subject] > 1)
+        if len(np.unique(design.subject[rows])) < 2:
+            raise NotApplicable("fewer than two people have more than one window")
+        design, X = design.subset(rows), X[rows]
+    chosen = RandomWindow(**options).model_dump()
+    folds = affordable(random_windows(design.subject, stream(seed, "identity"), **chosen), design)
+    made = probe(X, design, seed).predict(folds, with_scores=True)
+    assert made.scores is not None
+    people, truth = len(design.subjects), design.subject[made.row]
+    better = (made.scores > made.scores[np.arange(len(truth)), truth, None]).sum(axis=1)
+    confusion = confusion_of(design, truth, made.predicted)
+    entry = Probe(
+        subset=subset,
+        accuracy=np.mean(made.predicted == truth),
+        top3=np.mean(better < 3) if people > 3 else None,
+        chance=1 / people,
+        largest_share=np.bincount(truth).max() / len(truth),
+        splits=len(folds),
+        subjects=design.subjects,
+        confusion=[[a, b, confusion[a, b]] for a, b in np.argwhere(confusion)],
+    )
+    return Results(
+        identity=[entry],
+        findings=list(lookalikes(design, confusion)) if subset == "all" else [],
+    )
+
+
+def confusion_of(design: Design, truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    confusion = np.zeros((len(design.subjects),) * 2, dtype=int)
+    confusion[: truth.max() + 1] = crosstab(truth, predicted, len(design.subjects))
+    return confusion
+
+
+def lookalikes(design: Design, confusion: np.ndarray) -> Iterator[Finding]:
+    """Pairs that the probe takes for each other, and for hardly anyone else."""
+    tested = confusion.sum(axis=1)
+    share = confusion / np.maximum(tested, 1)[:, None]
+    own = np.diag(share)
+    for a, b in np.argwhere(np.triu(np.minimum(share, share.T) >= CONFUSED, 1)):
+        others = np.delete(own, [a, b])
+        between = (share[a, b] + share[b, a]) / 2
+        if (
+            len(others) >= 2
+            and np.median(others) >= RECOGNISED + 0.1
+            and between >= 2 * CONFUSED
+            and between + (own[a] + own[b]) / 2 >= RECOGNISED
+            and min(tested[a], tested[b]) >= 10
+            and design.group_of_subject[a] != design.group_of_subject[b]
+        ):
+            pair = design.subjects[a], design.subjects[b]
+            yield finding(
+                "lookalike_subjects",
+                f"The identity probe tells most people apart, but not {pair[0]} from {pair[1]}. "
+                "If they are one person, give them one id and tell their recordings apart by "
+                "session, or that person is in training and test.",
+                pair,
+            )

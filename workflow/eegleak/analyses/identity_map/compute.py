@@ -1,0 +1,81 @@
+"""The job that runs the identity probe on parts of the features."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from eegleak.analyses.identity.compute import affordable, confusion_of, lookalikes, probe
+from eegleak.analyses.identity_map import IdentityMap, Results
+from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design, codes, first_of
+from eegleak.core.errors import NotApplicable
+from eegleak.core.folds import Folds, deal
+from eegleak.core.seeds import stream
+from eegleak.signal.channels import scalp_positions
+from eegleak.statistics.rungs import can_block, time_blocks
+
+FOLDS = 4
+
+
+def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
+    design, features = cohort.design, cohort.features
+    if np.median(design.counts.sum(axis=1)) < 2:
+        raise NotApplicable("most people have one window")
+    rng, is_blocked = stream(seed, "identity map"), can_block(design, FOLDS)
+    if is_blocked:
+        folds = time_blocks(design, FOLDS, rng)
+    else:
+        folds = Folds.partition(deal(design.subject, FOLDS, rng), np.arange(len(design)))
+    folds = affordable(folds, design)
+
+    def confusion(columns: list[str], folds: Folds) -> np.ndarray:
+        made = probe(features[columns].to_numpy(float), design, seed).predict(folds)
+        return confusion_of(design, design.subject[made.row], made.predicted)
+
+    def accuracy(counts: np.ndarray) -> float:
+        return np.trace(counts) / counts.sum()
+
+    whole = confusion(list(features), folds)
+    across = across_recordings(design)
+    by_channel, by_band = feature_groups(list(features), bands)
+    result = IdentityMap(
+        time_blocked=is_blocked,
+        chance=1 / len(design.subjects),
+        accuracy=accuracy(whole),
+        bands={name: accuracy(confusion(c, folds)) for name, c in by_band.items()},
+        channels={name: accuracy(confusion(c, folds)) for name, c in by_channel.items()},
+        positions=scalp_positions(list(by_channel)),
+        across_recordings=accuracy(confusion(list(features), across)) if across else None,
+    )
+    return Results(identity_map=result, findings=list(lookalikes(design, whole)))
+
+
+def across_recordings(design: Design) -> Folds | None:
+    """Train on every other session or recording of each person and test on the rest, both ways."""
+    units = design.recording
+    if design.session is not None:
+        sessions = codes(design.subject, design.session)
+        units = sessions if sessions.max() + 1 >= 1.5 * len(design.subjects) else units
+    person = design.subject[first_of(units)]
+    several = (np.bincount(person) > 1)[design.subject]
+    if len(np.unique(design.subject[several])) < 2:
+        return None
+    side = ((np.arange(len(person)) - first_of(person)[person]) % 2)[units]
+    return Folds.partition(np.where(several, side, -1), units)
+
+
+def feature_groups(
+    names: list[str], bands: list[str]
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Columns by channel and by band, where they are named like Fp1_alpha."""
+    by_channel, by_band = defaultdict(list), defaultdict(list)
+    usual = ["delta", "theta", "alpha", "beta", "gamma"]
+    for name in names:
+        bare = name.removesuffix("_log").removesuffix("_coh")
+        for band in sorted({*bands, *usual}, key=len, reverse=True):
+            if bare.lower().endswith(f"_{band.lower()}"):
+                by_band[band].append(name)
+                if "~" not in (channel := bare[: -len(band) - 1]):
+                    by_channel[channel].append(name)
+                break
+    return by_channel, by_band

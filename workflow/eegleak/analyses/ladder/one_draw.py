@@ -1,0 +1,28 @@
+"""The job that refits a model on one draw of the ladder's folds, for the ladder and the verdict."""
+
+import numpy as np
+
+from eegleak.cohort.loading import Cohort
+from eegleak.core.files import Json
+from eegleak.evaluation.budget import Budget
+from eegleak.models.building import Classifier
+from eegleak.models.catalogue import DRAWS
+from eegleak.statistics.refits import refit_draw
+
+
+def run(
+    cohort: Cohort,
+    classifier: Classifier,
+    budget: Budget,
+    folds: int,
+    draw: int,
+    is_asked_for: bool,
+) -> Json:
+    learner, is_dear = budget.learner(classifier, cohort)
+    if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
+        return {}
+    made = refit_draw(cohort.design, learner.predict, folds, classifier.seed, draw)
+    made["recalls"] = {
+        name: np.where(np.isnan(values), None, values) for name, values in made["recalls"].items()
+    }
+    return {"draws": [{"classifier": classifier.name, **made}]}

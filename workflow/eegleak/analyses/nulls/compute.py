@@ -1,0 +1,48 @@
+"""The job that joins the permutations' scores into a null distribution and a p-value."""
+
+from pathlib import Path
+
+import numpy as np
+
+from eegleak.analyses.nulls import Null, Results
+from eegleak.cohort.loading import Cohort
+from eegleak.core.files import read_json
+from eegleak.statistics.relabelling import Permutations
+
+TIE = 1e-9
+
+
+def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
+    """`parts` come in the order of their permutations."""
+    permutations = Permutations(cohort.design, seed)
+    results = [read_json(path) for path in parts]
+    skipped = [entry for result in results for entry in result.get("skipped", ())]
+    incomplete = {entry["classifier"] for entry in skipped}
+    scores: dict[tuple[str, str, int], list[float]] = {}
+    for result in results:
+        for part in result.get("permuted", ()):
+            key = part["classifier"], part["protocol"], part["splits"]
+            scores.setdefault(key, []).extend(part["scores"])
+    entries = [
+        Null(
+            classifier=classifier,
+            protocol=protocol,
+            permutations=len(null),
+            observed=observed,
+            mean=np.mean(null),
+            range95=np.percentile(null, [2.5, 97.5]),
+            p=p_value(observed, np.array(null)),
+            smallest_p=permutations.smallest_p(len(null)),
+            exhaustive=len(null) + 1 == permutations.count,
+            permuted=permutations.description,
+            splits=splits,
+            values=np.round(null, 4),
+        )
+        for (classifier, protocol, splits), (observed, *null) in scores.items()
+        if classifier not in incomplete
+    ]
+    return Results(nulls=entries, skipped=skipped)
+
+
+def p_value(observed: float, null: np.ndarray) -> float:
+    return (1 + int((null >= observed - TIE).sum())) / (1 + len(null))

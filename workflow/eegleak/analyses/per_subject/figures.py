@@ -1,0 +1,41 @@
+"""Each person's score, in order."""
+
+from matplotlib.figure import Figure
+
+from eegleak.core.files import Json
+from eegleak.drawing import marks, style
+
+MOST_NAMED_PEOPLE = 40
+
+
+def draw(summary: Json) -> dict[str, Figure]:
+    entries = summary["per_subject"]
+    figure, panels = style.panels(
+        len(entries), height=1.3 + 1.25 * len(entries), sharex=True, sharey=True
+    )
+    order = sorted(entries[0]["values"], key=entries[0]["values"].get)
+    for axes, entry in zip(panels, entries, strict=True):
+        values = [entry["values"][person] for person in order]
+        axes.plot(
+            values,
+            "o",
+            color=style.BLUE,
+            markersize=4 if len(order) < 100 else 2,
+            label="One person",
+            clip_on=False,
+        )
+        axes.axhline(entry["mean"], color="black", linewidth=1, label="Mean")
+        axes.axhspan(*entry["ci"], color=style.PALE, label="95% bootstrap interval", zorder=0)
+        style.mark_chance(axes, marks.chance(summary))
+        axes.set(ylim=(0, 1))
+        axes.set_title(entry["classifier"], loc="left")
+    named = order if len(order) <= MOST_NAMED_PEOPLE else []
+    panels[-1].set_xticks(
+        range(len(named)), [style.short(n, 12) for n in named], rotation=90, fontsize=7
+    )
+    panels[-1].set_xlabel(f"People, in the order of their {entries[0]['classifier']} score")
+    figure.supylabel(
+        style.METRIC_NAMES.get(entries[0]["metric"], "Share of windows right"), fontsize=9
+    )
+    style.legend(figure)
+    return {"per_subject": figure}

@@ -1,0 +1,44 @@
+"""What may be claimed: the score on new people, and whether a window split inflates it."""
+
+from typing import Literal
+
+from eegleak.analyses.declaration import Analysis
+from eegleak.core.record import Record
+from eegleak.core.results import Estimate, Sections
+
+
+class Verdict(Record):
+    """One classifier's claims. A yes or no is null where the data cannot test it.
+
+    `smallest_shown` is about the lowest score that would have been told from chance.
+    """
+
+    classifier: str
+    new_subjects: Estimate
+    known_subjects: Estimate | None
+    gap: Estimate | None
+    above_chance: bool | None
+    inflated: bool | None
+    chance: float
+    smallest_shown: float | None
+    draws: int
+    gap_basis: Literal["ladder", "protocols"] | None
+    known_basis: Literal["blocked", "other_session"] | None
+    text: str
+
+
+class Best(Record):
+    """The highest of the `tested` classifiers, with an interval corrected for that choice."""
+
+    classifier: str
+    tested: int
+    new_subjects: Estimate
+    above_chance: bool | None
+
+
+class Results(Sections):
+    verdict: list[Verdict] = []
+    best: Best | None = None
+
+
+ANALYSIS = Analysis("verdict", Results, needs=("ladder",))

@@ -1,0 +1,22 @@
+"""The list of analyses. Each name is a folder in `analyses/`; docs/code.md shows how to add one."""
+
+from typing import Literal
+
+# In the order of the report. One that is "implied" cannot be named under `analyses`: its own
+# declaration says which other settings call for it.
+REGISTERED: dict[str, Literal["default", "optional", "implied"]] = {
+    "balanced": "default",
+    "identity": "default",
+    "per_subject": "default",
+    "verdict": "default",
+    "covariates": "implied",
+    "ladder": "default",
+    "nulls": "default",
+    "identity_map": "optional",
+    "erasure": "optional",
+    "calibration": "optional",
+    "subject_curve": "optional",
+}
+
+CHOICES = tuple(name for name, when in REGISTERED.items() if when != "implied")
+DEFAULTS = [name for name, when in REGISTERED.items() if when == "default"]

@@ -1,0 +1,63 @@
+"""The type of summary.json: what every run has, and what each registered analysis adds."""
+
+from typing import Any, Literal
+
+from pydantic import create_model
+
+from eegleak.analyses.registry import ANALYSES
+from eegleak.core.findings import Finding
+from eegleak.core.record import Record
+from eegleak.core.results import Skipped
+from eegleak.evaluation.results import Evaluated
+
+
+class Dropped(Record):
+    reason: str
+    label: str
+    windows: int
+
+
+class Data(Record):
+    """What was analysed. `classes` counts windows. A table has no channels or sampling rate."""
+
+    simulated: bool
+    subjects: int
+    recordings: int
+    windows: int
+    features: int
+    classes: dict[str, int]
+    subjects_by_class: dict[str, int]
+    dropped: list[Dropped]
+    channels: list[str] | None
+    window_seconds: float | None
+    sampling_rates: list[float] | None
+    is_published_eegmat: bool
+
+
+class StudyDesign(Record):
+    """What has one label, and how far apart in time training and test windows are kept."""
+
+    label_level: Literal["subject", "recording", "window"]
+    time_order: bool
+    time_gap: float | None
+    time_unit: Literal["s", "rows"]
+    covariates: list[str]
+
+
+class EveryRun(Evaluated):
+    format: Literal[1]
+    data: Data
+    design: StudyDesign
+    findings: list[Finding]
+    skipped: list[Skipped]
+    published: dict[str, Any] | None = None
+    settings: dict[str, Any]
+    versions: dict[str, str]
+
+
+_BASES: tuple[Any, ...] = (EveryRun, *(analysis.results for analysis in ANALYSES.values()))
+Summary: type[EveryRun] = create_model(
+    "Summary",
+    __doc__="Every number of a run. An analysis that did not run has no key.",
+    __base__=_BASES,
+)
