@@ -8,11 +8,22 @@ from typing import Any
 from eegleak.core.errors import InputError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "LeaveOneSubjectOut", "RandomWindowSplit", "SubjectHeldOut", "verdict"]
+__all__ = [
+    "InputError",
+    "LeaveOneSubjectOut",
+    "RandomWindowSplit",
+    "SubjectHeldOut",
+    "verdict",
+    "watch",
+]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that starting the workflow does not load scikit-learn.
+    if name == "watch":
+        from eegleak.tracing.session import watch
+
+        return watch
     if name in __all__:
         from eegleak import api
 

@@ -21,6 +21,10 @@ def main(words: list[str] | None = None) -> int:
         arguments = parser.parse_args(words)
         if arguments.command == "init":
             return _init(arguments.path, arguments.output)
+        if arguments.command == "watch":
+            from eegleak.cli.watch import watch_script
+
+            return watch_script(arguments.script, arguments.args, arguments.config, arguments.json)
         return _check_split(arguments.file, arguments.distinct_ids)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
@@ -59,6 +63,16 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="declare that ids such as 01 and 1 are different people",
     )
+    watch = commands.add_parser(
+        "watch",
+        help="run a Python script and say where it leaks",
+        description="Exits with 0 if it saw no leak, 1 if it saw one, and 2 if it could not "
+        "follow the data or the script failed.",
+    )
+    watch.add_argument("--config", type=Path, help="a table's config, to match rows to people")
+    watch.add_argument("--json", type=Path, metavar="FILE", help="also write the findings here")
+    watch.add_argument("script", type=Path)
+    watch.add_argument("args", nargs=argparse.REMAINDER, help="passed on to the script")
     return parser
 
 

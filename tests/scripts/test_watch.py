@@ -1,0 +1,375 @@
+"""Scripts as people write them, and what watch must say of each."""
+
+import json
+import runpy
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eegleak
+from eegleak.cli.main import main
+
+PEOPLE, FITTED, ROWS = "subject_in_training", "fitted_on_test_rows", "row_in_training"
+REUSED = "test_set_reused"
+
+START = """\
+import copy, sys
+import numpy as np, pandas as pd
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.pipeline import make_pipeline
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import *
+from sklearn.neighbors import KNeighborsClassifier as KNN
+from sklearn.preprocessing import *
+from sklearn.tree import DecisionTreeClassifier as Tree
+df = pd.read_csv("table.csv")
+F, y, g = df.filter(like="f"), df.label.to_numpy(), df.subject.to_numpy()
+X = F.to_numpy()
+folds = list(GroupKFold(3).split(y, y, g))
+tr, te = folds[0]
+"""
+TORCH = """\
+import torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+torch.manual_seed(0)
+def net(): return nn.Sequential(nn.Flatten(), nn.Linear(24, 8), nn.ReLU(), nn.Linear(8, 2))
+def loader(A, b, **more):
+    return DataLoader(TensorDataset(torch.tensor(A).float(), torch.tensor(b)), 32, **more)
+def train(model, batches, epochs=2):
+    optimiser = torch.optim.SGD(model.parameters(), 0.05)
+    for _ in range(epochs):
+        for a, b in batches:
+            optimiser.zero_grad()
+            nn.CrossEntropyLoss()(model(a), b).backward()
+            optimiser.step()
+def test(model, batches):
+    with torch.no_grad():
+        return sum((model(a).argmax(1) == b).sum() for a, b in batches)
+"""
+
+HONEST = {
+    "folds by person": "for a, b in folds: KNN().fit(X[a], y[a]).score(X[b], y[b])",
+    "data frames": "KNN().fit(F.iloc[tr], y[tr]).predict(F.iloc[te])",
+    "training score": "m = KNN().fit(X[tr], y[tr]); m.score(X[tr], y[tr])\nm.score(X[te], y[te])",
+    "predict everything": "KNN().fit(X[tr], y[tr]).predict(X)[te]",
+    "one row at a time": "m = KNN().fit(X[tr], y[tr]); [m.predict([row]) for row in X[te][:20]]",
+    "last fit on all": """
+        cross_val_score(KNN(), X, y, groups=g, cv=GroupKFold(3))
+        m = KNN().fit(X, y); m.score(X, y)
+        m.predict(X[:3])""",
+    "steps within folds": """
+        s, k = MinMaxScaler(), SelectKBest(k=23)
+        for a, b in folds:
+            A, c = SMOTE().fit_resample(k.fit_transform(s.fit_transform(X[a]), y[a]), y[a])
+            KNN().fit(A, c).score(k.transform(s.transform(X[b])), y[b])""",
+    "folds prepared first": """
+        X[:, 3] += 9 * y; df = None; __import__("eegleak").watch(X, g)
+        steps = [SelectKBest(k=1).fit(X[a], y[a]) for a, b in folds]
+        ready = [(k.transform(X[a]), y[a], k.transform(X[b])) for k, (a, b) in zip(steps, folds)]
+        for A, c, B in ready: KNN().fit(A, c).predict(B)""",
+    "pipeline": """
+        p = make_pipeline(StandardScaler(), SMOTE(), PCA(5), KNN())
+        cross_validate(p, F, y, groups=g, cv=LeaveOneGroupOut())""",
+    "folds as a list": "cross_val_predict(KNN(), X, y, cv=folds)",
+    "nested search": """
+        search = GridSearchCV(KNN(), {"n_neighbors": [1, 3]}, cv=2)
+        cross_val_score(search, X, y, groups=g, cv=GroupKFold(3))
+        search.fit(X, y)""",
+    "search, then new people": """
+        s = StandardScaler().fit(X[tr])
+        search = GridSearchCV(KNN(), {"n_neighbors": [1, 3]}).fit(s.transform(X[tr]), y[tr])
+        search.best_score_, search.best_estimator_.score(s.transform(X[te]), y[te])""",
+    "validation within training": """
+        A, V, c, v = train_test_split(X[tr], y[tr])
+        for k in (1, 3, 5): KNN(k).fit(A, c).score(V, v)
+        KNN().fit(X[tr], y[tr]).score(X[te], y[te])""",
+    "steps that learn nothing": """
+        for step in (Normalizer(), PolynomialFeatures(1), FunctionTransformer(np.tanh)):
+            X = step.fit_transform(X)
+        X, y = SimpleImputer().fit_transform(X), LabelEncoder().fit_transform(y)
+        KNN().fit(X[tr], y[tr]).score(X[te], y[te])""",
+    "a plot of all rows": """
+        PCA(2).fit_transform(StandardScaler().fit_transform(X)); SelectKBest().fit(X, y)
+        mean, sd = X[tr].mean(0), X[tr].std(0)
+        KNN().fit((X[tr] - mean) / sd, y[tr]).score((X[te] - mean) / sd, y[te])""",
+    "scaled by hand under a mask": """
+        def fold(person):
+            A, B = X[g != person], X[g == person]
+            A, B = (A - A.mean(0)) / A.std(0), (B - A.mean(0)) / A.std(0)
+            KNN().fit(A, y[g != person]).predict(B)
+        for person in np.unique(g): fold(person)""",
+    "some columns, logged": """
+        Z = np.log(F[["f3", "f9", "f1"]] + 10).astype("float32").values
+        KNN().fit(Z[tr], y[tr]).score(Z[te], y[te])""",
+    "each person scaled alone": """
+        Z = np.vstack([StandardScaler().fit_transform(X[g == p]) for p in np.unique(g)])
+        KNN().fit(Z[tr], y[tr]).score(Z[te], y[te])""",
+    "columns chosen in each fold": """
+        for a, b in folds:
+            kept = SelectKBest(k=20).fit(X[a], y[a]).get_support()
+            KNN().fit(X[a][:, kept], y[a]).score(X[b][:, kept], y[b])""",
+    "explained": """
+        from sklearn.inspection import permutation_importance
+        m = Tree().fit(X[tr], y[tr]); m.score(X[te], y[te])
+        permutation_importance(m, X, y, n_repeats=1); sys.exit(0)""",
+    "torch": """
+        for a, b in folds:
+            m = net(); train(m, loader(X[a].reshape(-1, 4, 6), y[a], shuffle=True))
+            test(m, loader(X[a], y[a])); test(m, loader(X[b], y[b]))
+        m = net(); train(m, loader(X, y)); test(m, loader(X, y))""",
+    "torch, weights reset": """
+        m = net(); first = copy.deepcopy(m.state_dict())
+        for a, b in folds:
+            m.load_state_dict(first); train(m, loader(X[a], y[a])); test(m, loader(X[b], y[b]))""",
+    "torch, early stopping within training": """
+        Z = (X - X[tr].mean(0)) / X[tr].std(0)
+        A, V, c, v = train_test_split(Z[tr], y[tr])
+        m, batches = net(), loader(A, c, shuffle=True, drop_last=True)
+        for epoch in range(4):
+            train(m, batches, 1); test(m, batches); test(m, loader(V, v))
+            if epoch == 2: best = copy.deepcopy(m)
+        test(best, loader(Z[te], y[te]))""",
+}
+
+LEAKY = {
+    "window split": (
+        "A, B, a, b = train_test_split(F, y)\nKNN().fit(A, a).score(B, b)  # here",
+        {PEOPLE},
+    ),
+    "window folds": ("cross_val_score(KNN(), X, y, cv=KFold(shuffle=True))  # here", {PEOPLE}),
+    "shuffled and scaled by hand": (
+        """
+        order = np.random.default_rng(0).permutation(len(X))
+        A, B = X[order[:200]], X[order[200:]]
+        A, B = (A - A.mean(0)) / A.std(0), (B - A.mean(0)) / A.std(0)
+        KNN().fit(A, y[order[:200]]).predict(B)  # here""",
+        {PEOPLE},
+    ),
+    "ratios of features": (
+        """
+        Z = (X + 9) / (X + 9).sum(1, keepdims=True)
+        A, B, a, b = train_test_split(Z, y)
+        KNN().fit(A, a).score(B, b)  # here""",
+        {PEOPLE},
+    ),
+    "selected first": (
+        """
+        Z = SelectKBest(k=5).fit_transform(X, y)  # here
+        Z = (Z - Z.mean(0)) / Z.std(0)
+        cross_val_score(KNN(), Z, y, cv=folds)""",
+        {FITTED},
+    ),
+    "columns chosen first": (
+        """
+        k = SelectKBest(k=5).fit(F, y)  # here
+        cross_val_score(KNN(), F[F.columns[k.get_support()]], y, cv=folds)""",
+        {FITTED},
+    ),
+    "a step of one's own": (
+        """
+        class Best:
+            def fit(self, A, b):
+                self.kept = np.argsort(A.T @ b)[:4].tolist(); return self
+            def transform(self, A): return A[:, self.kept]
+        Z = Best().fit(X, y).transform(X)  # here
+        cross_val_score(KNN(), Z, y, cv=folds)""",
+        {FITTED},
+    ),
+    "scaled by channel first": (
+        """
+        Z = StandardScaler().fit_transform(X.reshape(-1, 6)).reshape(X.shape)  # here
+        cross_val_score(KNN(), Z, y, cv=folds)""",
+        {FITTED},
+    ),
+    "CSP first": (
+        """
+        from mne.decoding import CSP
+        Z = CSP(2).fit_transform(X.reshape(-1, 3, 8), y)  # here
+        cross_val_score(KNN(), Z, y, cv=folds)""",
+        {FITTED},
+    ),
+    "copied first": (
+        """
+        A, B, a, b = train_test_split(*RandomOverSampler().fit_resample(X, y))
+        KNN().fit(A, a).score(B, b)  # here""",
+        {FITTED, ROWS, PEOPLE},
+    ),
+    "fitted on all": (
+        "m = KNN().fit(X, y)  # here\nm.score(X[te], y[te])",
+        {ROWS, PEOPLE},
+    ),
+    "only a training score": ("KNN().fit(X, y).score(X, y)  # here", {ROWS, PEOPLE}),
+    "searched on all": (
+        """
+        s = GridSearchCV(KNN(), {"n_neighbors": [1, 3]}, cv=folds).fit(X, y)  # here
+        s.score(X[te], y[te])""",
+        {ROWS, PEOPLE},
+    ),
+    "best of many seeds": (
+        """
+        for seed in range(10):
+            a, b = next(GroupShuffleSplit(1, random_state=seed).split(X, y, g))
+            KNN().fit(X[a], y[a]).score(X[b], y[b])  # here""",
+        {REUSED},
+    ),
+    "torch, window split": (
+        """
+        A, B, a, b = train_test_split(X, y)
+        m = net(); train(m, loader(A, a, shuffle=True)); m(torch.tensor(B).float())""",
+        {PEOPLE},
+    ),
+    "torch, weights carried": (
+        """
+        m = net()
+        for a, b in folds: train(m, loader(X[a], y[a], shuffle=True)); test(m, loader(X[b], y[b]))
+        """,
+        {ROWS, PEOPLE},
+    ),
+    "torch, best epoch": (
+        """
+        m = net()
+        for epoch in range(4): train(m, loader(X[tr], y[tr]), 1); test(m, loader(X[te], y[te]))""",
+        {REUSED},
+    ),
+    "torch, features learned on all": (
+        """
+        m = nn.Linear(24, 4); train(m, loader(X, y))
+        with torch.no_grad(): Z = m(torch.tensor(X).float()).numpy()
+        cross_val_score(KNN(), Z, y, cv=folds)""",
+        {FITTED},
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def table():
+    random = np.random.default_rng(0)
+    person = np.repeat(np.arange(12), 25)
+    values = random.normal(size=(12, 24))[person] + random.normal(size=(300, 24))
+    table = pd.DataFrame(values).add_prefix("f")
+    table = table.assign(subject=[f"s{p:02}" for p in person], label=(person % 4 == 0).astype(int))
+    table.to_csv("table.csv", index=False)
+    Path("config.yaml").write_text("name: t\ndataset: {kind: table, path: table.csv}\n")
+    return table
+
+
+def watched(code, *words, config=True):
+    if "net()" in code or "nn." in code:
+        pytest.importorskip("torch")
+        code = TORCH + dedent(code)
+    Path("train.py").write_text(START + dedent(code))
+    flags = ["--config", "config.yaml"] * config
+    status = main(["watch", *flags, "--json", "out.json", "train.py", *words])
+    return status, json.loads(Path("out.json").read_bytes())
+
+
+def codes(account):
+    return {finding["code"] for finding in account["findings"]}
+
+
+@pytest.mark.parametrize("config", [True, False])
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_script_is_cleared(name, config):
+    status, account = watched(HONEST[name], config=config)
+    assert (status, account["findings"], account["untraced"]) == (0, [], [])
+
+
+@pytest.mark.parametrize("config", [True, False])
+@pytest.mark.parametrize("name", LEAKY)
+def test_a_leak_is_named_at_its_line(name, config):
+    code, expected = LEAKY[name]
+    expected = expected if config else expected - {PEOPLE}
+    status, account = watched(code, config=config)
+    assert (codes(account), account["untraced"]) == (expected, [])
+    assert status == bool(expected - {REUSED})
+    assert account["people_checked"] == config
+    lines = Path("train.py").read_text().splitlines()
+    if expected and "# here" in code:
+        assert any("# here" in lines[finding["line"] - 1] for finding in account["findings"])
+
+
+def test_each_step_before_the_split_is_counted_and_told_apart(capsys):
+    _, account = watched("""\
+        X = StandardScaler().fit_transform(X)
+        X, c = SMOTE(random_state=0).fit_resample(X, y)
+        X = SelectKBest(k=9).fit_transform(X, c)
+        A, B, a, b = train_test_split(X, c, test_size=100, shuffle=True, random_state=0)
+        KNN().fit(A, a).score(B, b)""")
+    real = (np.random.RandomState(0).permutation(450)[:100] < 300).sum()
+    said = [(f["line"], f["count"], f.get("saw_labels")) for f in account["findings"]]
+    assert said == [(17, real, False), (18, real, True), (19, 100, True), (21, 12, None)]
+    assert "train.py:21  KNeighborsClassifier: 12 of 12 tested people" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("code", "config"),
+    [
+        ("print(X.mean())", True),
+        ("KNN().fit(X, y)", True),
+        ("Z = np.sin(99 * X); KNN().fit(Z[tr], y[tr]).score(Z[te], y[te])", True),
+        ("cross_val_score(KNN(), np.sin(99 * PCA(5).fit_transform(X)), y, cv=folds)", False),
+        ("copy.deepcopy(KNN().fit(X, y)).score(X[te], y[te])", True),
+        ("cross_val_score(KNN(), X, y, cv=folds); sys.exit(3)", True),
+        ("cross_val_score(KNN(), X, y, cv=folds); 1 / 0", True),
+    ],
+)
+def test_what_cannot_be_followed_is_never_cleared(code, config):
+    status, account = watched(code, config=config)
+    assert (status, account["findings"]) == (2, [])
+
+
+@pytest.mark.parametrize("config", [True, False])
+def test_flat_windows_of_different_people_are_no_leak(table, config):
+    table.iloc[::20, :24] = 0.0
+    table.iloc[1::50, :24] = table.iloc[:, :24].mean().to_numpy()
+    table.to_csv("table.csv", index=False)
+    assert watched(HONEST["folds by person"], config=config)[0] == 0
+
+
+def test_a_script_computes_and_sees_the_same_as_under_python(monkeypatch):
+    code = """
+        import eegleak, pickle
+        from sklearn.base import BaseEstimator, TransformerMixin
+        class Half(TransformerMixin, BaseEstimator):
+            def fit(self, A, b=None): return self
+            def transform(self, A): return A / 2
+        np.random.seed(1)
+        A, B, a, b = train_test_split(X, y)
+        model = make_pipeline(Half(), Tree(max_features=2)).fit(A, a)
+        scores = cross_val_score(make_pipeline(Half(), KNN()), X, y,
+                                 cv=KFold(2, shuffle=True), n_jobs=2)
+        seen = __name__, sys.argv, model.predict(B), scores, np.random.rand(), vars(model).keys()
+        open(sys.argv[2], "w").write(repr(seen) + str(len(pickle.dumps(model))))"""
+    status, account = watched(code, "--json", "seen.txt")
+    under_watch = Path("seen.txt").read_text()
+    monkeypatch.setattr(sys, "argv", ["train.py", "--json", "seen.txt"])
+    runpy.run_path("train.py", run_name="__main__")
+    assert Path("seen.txt").read_text() == under_watch
+    assert (status, len(account["findings"])) == (1, 2)
+
+
+def test_one_line_starts_watching_and_names_the_people(table):
+    from sklearn.model_selection import GroupKFold, KFold
+    from sklearn.neighbors import KNeighborsClassifier
+
+    X, y = table.filter(like="f"), table["label"]
+    fit, watches = KNeighborsClassifier.fit, []
+    try:
+        for splitter, groups in ((KFold(3, shuffle=True), None), (GroupKFold(3), table["subject"])):
+            watches.append(eegleak.watch(X, table["subject"]))
+            for train, test in splitter.split(X, y, groups):
+                KNeighborsClassifier().fit(X.iloc[train], y[train]).predict(X.iloc[test])
+        with pytest.raises(eegleak.InputError, match="300 rows"):
+            eegleak.watch(X, ["a", "b"])
+    finally:
+        watches[0].stop()
+    assert (PEOPLE, 12) in [(f["code"], f["count"]) for f in watches[0].findings]
+    assert watches[1].findings == []
+    assert KNeighborsClassifier.fit is fit

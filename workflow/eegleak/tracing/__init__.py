@@ -1,0 +1,1 @@
+"""Follow a running script's rows through its splits, transforms and fits."""

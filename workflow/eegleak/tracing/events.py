@@ -1,0 +1,65 @@
+"""What a script did, as sets of rows: its fits, and the tests of its models."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eegleak.tracing.rows import RowSet
+from eegleak.tracing.scope import Place
+
+# The fitted steps that some rows came through.
+Route = frozenset["Fit"]
+# Equal values can come by several routes, as when two folds select the same features. They hold
+# nothing of the test rows if any one route does not.
+Routes = tuple[Route, ...]
+DIRECT: Routes = (frozenset(),)
+
+
+@dataclass
+class Trace:
+    """Which rows some values are, and how they came to be."""
+
+    ids: np.ndarray
+    routes: Routes = DIRECT
+
+    def __getitem__(self, rows: np.ndarray) -> "Trace":
+        return Trace(self.ids[rows], self.routes)
+
+    def through(self, step: "Fit") -> "Trace":
+        return Trace(self.ids, tuple(route | {step} for route in self.routes))
+
+
+@dataclass(eq=False)
+class Fit:
+    """A model or a step, and the rows that it learned from.
+
+    One that learns batch by batch starts a new Fit once it trains on rows that it was tested on.
+    `carried` then holds what its weights had learned before.
+    """
+
+    name: str
+    place: Place
+    rows: RowSet = 0
+    routes: set[Routes] = field(default_factory=set)
+    saw_labels: bool | None = True
+    in_batches: bool = False
+    carried: RowSet = 0
+    held_out: RowSet = 0
+    copied: RowSet = 0
+    # Since the last update, by the lines that asked.
+    tests: dict[tuple[int, ...], "Test"] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Test:
+    """The rows that one line had a model predict. `call` is shared by the folds of one call."""
+
+    fit: Fit
+    place: Place
+    call: int
+    rows: RowSet = 0
+    routes: set[Routes] = field(default_factory=set)
+    is_fold: bool = False
+    # For a fold of a search: how many settings were tried, and whether the script reads the scores.
+    candidates: int = 0
+    is_read: bool = True

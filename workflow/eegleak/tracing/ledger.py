@@ -1,0 +1,245 @@
+"""Give each row of a script's data a number, and find that number again from the row's values."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from eegleak.tracing import matching, scope
+from eegleak.tracing.events import DIRECT, Route, Trace
+from eegleak.tracing.rows import AMBIGUOUS, UNKNOWN, Lookup, Rows, RowSet, as_rows, row_set
+
+MOST_VIEWS = 400
+MOST_ROUTES = 128
+# Values are kept for the latest views only. Older ones are still recognised where unchanged.
+VIEWS_WITH_VALUES = 12
+CELLS_WITH_VALUES = 10**8
+SEARCHES_IN_VAIN = 4
+
+
+@dataclass(eq=False)
+class View:
+    """Some rows in one of their forms: as read, as scaled, as selected."""
+
+    rows: Rows | None
+    trace: Trace
+    is_source: bool = False
+    # Whether it is safe to take other values of the same length for these rows in this order.
+    is_whole: bool = False
+    width: int = field(init=False)
+    lookup: Lookup = field(init=False)
+
+    def __post_init__(self) -> None:
+        assert self.rows is not None
+        self.width, self.lookup = self.rows.width, Lookup(self.rows.keys, self.trace.ids)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.views: deque[View] = deque()  # the latest first
+        self.count = 0
+        self.sources: list[RowSet] = []
+        self.people: dict[str, RowSet] = {}
+        self.synthetic: RowSet = 0
+        self.recent_picks: deque[np.ndarray] = deque(maxlen=4)
+        self.changed_by_hand: set[scope.Place] = set()
+        self._source_sizes: set[int] = set()
+        self._in_vain: Counter[scope.Place] = Counter()
+
+    def declare(self, rows: Rows, subjects: np.ndarray) -> None:
+        """Say whose rows these are. Equal rows of several people are nobody's."""
+        known = self._unchanged(rows)
+        trace = self._completed(rows, known, merge_copies=False)
+        self.add(rows, trace, is_source=True)
+        declared = row_set(trace.ids)
+        self.people = {name: own & ~declared for name, own in self.people.items()}
+        names, person = np.unique(subjects, return_inverse=True)
+        owner = Lookup(rows.keys, person).find(rows.keys)
+        for number, name in enumerate(names):
+            self.people[name] = self.people.get(name, 0) | row_set(trace.ids[owner == number])
+
+    def follow(self, rows: Rows, place: scope.Place) -> Trace:
+        """Number these rows. Any that cannot be recognised count as a new source of data."""
+        trace = self._unchanged(rows)
+        if trace is not None and (trace.ids != UNKNOWN).all():
+            return trace
+        if self._in_vain[place] < SEARCHES_IN_VAIN:
+            with np.errstate(all="ignore"):
+                tables, indices = scope.variables()
+                found = self._search(rows, tables, [*self.recent_picks, *indices], place, depth=3)
+            self._in_vain[place] = 0 if found else self._in_vain[place] + 1
+            trace = found or trace
+        return self._kept(rows, trace)
+
+    def regrouped(self, rows: Rows) -> Rows:
+        """Put windows together again that were reshaped into a row for each channel or sample."""
+        for width in {view.width for view in self.views}:
+            if width > rows.width and not width % rows.width and not rows.values.size % width:
+                first = Rows(rows.values[: width // rows.width].reshape(1, width))
+                if self._unchanged(first):
+                    return Rows(rows.values.reshape(-1, width))
+        return rows
+
+    def resampled(self, before: Rows, trace: Trace, after: Rows) -> Trace:
+        """Rows that a resampler kept or copied keep their numbers. The rest are made up."""
+        ids = Lookup(before.keys, trace.ids).find(after.keys)
+        made_up = ids == UNKNOWN
+        ids[made_up] = self._new_ids(int(made_up.sum()))
+        self.synthetic |= row_set(ids[made_up])
+        return Trace(ids, trace.routes)
+
+    def add(self, rows: Rows, trace: Trace, is_source: bool = False, is_side: bool = False) -> None:
+        if is_source:
+            self._source_sizes.add(len(rows))
+        whole = is_side or len(rows) in self._source_sizes
+        self.views.appendleft(View(rows, trace, is_source, whole))
+        cells = 0
+        holding = [view for view in self.views if view.rows and not self._stays(view)]
+        for age, view in enumerate(holding):
+            cells += view.width * len(view.trace.ids)
+            if age >= VIEWS_WITH_VALUES or (age and cells > CELLS_WITH_VALUES):
+                view.rows = None
+        if len(self.views) > MOST_VIEWS:
+            spare = (view for view in reversed(self.views) if not self._stays(view))
+            self.views.remove(next(spare, self.views[-1]))
+
+    def _stays(self, view: View) -> bool:
+        """Sources stay, but not each of the thousand windows that a script may scale one by one."""
+        return view.is_source and len(view.trace.ids) * 20 >= max(self._source_sizes)
+
+    def _kept(self, rows: Rows, trace: Trace | None) -> Trace:
+        is_new = trace is None or bool((trace.ids == UNKNOWN).any())
+        trace = self._completed(rows, trace, merge_copies=True)
+        self.add(rows, trace, is_source=is_new)
+        return trace
+
+    def _completed(self, rows: Rows, trace: Trace | None, merge_copies: bool) -> Trace:
+        ids = np.full(len(rows), UNKNOWN) if trace is None else trace.ids.copy()
+        new = ids == UNKNOWN
+        if new.any():
+            _, inverse, counts = np.unique(rows.keys[new], return_inverse=True, return_counts=True)
+            numbers = self._new_ids(len(counts))
+            self.sources.append(row_set(numbers))
+            # Many equal rows of measurements are copies. A few are flat or filled-in windows.
+            repeated = counts > 1
+            are_copies = len(rows.measured) >= 3 and repeated.sum() >= max(10, len(counts) / 50)
+            if not (merge_copies and are_copies):
+                numbers[repeated] = AMBIGUOUS
+            ids[new] = numbers[inverse]
+            if rows.width > 2:
+                ids[new & ~(rows.values != rows.values[:, :1]).any(axis=1)] = AMBIGUOUS
+        return Trace(ids, trace.routes if trace else DIRECT)
+
+    def _new_ids(self, count: int) -> np.ndarray:
+        self.count += count
+        return np.arange(self.count - count, self.count)
+
+    def _unchanged(self, rows: Rows) -> Trace | None:
+        alike = [view for view in self.views if view.width == rows.width]
+        whole = [
+            (view, ids)
+            for view in alike
+            if rows.keys[0] in view.lookup
+            and rows.keys[-1] in view.lookup
+            and ((ids := view.lookup.find(rows.keys)) != UNKNOWN).all()
+        ]
+        if whole:
+            routes = dict.fromkeys(route for view, _ in whole for route in view.trace.routes)
+            return Trace(whole[0][1], tuple(sorted(routes, key=len)[:MOST_ROUTES]))
+        # Rows stacked from several views. Narrow ones could agree by chance.
+        ids = np.full(len(rows), UNKNOWN)
+        steps: Route = frozenset()
+        for view in alike if len(rows.measured) > 1 else ():
+            missing = np.flatnonzero(ids == UNKNOWN)
+            if not len(missing):
+                break
+            ids[missing] = view.lookup.find(rows.keys[missing])
+            if (ids[missing] >= 0).any():
+                steps |= view.trace.routes[0]
+        return Trace(ids, (steps,)) if (ids >= 0).any() else None
+
+    def _search(
+        self,
+        rows: Rows,
+        tables: list[Any],
+        indices: list[np.ndarray],
+        place: scope.Place,
+        depth: int,
+    ) -> Trace | None:
+        """Look among the known views, and among the script's variables for a step in between."""
+
+        def by_way_of(table: Any, parent: Rows, found: np.ndarray) -> Trace:
+            trace = self._unchanged(parent)
+            if trace is None or (trace.ids == UNKNOWN).any():
+                others = [other for other in tables if other is not table]
+                trace = self._search(parent, others, indices, place, depth - 1) or trace
+                trace = self._kept(parent, trace)
+            return _picked(trace, found)
+
+        candidates = [table for table in tables if len(table) >= len(rows)][:12] if depth else []
+        for table in candidates:
+            fits = len(table) > len(rows) and np.prod(table.shape[1:]) == rows.width
+            if fits and (parent := as_rows(table)):
+                found = Lookup(parent.keys, np.arange(len(parent))).find(rows.keys)
+                if (found != UNKNOWN).all():
+                    return by_way_of(table, parent, found)
+        if trace := self._changed(rows, [view for view in self.views if view.rows], indices, place):
+            return trace
+        for table in candidates:
+            parent = as_rows(table)
+            if parent and not np.array_equal(parent.keys, rows.keys):
+                view = View(parent, Trace(np.arange(len(parent))))
+                view.is_whole = not self.views or len(parent) in self._source_sizes
+                if trace := self._changed(rows, [view], indices, place):
+                    return by_way_of(table, parent, trace.ids)
+        return None
+
+    def _changed(
+        self, rows: Rows, views: list[View], indices: list[np.ndarray], place: scope.Place
+    ) -> Trace | None:
+        # Where several views would do, blame no step that the rows need not have come through.
+        views = sorted(views, key=lambda v: (v.width != rows.width, len(v.trace.routes[0])))
+        known = [(view, view.rows) for view in views[: 2 * VIEWS_WITH_VALUES] if view.rows]
+        trace, explained = None, np.zeros(rows.width, dtype=bool)
+        for view, values in known:
+            match = None if explained.all() else matching.shared_columns(rows, values)
+            if match and not explained[match[1]].all():
+                explained[match[1]] = True
+                part = _picked(view.trace, match[0])
+                if trace is None:
+                    trace = part
+                else:
+                    trace.routes = tuple(route | part.routes[0] for route in trace.routes)
+        if trace and (trace.ids != UNKNOWN).all():
+            return trace
+        for view, values in known:
+            found = matching.same_order(rows, values, _picks(rows, len(values), indices))
+            if found is None:
+                found = matching.rescaled(rows, values)
+            if found is not None and (found != UNKNOWN).all():
+                self.changed_by_hand.add(place)
+                return _picked(view.trace, found)
+        for view, values in known:
+            if view.is_whole and matching.moves_with(rows, values):
+                self.changed_by_hand.add(place)
+                return view.trace
+        return trace
+
+
+def _picked(trace: Trace, positions: np.ndarray) -> Trace:
+    return Trace(np.where(positions >= 0, trace.ids[positions.clip(0)], positions), trace.routes)
+
+
+def _picks(rows: Rows, among: int, indices: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """Ways in which the script may have picked so many rows from a longer table."""
+    count = len(rows)
+    for index in [np.arange(among), *([] if rows.index is None else [rows.index]), *indices]:
+        if index.dtype == bool:
+            masks = (index, ~index) if len(index) == among else ()
+            yield from (np.flatnonzero(mask) for mask in masks if mask.sum() == count)
+        elif len(index) >= count and index.min() >= 0 and index.max() < among:
+            yield index[:count]
+            if len(index) > count:
+                yield index[-count:]

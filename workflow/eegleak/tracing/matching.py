@@ -1,0 +1,127 @@
+"""Recognise rows that a script changed with arithmetic of its own.
+
+A wrong match would be a false alarm, so each way of matching checks its answer against the values.
+Each returns, for every row of `query`, its position in `known`, or None.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.spatial import KDTree
+
+from eegleak.tracing.rows import UNKNOWN, Lookup, Rows
+
+PROBES = 24
+# 14 values fall into a given order by chance once in 10^11 times.
+ORDERED_VALUES = 14
+
+
+def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | None:
+    """Match on the columns that kept their values. Also returns those columns of `query`."""
+    probes = query.values[_spread(len(query))][:, query.measured]
+    if not probes.size:
+        return None
+    pairs: dict[int, int] = {}
+    flat = np.sort(probes.ravel())
+    for column in known.measured:
+        values = known.values[:, column]
+        present = values[flat[np.minimum(flat.searchsorted(values), len(flat) - 1)] == values]
+        if len(present) > len(probes) / 2:
+            shares = np.isin(probes, present).mean(axis=0)
+            if shares.max() > 0.6:
+                pairs.setdefault(query.measured[shares.argmax()], column)
+    # A column in which the script filled gaps would hide the rows that had them.
+    whole = {
+        q: k for q, k in pairs.items() if np.isin(query.values[:, q], known.values[:, k]).all()
+    }
+    used = whole or pairs
+    if not used or len(used) * len(probes) < 4:
+        return None
+    lookup = Lookup(Rows(known.values.take(list(used.values()), 1)).keys, np.arange(len(known)))
+    found = lookup.find(Rows(query.values.take(list(used), 1)).keys)
+    return (found, np.array(list(pairs))) if (found >= 0).mean() > 0.5 else None
+
+
+def same_order(query: Rows, known: Rows, picks: Iterable[np.ndarray]) -> np.ndarray | None:
+    """The first pick of known rows under which a column rises with one of the query's.
+
+    Scaling and logarithms keep the order of a column's values, and a wrong row breaks it.
+    """
+    probes = _spread(len(query))
+    orders = _orders(query.values[probes])
+    for pick in picks:
+        if len(query) < ORDERED_VALUES:
+            enough = query.width == known.width and (len(query) - 1) * query.width >= 60
+            pairs = [(column, column) for column in range(query.width)] if enough else []
+        else:
+            theirs = _orders(known.values[pick[probes]])
+            pairs = [(orders[order], theirs[order]) for order in theirs if order in orders][:3]
+        if pairs and all(_rises(query.values[:, q], known.values[pick, k]) for q, k in pairs):
+            return pick
+    return None
+
+
+def moves_with(query: Rows, known: Rows) -> bool:
+    """Whether row i of the query was computed from row i of `known`, as by a filter or a ratio.
+
+    The steps from one row to the next must correlate in every part of the table. Rows that were
+    only sorted alike, by person or class, would correlate too, but their steps would not.
+    """
+    if len(query) != len(known) or len(query) < 60:
+        return False
+    ours, theirs = (np.diff(rows.values[:, :256], axis=0) for rows in (query, known))
+    parts = np.array_split(np.arange(len(ours)), min(8, len(ours) // 59))
+    agreement = [
+        (np.sign(np.nan_to_num(ours[part])).T @ np.sign(np.nan_to_num(theirs[part]))) / len(part)
+        for part in parts
+    ]
+    return bool(np.abs(agreement).min(axis=0).max() > 0.35 + 2.5 / np.sqrt(len(parts[0])))
+
+
+def rescaled(query: Rows, known: Rows) -> np.ndarray | None:
+    """Undo a scaling of each column, for rows that were picked with a mask.
+
+    Such rows keep their neighbours, and scaling keeps which of two neighbours is higher. Runs of
+    those signs anchor some rows. The anchors give the scaling, and the scaling gives every row.
+    """
+    run = max(2, -(-96 // query.width))
+    if query.width != known.width or min(len(query), len(known)) < run + 4:
+        return None
+    anchors = Lookup(_signs(known, run), np.arange(len(known) - run)).find(_signs(query, run))
+    at = np.flatnonzero(anchors >= 0)[:500]
+    if len(at) < 4:
+        return None
+    columns = known.measured[:8]
+    ours, theirs = query.values[:, columns].astype(float), known.values[:, columns].astype(float)
+    x, y = ours[at + run // 2], theirs[anchors[at] + run // 2]
+    slope = np.median(np.diff(y, axis=0) / np.diff(x, axis=0), axis=0)
+    restored = ours * slope + np.median(y - x * slope, axis=0)
+    spread = theirs.std(axis=0)
+    if len(columns) < 3 or not np.isfinite(restored / spread).all():
+        return None
+    distance, found = KDTree(theirs / spread).query(restored / spread, distance_upper_bound=1e-3)
+    return np.where(distance < 1e-3, found, UNKNOWN) if (distance < 1e-3).mean() > 0.9 else None
+
+
+def _spread(count: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, PROBES)).astype(int)
+
+
+def _orders(values: np.ndarray) -> dict[bytes, int]:
+    rising = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
+    order = np.argsort(values, axis=0, kind="stable").T
+    return {order[c].tobytes(): int(c) for c in np.flatnonzero(rising >= ORDERED_VALUES - 1)}
+
+
+def _rises(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    there = ~np.isnan(theirs)
+    steps = np.diff(ours[there][np.lexsort((ours[there], theirs[there]))])
+    return bool((steps >= 0).all() and (steps > 0).any())
+
+
+def _signs(rows: Rows, run: int) -> np.ndarray:
+    up = np.diff(rows.values[:, :96], axis=0) > 0
+    steps = Rows((up * np.sqrt(np.arange(2, up.shape[1] + 2))).astype(np.float32, order="C")).keys
+    weights = np.cumprod(np.full(run, 0x9E3779B97F4A7C15, dtype=np.uint64))
+    return (sliding_window_view(steps, run) * weights).sum(axis=1)

@@ -1,0 +1,101 @@
+"""Rows as values that can be recognised again, and sets of rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# In place of a row's number: it was not found, or several rows have its values.
+UNKNOWN, AMBIGUOUS = -1, -2
+CELLS_AT_ONCE = 2**16
+
+# Bit i is set if row i belongs. A fit of leave-one-out would otherwise keep a list of every row.
+RowSet = int
+
+
+def row_set(ids: np.ndarray) -> RowSet:
+    ids = ids[ids >= 0]
+    mask = np.zeros(ids.max(initial=0) + 1, dtype=bool)
+    mask[ids] = True
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def is_tensor(data: Any) -> bool:
+    return hasattr(type(data), "detach")
+
+
+@dataclass(eq=False)
+class Rows:
+    """`values` is (rows, columns) in float32, so that a cast or a reshape changes nothing."""
+
+    values: np.ndarray
+    index: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def width(self) -> int:
+        return self.values.shape[1]
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """A 64-bit hash of each row, whatever the order of its columns."""
+        keys = np.empty(len(self), dtype=np.uint64)
+        step = max(1, CELLS_AT_ONCE // self.width)
+        for start in range(0, len(self), step):
+            mixed = self.values[start : start + step].view(np.uint32).astype(np.uint64)
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(29)
+            mixed.sum(axis=1, out=keys[start : start + step])
+        return keys
+
+    @cached_property
+    def measured(self) -> np.ndarray:
+        """The columns with so many different values that two rows rarely agree by chance."""
+        sample = np.sort(self.values[:: max(1, len(self) // 200)], axis=0)
+        return np.flatnonzero((sample[1:] > sample[:-1]).sum(axis=0) >= 0.3 * (len(sample) - 1))
+
+
+def as_rows(data: Any) -> Rows | None:
+    """A copy of anything that holds a row of numbers for each window, or None."""
+    index = None
+    if isinstance(data, pd.DataFrame):
+        index = data.index.to_numpy() if data.index.dtype.kind in "iu" else None
+        data = data.select_dtypes(["number", "bool"]).to_numpy("float64", na_value=np.nan)
+    elif is_tensor(data):
+        data = data.detach().cpu().float().numpy()
+    elif hasattr(data, "toarray"):
+        data = data.toarray() if np.prod(data.shape) < 1e8 else None
+    elif getattr(data, "preload", False) and hasattr(data, "events"):
+        data = data.get_data(copy=False)
+    if not isinstance(data, list | tuple) and not hasattr(type(data), "__array__"):
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            values = np.array(data, dtype=np.float32, order="C")
+            values += 0  # turns -0.0 into 0.0
+    except (TypeError, ValueError, RuntimeError):
+        return None
+    if values.ndim < 2 or not values.size:
+        return None
+    values[np.isnan(values)] = np.nan  # NaN has many bit patterns
+    return Rows(values.reshape(len(values), -1), index)
+
+
+class Lookup:
+    """From a key to its row's number. A key that several rows have is AMBIGUOUS."""
+
+    def __init__(self, keys: np.ndarray, ids: np.ndarray) -> None:
+        self.keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        self.ids = ids[first]
+        self.ids[inverse[self.ids[inverse] != ids]] = AMBIGUOUS
+
+    def __contains__(self, key: np.uint64) -> bool:
+        return self.keys[min(int(self.keys.searchsorted(key)), len(self.keys) - 1)] == key
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        at = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.where(self.keys[at] == keys, self.ids[at], UNKNOWN)
