@@ -1,0 +1,60 @@
+"""Run the workflow in a fork of a process that has imported the libraries, but not eegleak.
+
+Jobs run within that fork. It takes a second where a real start takes five, so it suits tests of
+what reruns, and not tests of the workers.
+"""
+
+import json
+import multiprocessing
+import os
+import shutil
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    [
+        *("snakemake.cli", "snakemake.workflow", "snakemake.executors.local", "pydantic"),
+        *("mne.io", "mne.epochs", "mne.filter", "mne.time_frequency.psd", "scipy.signal"),
+        *("pandas", "pyarrow.parquet", "sklearn.linear_model", "sklearn.impute", "sklearn.svm"),
+    ]
+)
+
+
+def copy_of_eegleak(folder):
+    """A checkout whose code a test may edit."""
+    for name in ("workflow", "profiles", "config"):
+        shutil.copytree(ROOT / name, folder / name, symlinks=True)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
+
+
+def snakemake(config, *flags, folder=".", root=ROOT, fails=False):
+    from running import Run, command
+
+    folder = Path(folder).resolve()
+    words = command(config, *flags, folder=folder, root=root)[3:]
+    child = FORKS.Process(target=_main, args=(words, folder, root))
+    child.start()
+    child.join()
+    output = (folder / "output.txt").read_text()
+    assert bool(child.exitcode) == fails and "Traceback" not in output, output[-4000:]
+    return Run(child.exitcode, output, folder / "results" / config.get("name", "t"))
+
+
+def _main(words, folder, root):
+    with (folder / "output.txt").open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    sys.path[:0] = [str(root / "workflow"), str(folder / "site")]
+    sys.argv = ["snakemake", *words]
+
+    from snakemake import cli
+
+    from eegleak.runner import dispatch, worker
+    from eegleak.runner.records import Request
+
+    dispatch.start_worker = lambda *_: None
+    dispatch._ask = lambda request, _: worker.attempt(Request(**json.loads(request)))
+    cli.main(words)
