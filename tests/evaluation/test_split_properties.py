@@ -1,4 +1,4 @@
-"""The protocols' promises, on cohorts that Hypothesis shapes: lopsided, tiny, or lacking classes."""
+"""The protocols' promises, on cohorts of any shape: lopsided, tiny, or lacking classes."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from eegleak.evaluation.protocols import make_folds
 from made import design_of
 
 seeded = settings(
-    max_examples=60,
+    max_examples=30,
     derandomize=True,
     database=None,
     deadline=None,

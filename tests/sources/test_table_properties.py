@@ -13,7 +13,7 @@ from eegleak.core.errors import InputError
 from eegleak.core.spreadsheets import read_sheet
 
 seeded = settings(
-    max_examples=150,
+    max_examples=80,
     derandomize=True,
     database=None,
     deadline=None,

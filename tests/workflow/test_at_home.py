@@ -76,7 +76,7 @@ def test_an_error_is_the_last_thing_on_the_screen(config):
 
 
 @pytest.mark.parametrize(
-    "flag", ["--list-rules", "--detailed-summary", "--filegraph", "--dry", "-pn", "--touch"]
+    "flag", ["--list-rules", "--detailed-summary", "--filegraph", "--list-target", "-pn", "--touch"]
 )
 def test_a_call_that_only_looks_moves_nothing_and_prints_no_result(config, flag):
     def stored():

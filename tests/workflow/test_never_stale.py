@@ -148,13 +148,12 @@ class Project(RuleBasedStateMachine):
 
     @invariant()
     def a_rerun_equals_a_fresh_run(self):
-        rerun = self.outcome(self.folder)
+        self.latest = self.outcome(self.folder)
         self.history.append(shutil.copytree(self.results, self.base / str(len(self.history))))
         if len(self.history) > 1:
             ignored = shutil.ignore_patterns("results", ".snakemake", "__pycache__")
             fresh = shutil.copytree(self.folder, f"{self.history[-1]}-fresh", ignore=ignored)
-            assert rerun == self.outcome(fresh)
-        return rerun
+            assert self.latest == self.outcome(fresh)
 
     def outcome(self, folder):
         tables = [
@@ -184,7 +183,8 @@ def test_random_edits():
 
 def test_each_kind_of_edit_changes_the_results():
     project = Project()
-    seen = [project.a_rerun_equals_a_fresh_run()]
+    project.a_rerun_equals_a_fresh_run()
+    seen = [project.latest]
     for edit, *arguments in [
         (project.swap_two_recordings, 0),
         *((project.edit_a_helper, name, 9) for name in HELPERS),
@@ -198,4 +198,4 @@ def test_each_kind_of_edit_changes_the_results():
     for part in ("", "predictions"):
         project.restore_older_results(len(project.history), part)
         assert project.outcome(project.folder) == seen[-1]
-    assert project.a_rerun_equals_a_fresh_run() == seen[-1]
+    project.a_rerun_equals_a_fresh_run()

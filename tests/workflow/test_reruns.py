@@ -1,13 +1,15 @@
 """One result folder goes through every kind of change. Each step builds on the one before."""
 
+import re
 import shutil
 from collections import Counter
 
 import pandas as pd
 import pytest
 
+import forked
 import made
-from running import planned, snakemake
+from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("reruns")
 SUMMARY = "results/t/summary.json"  # the report is slow to draw, and comes last in any case
@@ -16,18 +18,17 @@ EVALUATION = Counter(cohort=1, size_check=1, folds=2, evaluate=2, summary=1)
 
 class Project:
     def __init__(self, folder):
-        self.folder, self.root = folder, folder / "code"
-        for name in ("workflow", "profiles", "config"):
-            shutil.copytree(made.ROOT / name, self.root / name, symlinks=True)
-        shutil.copy(made.ROOT / "Snakefile", self.root)
+        self.folder, self.root = folder, forked.copy_of_eegleak(folder / "code")
         self.config = {"classifiers": ["logistic"], "analyses": []}
 
     def run(self, **changes):
         self.config |= changes
-        return snakemake(self.config, SUMMARY, folder=self.folder, root=self.root).jobs
+        return forked.snakemake(self.config, SUMMARY, folder=self.folder, root=self.root).jobs
 
     def planned(self, **changes):
-        return planned(self.config | changes, SUMMARY, folder=self.folder, root=self.root)
+        where = {"folder": self.folder, "root": self.root}
+        output = forked.snakemake(self.config | changes, SUMMARY, "--dry-run", **where).output
+        return Counter(re.findall(r"(?m)^ *(?:local)?rule (\w+):$", output))
 
     def edit(self, module):
         with (self.root / "workflow/eegleak" / module).open("a") as file:
@@ -46,7 +47,10 @@ def project(tmp_path_factory):
 def test_nothing_changed(project):
     sheet = project.folder / "sheet.csv"
     pd.read_csv(sheet)[::-1].to_csv(sheet, index=False)
-    project.edit("report/page.py")
+    (project.folder / "r1.fif").touch()
+    for module in ("report/page.py", "sources/eegmat.py", "sources/feature_table.py"):
+        project.edit(module)
+    project.edit("config/schema.py")
     assert project.run() == {}
 
 

@@ -12,6 +12,7 @@ from eegleak.config.models import Model
 from eegleak.core.errors import InputError, suggestion
 from eegleak.core.paths import native_path
 from eegleak.core.user_code import callable_in, import_current, load_function
+from eegleak.models.sklearn_internals import check_parameters
 
 
 class Classifier(BaseModel):
@@ -50,7 +51,8 @@ def build(classifier: Classifier) -> Any:
                 )
         estimator.set_params(**others)
         for setting in ParameterGrid(model.tune):
-            _check_values(clone(estimator).set_params(**setting))
+            for part in parts_of(clone(estimator).set_params(**setting)):
+                check_parameters(part)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     except Exception as error:  # the user's own code can raise anything
@@ -79,13 +81,6 @@ def is_kernel_machine(estimator: Any) -> bool:
 def _kind(estimator: Any) -> str | None:
     tags = getattr(estimator, "__sklearn_tags__", None)
     return tags().estimator_type if tags else None
-
-
-def _check_values(estimator: Any) -> None:
-    """scikit-learn would check these only when fitting."""
-    for part in parts_of(estimator):
-        if hasattr(part, "_parameter_constraints") and not isinstance(part, type):
-            part._validate_params()
 
 
 def _imported(path: str) -> Any:

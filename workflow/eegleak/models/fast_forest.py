@@ -7,11 +7,14 @@ import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 
+from eegleak.models.sklearn_internals import chances_unchecked, fit_unchecked
+
 
 class BalancedForest(ClassifierMixin, BaseEstimator):
     """The same as RandomForestClassifier(n_estimators, class_weight="balanced_subsample").
 
     Since scikit-learn 1.9, "balanced" resamples the classes, which is not the study's forest.
+    A test compares the two, and pyproject.toml caps scikit-learn at the version that it passed on.
     """
 
     predicts_most_probable = True
@@ -34,14 +37,14 @@ class BalancedForest(ClassifierMixin, BaseEstimator):
                 class_weight = len(y) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
                 weight = np.bincount(drawn, minlength=len(y)) * class_weight[y]
                 tree = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
-                self.trees_.append(tree.fit(X, y, weight, check_input=False))
+                self.trees_.append(fit_unchecked(tree, X, y, weight))
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         X = sklearn.utils.check_array(X, dtype="float32")
         votes = np.zeros((len(X), len(self.classes_)))
         for tree in self.trees_:
-            votes += tree.predict_proba(X, check_input=False)
+            votes += chances_unchecked(tree, X)
         return votes / len(self.trees_)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
