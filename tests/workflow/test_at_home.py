@@ -140,12 +140,12 @@ def test_only_jobs_that_fit_ask_for_a_gpu():
         "classifiers": ["dear", "prohibitive"],
         "analyses": ["verdict", "nulls", "balanced"],
     }
-    jobs = forked.snakemake(config, "--dry-run").output.split("\n\n")
-    asking = [job for job in jobs if "gpu=1" in job]
-    assert {re.search(r"logs/(\w+)", job)[1] for job in asking if "prohibitive" in job} == {
-        "evaluate"
+    output = forked.snakemake(config, "--dry-run").output
+    asking = re.findall(r"(?s)log: \S+?/logs/(\w+)/(?:\w+/)?(dear|prohibitive).*?gpu=(\d)", output)
+    assert {(rule, cost) for rule, cost, gpus in asking if gpus == "1"} == {
+        *((rule, "dear") for rule in ("evaluate", "balanced", "draw")),
+        ("evaluate", "prohibitive"),
     }
-    assert len(asking) > 4 and not any("permute" in job for job in asking)
 
 
 def test_an_unchanged_file_is_read_once(monkeypatch):

@@ -48,9 +48,8 @@ def test_nothing_changed(project):
     sheet = project.folder / "sheet.csv"
     pd.read_csv(sheet)[::-1].to_csv(sheet, index=False)
     (project.folder / "r1.fif").touch()
-    for module in ("report/page.py", "sources/eegmat.py", "sources/feature_table.py"):
+    for module in ("report/page.py", "sources/feature_table.py", "evaluation/outside.py"):
         project.edit(module)
-    project.edit("config/schema.py")
     assert project.run() == {}
 
 
@@ -87,6 +86,18 @@ def test_a_recording_replaced_and_a_subject_added(project):
 def test_a_classifier_added(project):
     jobs = project.run(classifiers=["logistic", "svm"])
     assert jobs == Counter(size_check=1, evaluate=2, summary=1)
+
+
+def test_a_built_in_model_is_one_file_and_one_line(project):
+    package = project.root / "workflow/eegleak"
+    (package / "models/guess.py").write_text("from sklearn.dummy import DummyClassifier as Guess")
+    listed = package / "config/built_in_models.py"
+    before = listed.read_text()
+    listed.write_text(before + 'BUILT_IN_MODELS["guess"] = BuiltIn("guess.Guess", "cheap", "x")')
+    jobs = project.run(classifiers=["logistic", "svm", "guess"])
+    assert jobs == Counter(evaluate=2, summary=1)
+    listed.write_text(before)
+    assert project.run(classifiers=["logistic", "svm"]) == Counter(summary=1)
 
 
 def test_more_permutations_reuse_those_done(project):

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from eegleak.models.catalogue import DRAWS, cost_of
+from eegleak.models.catalogue import cost_of
 from eegleak.runner import dispatch
 from eegleak.runner import lifecycle
 from eegleak.runner.jobs import job
@@ -15,6 +15,7 @@ PLAN = RUN.plan
 SETTINGS = PLAN.settings
 RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
 COHORT = {"cohort_table": f"{WORK}/cohort.parquet", "cohort_description": f"{WORK}/cohort.json"}
+NAMED = {path for _, path in PLAN.named_files()}
 FOLDS = SETTINGS.protocols.subject_held_out.folds
 
 
@@ -38,7 +39,7 @@ def work(params, input, output, log):
 def tracked(files):
     """Files that a job opens by itself. Its record has their content, so times do not count."""
     is_made_here = PLAN.is_simulated or PLAN.is_download
-    expected = [file for file in files if is_made_here or file.exists()]
+    expected = [file for file in files if is_made_here or file in NAMED or file.exists()]
     return [ancient(str(file)) for file in expected if RUN.can_be_input(file)]
 
 
@@ -85,6 +86,11 @@ def slowest_first(wildcards):
     """A long job that starts last would leave the other cores idle."""
     is_slow = cost_of(SETTINGS, wildcards.classifier) in ("dear", "prohibitive")
     return 2 * is_slow + (wildcards.get("protocol") == "random_window")
+
+
+def unless_outside(files):
+    """Without a file from elsewhere, a job does not run the code that reads one."""
+    return [] if files else ["evaluation.outside"]
 
 
 def minutes(first):

@@ -41,6 +41,7 @@ rule folds:
             options=PLAN.options(w.protocol),
             seed=SETTINGS.seed,
             reads=PLAN.outside_files(w.protocol).values(),
+            unused=unless_outside(PLAN.outside_files(w.protocol)),
             **PLAN.outside_files(w.protocol),
         ),
     run:
@@ -69,6 +70,7 @@ rule evaluate:
             **PLAN.fitting(w.classifier),
             protocol=w.protocol,
             reads=PLAN.outside_files(w.protocol, w.classifier).values(),
+            unused=unless_outside(PLAN.outside_files(w.protocol, w.classifier)),
             **PLAN.outside_files(w.protocol, w.classifier),
         ),
     run:

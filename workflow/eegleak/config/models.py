@@ -12,6 +12,8 @@ from eegleak.config.section import Names, Section, Text
 from eegleak.core.user_code import FUNCTION_PATTERN
 
 ModelInput = Literal["features", "covariances", "raw"]
+# cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.
+Cost = Literal["cheap", "dear", "prohibitive", "none"]
 
 
 class Model(Section):

@@ -1,7 +1,6 @@
 """Every setting, with its type and default.
 
-Jobs receive their settings as values, so this file is no part of any job's code digest. Keep
-anything that computes a result out of it.
+No job that fits or preprocesses imports this file, so a new setting reruns none of them.
 """
 
 import re
@@ -14,6 +13,7 @@ from pydantic import (
 )
 
 from eegleak.config.analyses import CHOICES, DEFAULTS
+from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.config.datasets import (
     Dataset,
     Keep,
@@ -28,7 +28,6 @@ from eegleak.config.signal import (
 )
 from eegleak.core.errors import suggestion
 
-BUILT_IN_CLASSIFIERS = ("logistic", "svm", "forest", "riemann", "cnn")
 SAFE_NAME = re.compile(r"\w[\w.+-]{0,99}")
 
 if TYPE_CHECKING:
@@ -69,9 +68,9 @@ class Settings(SignalSettings):
                     "'_', '-' and '.', and start with a letter or digit"
                 )
         for name in self.models:
-            if name.lower() in BUILT_IN_CLASSIFIERS:
+            if name.lower() in BUILT_IN_MODELS:
                 raise ValueError(f"models: '{name}' is built in. Give your model another name")
-        known = [*BUILT_IN_CLASSIFIERS, *self.models]
+        known = [*BUILT_IN_MODELS, *self.models]
         for key in ("classifiers", "refit_anyway"):
             for name in getattr(self, key):
                 if name not in known:
@@ -87,7 +86,7 @@ class Settings(SignalSettings):
     def _models_fit_the_data(self) -> Self:
         for name in self.classifiers:
             model = self.models.get(name)
-            needs_signal = model.input != "features" if model else name in ("riemann", "cnn")
+            needs_signal = (model or BUILT_IN_MODELS[name]).input != "features"
             if needs_signal and self.dataset.kind == "table":
                 raise ValueError(f"classifiers: '{name}' needs recordings, which a table lacks")
             for protocol in (model and model.predictions) or {}:

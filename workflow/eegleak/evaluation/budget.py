@@ -4,10 +4,11 @@ from pydantic import BaseModel
 from sklearn.model_selection import ParameterGrid
 
 from eegleak.cohort.loading import Cohort
+from eegleak.config.models import Cost
 from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.learner import Learner
 from eegleak.models.building import Classifier, is_kernel_machine, parts_of
-from eegleak.models.catalogue import DEAR_FAMILIES, Cost
+from eegleak.models.costs import DEAR_FAMILIES
 
 DEAR_KERNEL_WINDOWS = 4_000
 PROHIBITIVE_KERNEL_WINDOWS = 20_000

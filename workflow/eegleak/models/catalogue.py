@@ -1,31 +1,18 @@
 """The built-in classifiers, and what it costs to refit a model. Nothing here imports a model."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from eegleak.config.models import Model
+from eegleak.config.built_in_models import BUILT_IN_MODELS
+from eegleak.config.models import Cost, Model
+from eegleak.models.costs import DEAR_FAMILIES
 
 if TYPE_CHECKING:
     from eegleak.config.schema import Settings
 
-# cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.
-Cost = Literal["cheap", "dear", "prohibitive", "none"]
-
 BUILT_IN: dict[str, tuple[Model, Cost]] = {
-    "logistic": (Model(estimator="eegleak.models.classic.logistic"), "cheap"),
-    "svm": (Model(estimator="eegleak.models.classic.svm"), "cheap"),
-    "forest": (Model(estimator="eegleak.models.fast_forest.BalancedForest"), "dear"),
-    "riemann": (Model(estimator="eegleak.models.riemann.riemann", input="covariances"), "dear"),
-    "cnn": (Model(estimator="eegleak.models.cnn.ConvNet", input="raw"), "prohibitive"),
+    name: (Model(estimator=f"eegleak.models.{model.maker}", input=model.input), model.cost)
+    for name, model in BUILT_IN_MODELS.items()
 }
-DRAWS: dict[Cost, int] = {"cheap": 10, "dear": 2, "prohibitive": 1, "none": 1}
-DEAR_FAMILIES = (
-    "sklearn.ensemble",
-    "sklearn.gaussian_process",
-    "sklearn.neural_network",
-    "xgboost",
-    "lightgbm",
-    "catboost",
-)
 
 
 def model_of(settings: "Settings", name: str) -> Model:

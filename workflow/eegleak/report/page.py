@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from eegleak.analyses.declaration import FOLDER
 from eegleak.analyses.registry import ANALYSES
 from eegleak.cohort.loading import Cohort
+from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.core import wording
 from eegleak.core.files import Json, read_json
 from eegleak.core.folds import Folds
@@ -60,6 +61,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
     environment.globals |= {
         "s": summary,
         "images": images,
+        "built_in": {name: model.description for name, model in BUILT_IN_MODELS.items()},
         "sections": {
             part: [f"{a.name}/{a.section.name}" for a in ANALYSES.values() if a.part == part]
             for part in ("audit", "study")

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.core.files import Json, read_json, write_json, write_tsv
 from eegleak.report.published import published_for
 from eegleak.report.results import Summary
 
 FORMAT = 1
 PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]
-PACKAGES_OF = {"riemann": "pyriemann", "cnn": "torch"}
+PACKAGES_OF = {name: model.package for name, model in BUILT_IN_MODELS.items() if model.package}
 
 
 def run(

@@ -27,12 +27,12 @@ RE_EXPORTS = PACKAGE / "__init__.py"
 
 
 @cache
-def code_digest(module: str) -> str:
+def code_digest(module: str, unused: tuple[str, ...] = ()) -> str:
     """Of one of eegleak's modules, all that it imports, and any templates beside it."""
     path = _own_file(module)
     assert path, f"eegleak has no module {module}"
     templates = sorted((path.parent / "templates").glob("*")) if path.stem == "page" else []
-    files, packages = own_code([path])
+    files, packages = own_code([path], unused)
     return _joined([*map(_file_digest, [*files, *templates]), *map(_version, packages)])
 
 
@@ -55,7 +55,7 @@ def model_digest(model: Model) -> str:
     return _module_digest((model.estimator or "").replace(":", ".").rpartition(".")[0]) + named
 
 
-def own_code(start: Iterable[Path]) -> tuple[list[Path], list[str]]:
+def own_code(start: Iterable[Path], unused: Sequence[str] = ()) -> tuple[list[Path], list[str]]:
     """These files of eegleak with all that they import, and the packages that those import."""
     files, packages, waiting = set(), set(), list(start)
     while waiting:
@@ -66,7 +66,7 @@ def own_code(start: Iterable[Path]) -> tuple[list[Path], list[str]]:
                 top, _, rest = name.partition(".")
                 if top != "eegleak":
                     packages.add(top)
-                elif found := _own_file(rest):
+                elif rest not in unused and (found := _own_file(rest)):
                     waiting.append(found)
     return sorted(files), sorted(packages - sys.stdlib_module_names)
 

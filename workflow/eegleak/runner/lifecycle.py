@@ -53,6 +53,8 @@ def plan_run(workflow: Any, config: Json) -> "Run":
         sys.exit(f"Error: {error}")
     try:
         plan = Plan(settings)
+        if not call.is_module:  # there, another rule may be about to make them
+            plan.check_files()
         if call.is_main_process:
             plan.check_models()
     except InputError as error:

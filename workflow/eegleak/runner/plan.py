@@ -28,14 +28,15 @@ class Plan(DataPlan):
         self.protocols = list(settings.protocols.chosen())
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
 
-        for key, path in self._named_files():
+    def check_files(self) -> None:
+        for key, path in self.named_files():
             if not path.is_file():
                 raise InputError(
                     f"{key}: there is no file {path}. Correct the path; a relative one starts at "
                     "the working directory."
                 )
 
-    def _named_files(self) -> Iterable[tuple[str, Path]]:
+    def named_files(self) -> Iterable[tuple[str, Path]]:
         if self.is_table:
             yield "dataset.path", native_path(self.dataset.path)
         if own := self.settings.protocols.own:

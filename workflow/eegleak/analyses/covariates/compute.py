@@ -11,8 +11,8 @@ from eegleak.core.spreadsheets import EMPTY_NUMBERS, MAYBE_THOUSANDS
 from eegleak.core.window_table import covariate_column
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_recalls
-from eegleak.models.catalogue import DRAWS
 from eegleak.models.classic import logistic
+from eegleak.models.costs import DRAWS
 from eegleak.statistics.intervals import estimate
 from eegleak.statistics.refits import held_out_draws
 

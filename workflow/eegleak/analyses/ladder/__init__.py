@@ -6,7 +6,8 @@ from eegleak.analyses.declaration import Analysis
 from eegleak.config.schema import Settings
 from eegleak.core.record import Record
 from eegleak.core.results import Estimate, Sections
-from eegleak.models.catalogue import DRAWS, cost_of
+from eegleak.models.catalogue import cost_of
+from eegleak.models.costs import DRAWS
 
 
 class Ladder(Record):

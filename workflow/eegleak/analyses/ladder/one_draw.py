@@ -6,7 +6,7 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.files import Json
 from eegleak.evaluation.budget import Budget
 from eegleak.models.building import Classifier
-from eegleak.models.catalogue import DRAWS
+from eegleak.models.costs import DRAWS
 from eegleak.statistics.refits import refit_draw
 
 

@@ -1,7 +1,7 @@
 # Each draw of the folds is a job. The verdict reads the same draws.
 
 from eegleak.analyses.ladder import draws_of
-from eegleak.models.catalogue import DRAWS
+from eegleak.models.costs import DRAWS
 
 
 rule draw:
