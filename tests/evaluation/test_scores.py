@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics
 
 import made
+from eegleak.evaluation.metrics import METRICS
+from eegleak.evaluation.metrics.weighted import Metric, Weighted
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import Predictions, summarise
 from made import design_of
@@ -32,3 +36,27 @@ def test_folds_of_one_class_have_no_score_and_people_vote():
     assert [split["balanced_accuracy"] for split in ours["splits"]] == [None] * 4
     assert (ours["balanced_accuracy"], ours["roc_auc"]) == ((4 / 8 + 6 / 8) / 2, None)
     assert ours["subject_vote"] == (1 / 2 + 1.5 / 2) / 2
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_weight_counts_as_that_many_rows(name):
+    rng = np.random.default_rng(0)
+    scores, weights = rng.normal(size=(60, 3)).round(1), rng.integers(1, 5, 60)
+    scores[0, 0] = -np.inf
+    rows = Weighted(np.arange(60) % 3, scores.argmax(axis=1), scores, weights, 3)
+    unweighted = replace(rows, weights=np.ones(60))
+    score = METRICS[name].score
+    assert score(rows) == pytest.approx(score(unweighted[np.repeat(np.arange(60), weights)]))
+    assert score(rows) != pytest.approx(score(unweighted))
+
+
+def test_a_registered_metric_is_scored(monkeypatch):
+    def accuracy(rows):
+        return np.average(rows.truth == rows.predicted, weights=rows.weights)
+
+    monkeypatch.setitem(METRICS, "accuracy", Metric(accuracy, can_pool=True))
+    design, _ = design_of(made.table("subject", people=4, windows=4))
+    folds = make_folds(design, "leave_one_subject_out", {}, 0)
+    ours = summarise(design, Predictions.of(folds.test, np.zeros(16, int)), True)
+    assert ours["accuracy"] == 0.5
+    assert [split["accuracy"] for split in ours["splits"]] == [1, 0, 1, 0]

@@ -4,14 +4,19 @@ import json
 import re
 import shutil
 
+import jsonschema
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
 import made
 from eegleak.config.analyses import CHOICES
+from eegleak.core.record import Record
 from eegleak.core.wording import percent
+from eegleak.evaluation.metrics import METRICS
 from eegleak.report.page import render
+from eegleak.report.results import Summary
+from eegleak.schemas import schemas
 from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -59,6 +64,24 @@ def test_the_summary_is_strict_and_has_every_section(run):
     assert {entry["classifier"] for entry in summary["skipped"]} == {"lda"}
     figures = {(path.stem, path.suffix) for path in run.results.glob("figures/[!.]*")}
     assert len(figures) == 24 and {suffix for _, suffix in figures} == {".png", ".pdf"}
+
+
+def undeclared(value, trail=""):
+    if isinstance(value, list):
+        return {key for item in value for key in undeclared(item, trail)}
+    if not isinstance(value, Record):
+        return set()
+    own = {
+        f"{trail}{key}" for key in value.model_extra if key.removesuffix("_splits") not in METRICS
+    }
+    return own.union(*(undeclared(item, f"{trail}{key}.") for key, item in value))
+
+
+def test_every_key_of_the_summary_has_a_type(run):
+    typed = Summary.model_validate(run.summary)
+    assert typed.model_dump() == run.summary
+    assert {key for key in undeclared(typed) if not key.startswith("findings.")} == set()
+    jsonschema.validate(run.summary, schemas()["summary.schema.json"])
 
 
 def test_text_stays_text_in_files(run):

@@ -12,10 +12,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from eegleak.config.schema import Settings
 from eegleak.core.results import Sections
+
+if TYPE_CHECKING:
+    from eegleak.config.schema import Settings
 
 FOLDER = Path(__file__).parent
 
@@ -31,7 +33,7 @@ class Analysis:
     name: str
     results: type[Sections]
     needs: tuple[str, ...] = ()
-    is_implied: Callable[[Settings], bool] = lambda settings: False
+    is_implied: Callable[["Settings"], bool] = lambda settings: False
     part: Literal["audit", "study"] = "audit"
 
     @property

@@ -56,6 +56,7 @@ class ProtocolSizes(Record):
     train_windows: float
     test_windows: float
     test_share_of_known_people: float
+    folds_id: str
 
 
 class Evaluated(Sections):

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.stats import rankdata
 
 from eegleak.core.design import Design, crosstab
 from eegleak.core.files import Json
+from eegleak.evaluation.metrics import METRICS
+from eegleak.evaluation.metrics.weighted import Weighted
 
 
 @dataclass
@@ -37,16 +38,6 @@ def person_recalls(design: Design, predictions: Predictions) -> np.ndarray:
     return _ratio(design.counts_in(hits), design.counts_in(predictions.row))
 
 
-def roc_auc(y: np.ndarray, scores: np.ndarray) -> float | None:
-    """The mean of one class against the rest, from the Mann-Whitney statistic."""
-    member = y[:, None] == np.arange(scores.shape[1])
-    inside = member.sum(axis=0)
-    if not inside.all() or np.isnan(scores).any():
-        return None
-    wins = (rankdata(scores, axis=0) * member).sum(axis=0) - inside * (inside + 1) / 2
-    return float((wins / (inside * (len(y) - inside))).mean())
-
-
 def subject_vote(design: Design, predictions: Predictions) -> float | None:
     """Balanced accuracy of one vote a person. A tie counts as a fair draw among the tied."""
     votes = crosstab(design.subject[predictions.row], predictions.predicted, len(design.classes))
@@ -63,37 +54,38 @@ def subject_vote(design: Design, predictions: Predictions) -> float | None:
 def summarise(design: Design, predictions: Predictions, people_held_out: bool) -> Json:
     """Each split's scores, and their means.
 
-    A split that lacks a class has no score. Where there is such a split, recall is pooled over
-    all test rows instead. AUC is never pooled, since models of different folds differ in scale.
+    A split that lacks a class has no score. Where there is such a split, recall and the metrics
+    that allow it are pooled over all test rows instead. The others are means over the splits that
+    have them, and say how many those are.
     """
     y, size = design.y[predictions.row], len(design.classes)
+    rows = Weighted(y, predictions.predicted, predictions.scores, np.ones(len(y)), size)
     splits: list[Json] = []
     by_split = []
     for split in np.unique(predictions.split):
-        own = predictions.split == split
-        by_split.append(recalls(y[own], predictions.predicted[own], size))
+        own = rows[predictions.split == split]
+        by_split.append(recalls(own.truth, own.predicted, size))
         splits.append(
             {
                 "split": int(split),
-                "test_windows": int(own.sum()),
-                "balanced_accuracy": _number(by_split[-1].mean()),
-                "roc_auc": None
-                if predictions.scores is None
-                else roc_auc(y[own], predictions.scores[own]),
+                "test_windows": len(own.truth),
+                **{name: metric.score(own) for name, metric in METRICS.items()},
                 "recall": dict(zip(design.classes, map(_number, by_split[-1]), strict=True)),
             }
         )
     pooled = bool(np.isnan(by_split).any())
     recall = recalls(y, predictions.predicted, size) if pooled else np.mean(by_split, axis=0)
-    aucs = [entry["roc_auc"] for entry in splits if entry["roc_auc"] is not None]
-    summary = {
-        "balanced_accuracy": _number(recall.mean()),
-        "roc_auc": float(np.mean(aucs)) if aucs else None,
+    summary: Json = {
         "recall": dict(zip(design.classes, map(_number, recall), strict=True)),
         "pooled": pooled,
-        "roc_auc_splits": len(aucs),
         "splits": splits,
     }
+    for name, metric in METRICS.items():
+        values = [entry[name] for entry in splits if entry[name] is not None]
+        mean = float(np.mean(values)) if values else None
+        summary[name] = metric.score(rows) if pooled and metric.can_pool else mean
+        if not metric.can_pool:
+            summary[f"{name}_splits"] = len(values)
     if people_held_out and design.level == "subject":
         summary["subject_vote"] = subject_vote(design, predictions)
     return summary

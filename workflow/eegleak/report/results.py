@@ -55,9 +55,10 @@ class EveryRun(Evaluated):
     versions: dict[str, str]
 
 
-_BASES: tuple[Any, ...] = (EveryRun, *(analysis.results for analysis in ANALYSES.values()))
-Summary: type[EveryRun] = create_model(
-    "Summary",
-    __doc__="Every number of a run. An analysis that did not run has no key.",
-    __base__=_BASES,
-)
+def _with_every_analysis() -> type[EveryRun]:
+    bases: tuple[Any, ...] = (EveryRun, *(analysis.results for analysis in ANALYSES.values()))
+    about = "Every number of a run. An analysis that did not run has no key."
+    return create_model("Summary", __doc__=about, __base__=bases)
+
+
+Summary = _with_every_analysis()

@@ -65,6 +65,7 @@ def _score_table(scores: list[Json]) -> pd.DataFrame:
         {key: entry[key] for key in ("subset", "protocol", "classifier")}
         | {key: split[key] for key in ("split", "balanced_accuracy", "roc_auc", "test_windows")}
         | {f"recall_{label}": recall for label, recall in split["recall"].items()}
+        | {key: value for key, value in split.items() if key != "recall"}  # any further metrics
         for entry in scores
         for split in entry["splits"]
     )
