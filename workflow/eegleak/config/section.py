@@ -22,6 +22,4 @@ SomeNames = Annotated[list[Text], Field(min_length=1), OneOrMore]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
