@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from eegleak.core.design import Design
-from eegleak.core.window_table import WINDOW_COLUMNS, in_order, numbered, typed
+from eegleak.core.window_table import WINDOW_COLUMNS, feature_names, in_order, numbered, typed
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -81,7 +81,9 @@ def design_of(frame, **timing):
     """The design and the features, in the workflow's order."""
     extra = [column for column in frame if column not in WINDOW_COLUMNS]
     windows = in_order(typed(numbered("made", frame.reindex(columns=WINDOW_COLUMNS + extra))))
-    return Design.of(windows, "onset" in frame, **timing), windows[extra].to_numpy(float)
+    return Design.of(windows, "onset" in frame, **timing), windows[feature_names(extra)].to_numpy(
+        float
+    )
 
 
 def any_design(seed):

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 from scipy import special, stats
+from sklearn.metrics import balanced_accuracy_score
 
 import made
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.nulls.compute import p_value
 from eegleak.analyses.verdict.compute import best_of, verdict
-from eegleak.statistics.intervals import bootstrap_mean, estimate
+from eegleak.evaluation.scores import Predictions, person_recalls
+from eegleak.statistics.bootstrap import bootstrap_interval
+from eegleak.statistics.intervals import crossed_estimate, estimate, fall
 from eegleak.statistics.refits import Refits
 from made import design_of
 
@@ -29,7 +32,9 @@ def test_the_interval_with_one_label_a_person():
     design = design_of(made.table("subject", people=9))[0]
     recalls = np.where(design.counts > 0, RECALLS[:, :9], np.nan)
     a, b = recalls[0, ::2, 0], recalls[0, 1::2, 1]
-    variance = (a.var(ddof=1) / 5 + b.var(ddof=1) / 4) / 4
+    pooled = (4 * a.var(ddof=1) + 3 * b.var(ddof=1)) / 7
+    smaller_class = b.var(ddof=1) + max(0, pooled - b.var(ddof=1)) * (1 - 4 / 5)
+    variance = (a.var(ddof=1) / 5 + smaller_class / 4) / 4
     expected = logit_interval((a.mean() + b.mean()) / 2, variance, 7)
     np.testing.assert_allclose(estimate(design, recalls).score_interval(), expected)
 
@@ -66,7 +71,8 @@ def test_the_best_of_several_is_corrected():
 def test_the_bootstrap_is_scipys():
     values, rng = RECALLS.ravel(), np.random.default_rng(0)
     expected = stats.bootstrap([values], np.mean, method="percentile", rng=1).confidence_interval
-    assert bootstrap_mean(values, rng) == pytest.approx(list(expected), abs=0.004)
+    ours = bootstrap_interval(values[:, None], np.ones((20, 1)), np.zeros(20, int), rng)
+    assert ours == pytest.approx(list(expected), abs=0.004)
 
 
 def test_p_counts_ties_and_the_observed_score():
@@ -84,6 +90,47 @@ def test_the_ladders_parts():
 
 def test_what_is_not_shown_is_not_denied():
     recalls = RECALLS - RECALLS.mean() + 0.5
-    entry = verdict(DESIGN, Refits(dict.fromkeys(["held_out", "mixed", "unseen"], recalls)), "m")
+    entry = verdict(DESIGN, Refits(dict.fromkeys(["held_out", "windows"], recalls)), "m")
     assert (entry["above_chance"], entry["inflated"]) == (False, False)
     assert entry["text"].count("not shown") == 2
+
+
+def test_the_score_weights_people_equally_and_its_variance_is_the_jackknifes():
+    rng = np.random.default_rng(0)
+    table = made.table(people=60).sample(frac=0.4, random_state=0)
+    design = design_of(table)[0]
+    predicted = np.where(rng.random(len(design)) < rng.random(60)[design.subject], design.y, 1)
+
+    def score(rows):
+        return balanced_accuracy_score(design.y[rows], predicted[rows], sample_weight=weight[rows])
+
+    weight = 1 / np.bincount(design.subject)[design.subject]
+    made_ = Predictions.of(np.ones((1, len(design)), bool), predicted)
+    ours = estimate(design, person_recalls(design, made_)[None])
+    jackknife = 59 * np.var([score(design.subject != person) for person in range(60)])
+    assert ours.value == pytest.approx(score(slice(None)))
+    assert ours.variance == pytest.approx(jackknife, rel=0.02)
+
+
+def test_twins_who_score_alike_count_once():
+    table = made.table(people=20)
+    twins = design_of(table.assign(family=(table["subject"].str[1:].astype(int) // 2).astype(str)))[
+        0
+    ]
+    interval = estimate(twins, RECALLS.repeat(2, axis=1)).score_interval()
+    assert interval == pytest.approx(estimate(DESIGN, RECALLS).score_interval())
+
+
+def test_ten_videos_are_ten_units_however_many_people_saw_them():
+    table = made.table(people=30, windows=10)
+    design = design_of(table.assign(stimulus=table["onset"].astype(str).str.zfill(5)))[0]
+    interval = crossed_estimate(design, np.tile(RECALLS, (1, 30, 1))).score_interval()
+    assert interval == pytest.approx(estimate(DESIGN, RECALLS).score_interval())
+
+
+def test_a_gap_needs_more_than_one_or_two_people_who_fall():
+    def shown(fallen):
+        lower = np.ones((1, 10, 2)) * (np.arange(10) >= fallen)[:, None]
+        return fall(DESIGN, np.ones((1, 10, 2)), lower, 0.25).difference_interval()[0] > 0
+
+    assert [shown(fallen) for fallen in (1, 2, 4)] == [False, False, True]

@@ -12,7 +12,7 @@ from eegleak.analyses.subject_curve.compute import curve_folds
 from eegleak.evaluation.protocols import make_folds
 from eegleak.statistics.null_scores import label_free_folds
 from eegleak.statistics.relabelling import Permutations
-from eegleak.statistics.rungs import draw_rungs
+from eegleak.statistics.rungs import Rungs
 from made import any_design, design_of
 
 
@@ -57,17 +57,27 @@ def test_random_windows_are_stratified(design):
         np.testing.assert_allclose(np.bincount(design.y[test]), np.bincount(design.y) / 5, atol=0.5)
 
 
+def test_the_window_split_of_the_verdict_trains_on_as_much_as_the_folds_of_people(design):
+    rungs = Rungs(design, 6).draw(rng())
+    people, windows = rungs["held_out"], rungs["windows"]
+    assert (people.class_counts(design.y) == windows.class_counts(design.y)).all()
+    assert (windows.test.sum(axis=0) == 1).all() and (windows.test != windows.train).all()
+    assert all(len(set(design.group[test])) > design.group.max() / 2 for test in windows.test)
+
+
 def test_the_ladder(design):
-    rungs = draw_rungs(design, 6, rng())
-    full = rungs.pop("held_out")
-    assert (full.test == rungs["unseen"].test).all()
+    rungs = Rungs(design, 6).draw(rng())
+    del rungs["held_out"], rungs["windows"]
     sizes = np.vstack([rung.class_counts(design.y) for rung in rungs.values()])
     assert (sizes == sizes[0]).all() and sizes.all()
+    tested = rungs["unseen"].test.sum(axis=0)
+    assert tested.max() == 1 and tested.mean() > 0.5
     for rung in rungs.values():
-        assert (rung.test.sum(axis=0) == 1).all() and not (rung.train & rung.test).any()
+        assert (rung.test.sum(axis=0) == tested).all() and not (rung.train & rung.test).any()
     assert_apart(rungs["unseen"], design.group)
-    assert_no_shared_sample(design, rungs["blocked"])
-    if design.level == "window":
+    if "blocked" in rungs or design.level != "window":
+        assert_no_shared_sample(design, rungs["blocked"])
+    if "blocked" in rungs and design.level == "window":
         assert_apart(rungs["blocked"], design.label_unit)
     if design.session.any():
         assert_apart(rungs["other_session"], design.subject * 2 + design.session)
@@ -98,19 +108,26 @@ def test_the_balanced_subset(design):
     assert len(set(counts[counts > 0])) == len(set(counts.sum(axis=0))) == 1
 
 
-def test_permutations_move_whole_units_within_their_stratum(design):
+def test_permutations_move_whole_units_or_keep_every_share(design):
     design = replace(design, site=design.group // 5)
     permutations = Permutations(design, 0)
     labels = permutations.arrangements(0, 6)
     assert (labels[0] == design.y).all() and (labels[1:] != design.y).any()
     assert (permutations.arrangements(3, 6) == labels[3:]).all()
     strata = {"subject": design.site, "recording": design.subject, "window": design.recording}
-    columns = strata[design.level], design.label_unit
+    units = np.arange(len(design)) if design.level == "window" else design.label_unit
+    columns = strata[design.level], units
 
     def labels_by_stratum(y):
         return sorted((stratum, label) for stratum, _, label in set(zip(*columns, y, strict=True)))
 
     assert all(labels_by_stratum(y) == labels_by_stratum(design.y) for y in labels)
+
+
+def test_every_shift_in_time_is_tried_once():
+    table = made.table("subject", people=3).assign(label=list("aabbaabbaabb" * 2 + "abbbaaaabbaa"))
+    permutations = Permutations(design_of(table)[0], 0)
+    assert len(np.unique(permutations.arrangements(0, 999), axis=0)) == permutations.count == 48
 
 
 def test_few_permutations_are_enumerated():

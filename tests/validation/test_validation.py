@@ -1,41 +1,87 @@
 """A small seeded part of the validation."""
 
+import numpy as np
 import pytest
+from sklearn.linear_model import RidgeClassifier
 
-from eegleak.validation import trials
-from eegleak.validation.cases import CASES
-from eegleak.validation.targets import judge
-from running import snakemake
+import forked
+import made
+from eegleak.statistics.refits import held_out_draws
+from eegleak.validation import listed, random_designs, real_people, trial
+from eegleak.validation.cases import CASES, REAL_CASES
+from eegleak.validation.rates import rates_of
+from eegleak.validation.ridge import QuickRidge
+from eegleak.validation.targets import by_kind, judge
+from running import gathered
+
+
+def misses(cohorts):
+    """Widths need hundreds of cohorts, so only rates are judged here."""
+    rows = [row for row in judge(rates_of(cohorts), by_kind(cohorts)) if "width" not in row[0]]
+    assert len(rows) >= 4
+    return [row for row in rows if row[-1] != "none"]
 
 
 @pytest.mark.parametrize(
     "name",
     [
         "nothing-by-subject-12",
-        "effect-1-by-recording-12-unequal",
-        "offset-by-subject-12",
+        "strong-offset-by-subject-12",
         "fast-drift-by-recording-12",
         "slow-drift-by-recording-12",
-        "personal-effect-by-trial-12",
+        "effect-2-and-offset-by-trial-12",
+        "stimuli-6-by-recording-12",
     ],
 )
 def test_rates(name):
-    result = trials.run(name, CASES[name], 40, 42)
-    # Widths need hundreds of cohorts, so only rates are judged here.
-    rates = [row for row in judge([result]) if "width" not in row[0]]
-    assert len(rates) >= 3 and [row[-1] for row in rates] == ["none"] * len(rates)
-    missed = judge([result | {"interval_coverage": 0.5}])
-    assert name in next(missed)[-1]
+    case = CASES[name].model_copy(update={"share_of_cohorts": 1})
+    cohorts = listed.run(name, case, 20, 42)["cohorts"]
+    assert misses(cohorts) == []
+    assert name in misses([row | {"truth": 2} for row in cohorts])[0][-1]
+
+
+def test_random_designs():
+    cohorts = random_designs.run("test", 5, 42)["cohorts"]
+    assert rates_of(cohorts)["no_interval"] == 0 and misses(cohorts) == []
+
+
+def test_an_exact_interval_has_a_width_of_one():
+    errors = np.random.default_rng(0).normal(0.5, 0.1, 4000)
+    rows = [
+        {"design": index // 4, "truth": 0.5, "estimate": value, "must": [], "must_not": []}
+        | trial.bounds("interval", [value - 0.196, value + 0.196])
+        for index, value in enumerate(errors)
+    ]
+    rates = rates_of(rows)
+    assert rates["interval_width"] == pytest.approx(1, abs=0.03)
+    assert rates["interval_coverage"] == pytest.approx(0.95, abs=0.01)
+
+
+def test_the_truth_of_a_linear_model_is_its_score_on_many_strangers():
+    rng, y = np.random.default_rng(0), np.arange(60_000) % 3
+    X = 1.5 * rng.normal(size=(len(y), 20)) + np.sqrt(2) * np.eye(20)[y]
+    fitted = QuickRidge(X[:90], y[:90]).coefficients(np.ones((1, 90), bool))
+    expected = RidgeClassifier(class_weight="balanced").fit(X[:90], y[:90]).score(X, y)
+    assert random_designs.on_strangers(fitted, 2, 1.5) == pytest.approx(expected, abs=0.008)
+
+
+def test_the_resampled_t_interval():
+    design, _ = made.design_of(made.table(people=4))
+    recalls = np.tile([[0.5], [0.6], [0.7], [0.8]], 2)[None]
+    half = 3.182 * np.sqrt(np.var([0.5, 0.6, 0.7, 0.8], ddof=1) * (1 / 4 + 1 / 3))
+    interval = trial.resampled_t(design, recalls, held_out_draws(design, 4, 0, 1))
+    assert interval == pytest.approx([0.65 - half, 0.65 + half], abs=1e-3)
+
+
+def test_real_people_are_judged_by_those_left_over():
+    cohort = gathered(made.table_config(made.table("subject", 40, effect=3)))
+    rates = rates_of(real_people.run("t", REAL_CASES["real-adhd-svm-12"], 10, 0, cohort)["cohorts"])
+    assert rates["truth"] == pytest.approx(0.92, abs=0.03) and rates["resampled_t_coverage"] > 0.5
 
 
 def test_the_target():
-    chosen = {"cohorts": 10, "cases": "^nothing-(saved.*)?by-subject-12$"}
-    run = snakemake({"dataset": {"kind": "simulated"}, "validation": chosen}, "validate")
-    assert run.jobs["validation_case"] == 2
-    assert "| nothing-by-subject-12 | 10 |" in (run.results / "validation.md").read_text()
-
-
-def test_time_is_not_blamed_for_uneven_classes_within_a_block():
-    name = "effect-2-and-offset-by-trial-12"
-    result = trials.run(name, CASES[name], 200, 42)
-    assert result["names_time"] <= 0.1 and result["names_identity"] >= 0.4
+    chosen = {"cohorts": 10, "cases": "^nothing-saved.*by-subject-12$|designs-0"}
+    run = forked.snakemake({"dataset": {"kind": "simulated"}, "validation": chosen}, "validate")
+    page = (run.results / "validation.md").read_text()
+    assert "| nothing-saved-predictions-by-subject-12 | 10 |" in page
+    assert "| all random designs | 12 |" in page

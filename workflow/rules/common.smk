@@ -146,20 +146,3 @@ def stacked_parts(wildcards):
     if wildcards.kind == "covariances":
         parts["covariances"] = of_subjects(rules.covariances.output.covariances)
     return parts
-
-
-def validation_cases():
-    """A case on real features needs the result folder of an earlier run on that data."""
-    chosen = SETTINGS.validation
-    return [
-        name
-        for name, case in CASES.items()
-        if re.search(chosen.cases, name) and (not case.real or getattr(chosen, case.real))
-    ]
-
-
-def real_cohort(wildcards):
-    if not (real := CASES[wildcards.case].real):
-        return {}
-    folder = native_path(getattr(SETTINGS.validation, real))
-    return {name: str(folder / "work" / Path(file).name) for name, file in COHORT.items()}

@@ -1,6 +1,13 @@
 # The audit on cohorts whose truth is known. It is no part of `all`: ask for `validate`.
 
-from eegleak.validation.cases import CASES
+from eegleak.validation import cases
+
+
+def real_cohort(wildcards):
+    if not (real := cases.real_data(wildcards.case)):
+        return {}
+    folder = native_path(getattr(SETTINGS.validation, real))
+    return {name: str(folder / "work" / Path(file).name) for name, file in COHORT.items()}
 
 
 rule validate:
@@ -18,22 +25,18 @@ rule validation_case:
     threads: 1
     resources:
         mem_mb=memory(800),
-        runtime=minutes(30),
+        runtime=minutes(60),
     params:
-        job=lambda w: job(
-            "validation.trials",
-            name=w.case,
-            case=CASES[w.case],
-            cohorts=SETTINGS.validation.cohorts,
-            seed=SETTINGS.seed,
-        ),
+        job=lambda w: job(**cases.job_of(w.case, SETTINGS.validation.cohorts), seed=SETTINGS.seed),
     run:
         work(params, input, output, log)
 
 
 rule validation_table:
     input:
-        cases=lambda w: expand(rules.validation_case.output.result, case=validation_cases()),
+        cases=lambda w: expand(
+            rules.validation_case.output.result, case=cases.chosen(SETTINGS.validation)
+        ),
     output:
         page=f"{RESULTS}/validation.md",
         table=f"{RESULTS}/validation.tsv",
@@ -42,7 +45,7 @@ rule validation_table:
     localrule: True
     threads: 1
     resources:
-        mem_mb=memory(600),
+        mem_mb=memory(1500),
     params:
         job=lambda w: job("validation.targets", seed=SETTINGS.seed),
     run:

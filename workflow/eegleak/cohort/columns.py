@@ -16,7 +16,9 @@ SAME_WITHIN_SDS = 1e-6
 Copy = tuple[tuple[str, str], tuple[str, str]]
 
 
-def suspect_features(windows: pd.DataFrame, features: pd.DataFrame) -> Iterator[Finding]:
+def suspect_features(
+    windows: pd.DataFrame, features: pd.DataFrame, remedy: str
+) -> Iterator[Finding]:
     """Columns that describe a row's place in the table, and not its signal. Rows are as read."""
     recording = codes(windows["subject"], windows["recording"])
     label = codes(windows["label"])
@@ -28,6 +30,8 @@ def suspect_features(windows: pd.DataFrame, features: pd.DataFrame) -> Iterator[
     }
     if windows["trial"].notna().all():
         units["trial"] = codes(recording, windows["trial"])
+    if "stimulus" in windows:
+        units["stimulus"] = codes(windows["stimulus"])
     distinct = {
         name: features.groupby(unit).nunique().max()
         for name, unit in units.items()
@@ -48,7 +52,7 @@ def suspect_features(windows: pd.DataFrame, features: pd.DataFrame) -> Iterator[
         yield finding(
             "suspect_feature",
             f"The column '{column}' {why}. It is used as a feature, and may give the label or "
-            "the person away. If it is no feature, list it in dataset.ignore.",
+            f"the person away. If it is no feature, {remedy}.",
             column=column,
         )
 

@@ -1,29 +1,28 @@
 """Findings where the label goes with something that is not the brain."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from eegleak.core.design import codes, crosstab
+from eegleak.cohort.order import UNFIXED, order_finding
+from eegleak.core.design import Design, codes, crosstab, first_of
 from eegleak.core.errors import listing
 from eegleak.core.findings import Finding, finding
 
 TELLING_ACCURACY = 0.7
 TELLING_AUC = 0.8
 ALPHA = 0.01
-FEWEST_IN_ORDER = 6
-UNFIXED = "Holding people out does not remove this."
 
 
 def confounds(
-    windows: pd.DataFrame, level: str, recordings: pd.DataFrame | None
+    windows: pd.DataFrame, design: Design, recordings: pd.DataFrame | None
 ) -> Iterator[Finding]:
     """`recordings` has each file's subject, name, sfreq, seconds and started. Tables have none."""
+    level = design.level
     units = windows.groupby(["subject", "recording", "label"], as_index=False).agg(
-        site=("site", "first"), first=("window", "min"), last=("window", "max")
+        site=("site", "first"), last=("window", "max")
     )
     if recordings is None:
         units = units.assign(sfreq=0, seconds=units["last"] + 1, started=np.nan)
@@ -64,14 +63,29 @@ def confounds(
             "The label follows the date of the recording, so a model can score by anything that "
             f"changed in the laboratory over time. {UNFIXED}",
         )
-    if level != "subject" and (
-        order := _shared_order(units, level, windows["onset"].notna().all())
-    ):
+    started = None
+    if recordings is not None:
+        dates = recordings.set_index(["subject", "name"])["started"].astype(float)
+        started = windows.join(dates, on=["subject", "recording"])["started"].to_numpy()
+    yield from order_finding(design, windows, started)
+    if design.stimulus is not None and _follows_stimulus(design):
         yield finding(
-            "label_follows_order",
-            f"The classes come in the same order for everyone ({order}), so the label cannot be "
-            f"told from fatigue, drying gel or anything else that changes with time. {UNFIXED}",
+            "label_follows_stimulus",
+            "The label follows the stimulus, and people saw the same stimuli, so a model can score "
+            f"by recognising what was shown. {UNFIXED} The score on new people with new stimuli "
+            "is free of it.",
         )
+
+
+def _follows_stimulus(design: Design) -> bool:
+    """Whether people who saw the same stimulus tend to have the same label for it."""
+    assert design.stimulus is not None
+    viewings = first_of(codes(design.group, design.stimulus, design.y))
+    table = crosstab(design.stimulus[viewings], design.y[viewings])
+    if not 1 < len(table) < len(viewings):
+        return False
+    is_perfect = ((table > 0).sum(axis=1) == 1).all()
+    return is_perfect or stats.chi2_contingency(table)[1] < ALPHA
 
 
 def _follows(units: pd.DataFrame, column: str) -> bool:
@@ -94,27 +108,3 @@ def _separates(units: pd.DataFrame, column: str) -> bool:
             if max(auc, 1 - auc) >= TELLING_AUC and p < ALPHA:
                 return True
     return False
-
-
-def _shared_order(units: pd.DataFrame, level: str, is_timed: bool) -> str | None:
-    """The order of the classes, if it is the same wherever it can be known."""
-    orders, by_name = [], False
-    for _, own in units.groupby(["subject", "recording"] if level == "window" else "subject"):
-        if own["label"].nunique() < 2:
-            continue
-        if level == "window":
-            own = own.sort_values("first")
-            if not is_timed or (own["first"].to_numpy()[1:] < own["last"].to_numpy()[:-1]).any():
-                return None
-        elif own["started"].notna().all() and own["started"].is_unique:
-            own = own.sort_values("started")
-        elif own["recording"].str.replace(r"\d+", "", regex=True).nunique() == 1:
-            by_name = True
-            padded = [re.sub(r"\d+", lambda n: n[0].zfill(9), name) for name in own["recording"]]
-            own = own.iloc[np.argsort(padded)]
-        else:
-            continue
-        orders.append(tuple(own["label"]))
-    if len(orders) >= FEWEST_IN_ORDER and len(set(orders)) == 1:
-        return listing(orders[0]) + (", going by the numbers in their names" if by_name else "")
-    return None

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from eegleak.cohort import columns
-from eegleak.cohort.confounds import confounds
+from eegleak.cohort import checks
 from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
@@ -15,7 +14,6 @@ from eegleak.core.findings import Finding, finding
 from eegleak.core.window_table import covariate_column, feature_names, in_order, typed
 
 USUAL_SD_UV = (0.1, 5000)
-TABLE_GAP_WINDOWS = 4
 
 
 def run(
@@ -49,13 +47,14 @@ def run(
     if empty := [name for name in names if windows[name].isna().all()]:
         raise InputError(f"{source}: {listing(empty)} has no value. List it in dataset.ignore.")
 
-    suspects = [] if survey else list(columns.suspect_features(windows, windows[names]))
-    genuine = windows[names].drop(columns=[suspect["column"] for suspect in suspects])
-    copies, copy_findings = columns.find_copies(windows, genuine)
+    remedy = None if survey else "list it in dataset.ignore"
+    copies, feature_findings = checks.of_features(windows, windows[names], remedy)
     timing = {
         "has_time": rows_in_time_order or bool(windows["onset"].notna().all()),
         "gap_seconds": surveyed.get("filter_seconds", 0.0),
-        "gap_windows": (0 if survey else TABLE_GAP_WINDOWS) if time_gap is None else time_gap,
+        "gap_windows": (0 if survey else checks.TABLE_GAP_WINDOWS)
+        if time_gap is None
+        else time_gap,
         "copies": copies,
     }
     design = Design.of(windows, **timing)
@@ -66,13 +65,11 @@ def run(
 
     files = pd.DataFrame(surveyed["recordings"]) if survey else None
     findings = [
-        *copy_findings,
-        *suspects,
-        *confounds(windows, design.level, files),
+        *feature_findings,
+        *checks.of_design(windows, design, files),
         *findings,
         *(f for note in (surveyed, *noted) for f in note.get("findings", ())),
-        *_about_windows(windows, design, dropped, noted),
-        *columns.missing_values(windows[names]),
+        *_about_windows(design, dropped, noted),
     ]
     windows.to_parquet(table, index=False)
     data = {
@@ -94,6 +91,8 @@ def run(
     }
     described = {
         "label_level": design.level,
+        "families": int(windows["family"].nunique()) if "family" in windows else None,
+        "stimuli": int(windows["stimulus"].nunique()) if "stimulus" in windows else None,
         "time_order": timing["has_time"],
         "time_gap": design.gap if timing["has_time"] else None,
         "time_unit": "s" if windows["onset"].notna().all() else "rows",
@@ -117,34 +116,13 @@ def _losses(dropped: pd.DataFrame) -> str:
     return f"Windows were dropped, by reason and class: {'; '.join(parts)}." if parts else ""
 
 
-def _about_windows(
-    windows: pd.DataFrame, design: Design, dropped: pd.DataFrame, noted: list[Json]
-) -> Iterator[Finding]:
+def _about_windows(design: Design, dropped: pd.DataFrame, noted: list[Json]) -> Iterator[Finding]:
     if len(dropped):
         yield finding("dropped_windows", _losses(dropped), dropped["subject"])
     if gone := sorted(
         {note["subject"] for note in noted if "subject" in note} - {*design.subjects}
     ):
         yield finding("dropped_subjects", f"No window is left of {listing(gone)}.", gone)
-    lacking = [
-        s for s, counts in zip(design.subjects, design.counts, strict=True) if not counts.all()
-    ]
-    if lacking and design.level != "subject":
-        yield finding(
-            "missing_class",
-            f"{len(lacking)} of {len(design.subjects)} people lack a class ({listing(lacking)}). "
-            "They count towards the classes that they have.",
-            lacking,
-        )
-    in_time = windows.sort_values("onset")
-    earlier = in_time.assign(end=in_time["onset"] + in_time["duration"])
-    ends = earlier.groupby(["subject", "recording"])["end"].shift()
-    if overlapping := int((ends - in_time["onset"] > 0.01 * in_time["duration"]).sum()):
-        yield finding(
-            "overlapping_windows",
-            f"{overlapping:,} windows overlap the one before, so a window split has the same "
-            "samples in training and test. Time-blocked and held-out splits share none.",
-        )
     unusual = [
         (note["subject"], f"{name} ({spread:.2g} µV)")
         for note in noted

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from eegleak.core.design import Design
 from eegleak.core.files import Json, read_json
-from eegleak.core.window_table import WINDOW_COLUMNS, read_features
+from eegleak.core.window_table import describing_columns, read_features
 
 
 class RowsOnDisk:
@@ -45,7 +46,9 @@ class Cohort(BaseModel):
 
     @cached_property
     def windows(self) -> pd.DataFrame:
-        return pd.read_parquet(self.table, columns=WINDOW_COLUMNS)
+        return pd.read_parquet(
+            self.table, columns=describing_columns(pq.read_schema(self.table).names)
+        )
 
     @cached_property
     def design(self) -> Design:

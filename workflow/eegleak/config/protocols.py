@@ -16,6 +16,7 @@ ProtocolName = Literal[
     "leave_one_subject_out",
     "session_held_out",
     "site_held_out",
+    "stimulus_held_out",
     "own",
 ]
 FoldCount = Annotated[int, Field(ge=2)]
@@ -37,6 +38,12 @@ class HeldOut(Section):
     folds: FoldCount = 6
 
 
+class CrossedHeldOut(Section):
+    """Every fold of people meets every fold of stimuli, so 4 folds are 16 fits."""
+
+    folds: FoldCount = 4
+
+
 class LeaveOneOut(Section):
     pass
 
@@ -51,6 +58,7 @@ class Protocols(Section):
     leave_one_subject_out: LeaveOneOut | None = None
     session_held_out: HeldOut | None = None
     site_held_out: HeldOut | None = None
+    stimulus_held_out: CrossedHeldOut | None = None
     own: OwnSplit | None = None
 
     @model_validator(mode="before")

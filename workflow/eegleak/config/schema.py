@@ -41,6 +41,7 @@ class Validation(Section):
     cases: re.Pattern[str] = re.compile("")
     eegmat: Text | None = None
     adhd: Text | None = None
+    dementia: Text | None = None
 
 
 class Settings(SignalSettings):
@@ -90,7 +91,8 @@ class Settings(SignalSettings):
             if needs_signal and self.dataset.kind == "table":
                 raise ValueError(f"classifiers: '{name}' needs recordings, which a table lacks")
             for protocol in (model and model.predictions) or {}:
-                if protocol not in self.protocols.chosen():
+                # A stimulus adds its protocol, which only the data can tell.
+                if protocol not in [*self.protocols.chosen(), "stimulus_held_out"]:
                     raise ValueError(
                         f"models.{name}.predictions: add '{protocol}' to protocols, "
                         "or remove its file"

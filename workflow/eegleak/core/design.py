@@ -1,7 +1,7 @@
 """What the window table's columns say about the study: the one object that splits ask."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -27,6 +27,15 @@ def crosstab(rows: np.ndarray, columns: np.ndarray, width: int = 0) -> np.ndarra
     )
 
 
+def rank_within(units: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each row's place among the rows of its unit, from 0, in the order of `keys`."""
+    order = np.lexsort((keys, units))
+    sizes = np.bincount(units)
+    rank = np.empty(len(units), dtype=np.int64)
+    rank[order] = np.arange(len(units)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return rank
+
+
 def first_of(units: np.ndarray) -> np.ndarray:
     """The first row of each unit."""
     return np.unique(units, return_index=True)[1]
@@ -36,10 +45,10 @@ def first_of(units: np.ndarray) -> np.ndarray:
 class Design:
     """Each array has one entry a window, and numbers its values from 0.
 
-    A `group` is a person, or several ids that share a recording and so must stay together. An
-    `origin` is a recording together with its copies. `start` and `stop` are in any unit of time,
-    and are None where the order of windows is unknown. Windows more than `gap` apart share no
-    sample, even through the filter.
+    A `group` is a person, or people who must stay together: a family, or ids that share a
+    recording. An `origin` is a recording together with its copies. `start` and `stop` are in any
+    unit of time, and are None where the order of windows is unknown. Windows more than `gap` apart
+    share no sample, even through the filter.
     """
 
     classes: list[str]
@@ -52,11 +61,10 @@ class Design:
     session: np.ndarray | None = None
     site: np.ndarray | None = None
     trial: np.ndarray | None = None
+    stimulus: np.ndarray | None = None
     start: np.ndarray | None = None
     stop: np.ndarray | None = None
     gap: float = 0.0
-    # For what other modules derive from the design alone, once for many draws.
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def of(
@@ -71,6 +79,10 @@ class Design:
         recording = codes(windows["subject"], windows["recording"])
         subject = codes(windows["subject"])
         group, origin = subject.copy(), recording.copy()
+        if "family" in windows:
+            related = windows["family"].notna().to_numpy()
+            eldest = pd.Series(subject[related]).groupby(codes(windows["family"][related]))
+            group[related] = eldest.transform("min")
         for pair in copies:
             rows = [
                 ((windows["subject"] == s) & (windows["recording"] == r)).argmax() for s, r in pair
@@ -79,7 +91,8 @@ class Design:
                 units[np.isin(units, units[rows])] = units[rows].min()
 
         def known(column: str, *within: np.ndarray) -> np.ndarray | None:
-            return codes(*within, windows[column]) if windows[column].notna().all() else None
+            is_known = column in windows and windows[column].notna().all()
+            return codes(*within, windows[column]) if is_known else None
 
         start = stop = None
         if has_time:
@@ -100,6 +113,7 @@ class Design:
             session=known("session"),
             site=known("site"),
             trial=known("trial", recording),
+            stimulus=known("stimulus"),
             start=start,
             stop=stop,
             gap=gap_seconds,
@@ -124,6 +138,16 @@ class Design:
         return crosstab(self.subject, self.y, len(self.classes))
 
     @cached_property
+    def shares(self) -> np.ndarray:
+        """The share of each person's windows that is of each class, as (people, classes)."""
+        return self.counts / self.counts.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def weight(self) -> np.ndarray:
+        """Each window's weight. A person's add up to 1, so that everyone counts equally."""
+        return 1 / self.counts.sum(axis=1)[self.subject]
+
+    @cached_property
     def cell(self) -> np.ndarray:
         """Each window's person and class, as its place in the flattened `counts`."""
         return self.subject * len(self.classes) + self.y
@@ -144,6 +168,12 @@ class Design:
         return "window"
 
     @cached_property
+    def order(self) -> np.ndarray:
+        """The rows by recording, and within it by time, or else by trial, or else as they are."""
+        within = next((c for c in (self.start, self.trial) if c is not None), np.arange(len(self)))
+        return np.lexsort((within, self.recording))
+
+    @cached_property
     def label_unit(self) -> np.ndarray:
         """The windows that got their label together, and so are not independent."""
         if self.level == "subject":
@@ -154,7 +184,7 @@ class Design:
             return codes(self.trial, self.y)
         if self.start is None:
             return codes(self.recording, self.y)
-        order = np.lexsort((self.start, self.recording))
+        order = self.order
         runs = np.empty(len(self), dtype=np.int64)
         changes = (np.diff(self.y[order]) != 0) | (np.diff(self.recording[order]) != 0)
         runs[order] = np.r_[0, np.cumsum(changes)]
@@ -178,7 +208,7 @@ class Design:
         groups = (crosstab(self.group, self.y) > 0).sum(axis=0)
         for index in np.flatnonzero(groups < 2):
             people = [self.subjects[s] for s in np.flatnonzero(self.counts[:, index])]
-            who = listing(people) + (", who share a recording" if len(people) > 1 else "")
+            who = listing(people) + ", who share a family or a recording" * (len(people) > 1)
             raise InputError(
                 f"{where}: the class '{self.classes[index]}' comes from one subject only ({who}), "
                 "so it cannot be in training while they are held out. Add people, or leave the "

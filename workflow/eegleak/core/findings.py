@@ -21,6 +21,7 @@ CODES: dict[str, Literal["threat", "routine"]] = {
     "label_follows_order": "threat",
     "label_follows_sampling_rate": "threat",
     "label_follows_site": "threat",
+    "label_follows_stimulus": "threat",
     "lookalike_subjects": "threat",
     "lost_annotations": "routine",
     "missing_class": "routine",

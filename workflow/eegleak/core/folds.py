@@ -60,7 +60,9 @@ def hold_out(units: np.ndarray, y: np.ndarray, folds: int, rng: np.random.Genera
     folds = max(2, min(folds, present.sum(axis=0).min()))
     # Units with the rarest class are dealt first and in one run, which spreads it over all folds.
     by_rarity = present[:, np.argsort(present.sum(axis=0), kind="stable")]
-    strata = np.unique(~by_rarity, axis=0, return_inverse=True)[1].ravel()
+    order = np.lexsort(~by_rarity.T[::-1])
+    strata = np.zeros(len(order), dtype=np.int64)
+    strata[order[1:]] = np.cumsum(np.diff(by_rarity[order], axis=0).any(axis=1))
     best, best_cover = strata, (-1, -1)
     for _ in range(50):
         fold = deal(strata, folds, rng)

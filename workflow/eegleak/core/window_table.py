@@ -63,7 +63,7 @@ def in_order(table: pd.DataFrame) -> pd.DataFrame:
 def numbered(where: str, windows: pd.DataFrame) -> pd.DataFrame:
     """Give each row a recording, and its number within that recording."""
     if windows["recording"].isna().all():
-        windows["recording"] = windows["session"].fillna(windows["subject"])
+        windows["recording"] = windows["session"].astype("str").fillna(windows["subject"])
     elif (windows.groupby(["subject", "recording"])["session"].nunique() > 1).any():
         # Run 1 of two sessions is two recordings.
         windows["recording"] = windows["session"] + "/" + windows["recording"]

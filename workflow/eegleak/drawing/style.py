@@ -21,6 +21,7 @@ PROTOCOL_LOOKS = {
     "leave_one_subject_out": (SKY, "D"),
     "session_held_out": (GREEN, "^"),
     "site_held_out": (PINK, "v"),
+    "stimulus_held_out": (RED, "X"),
     "own": (GREY, "P"),
 }
 PROTOCOL_NAMES = {
@@ -29,6 +30,7 @@ PROTOCOL_NAMES = {
     "leave_one_subject_out": "One subject left out",
     "session_held_out": "Sessions held out",
     "site_held_out": "Sites held out",
+    "stimulus_held_out": "People and stimuli held out",
     "own": "Your own split",
 }
 METRIC_NAMES = {"balanced_accuracy": "Balanced accuracy", "roc_auc": "ROC-AUC"}

@@ -32,6 +32,9 @@ def run(
     folds_id = str(np.load(masks)["folds_id"])
     names = {"protocol": protocol, "classifier": classifier.name}
     result = Evaluated()
+    if not len(folds):  # the folds' own job has said why
+        pd.DataFrame(columns=["split", *KEY, "label", "predicted"]).to_parquet(predictions)
+        return result
     if imported:
         given = imported_predictions(imported, cohort.windows, design, folds, folds_id)
         made = Predictions.of(folds.test, *given)

@@ -34,6 +34,10 @@ def run(
             own_folds(own, windows, design) if own else make_folds(design, protocol, options, seed)
         )
     except NotApplicable as reason:
+        if protocol == "stimulus_held_out" and design.stimulus is not None:
+            # Naming the stimulus added this protocol, and is worth doing for its findings alone.
+            _export_none(design, windows, exported, masks)
+            return {"skipped": [{"analysis": protocol, "reason": str(reason)}]}
         raise InputError(
             f"protocols.{protocol}: {reason}. Give the data that column, or remove the protocol."
         ) from None
@@ -55,6 +59,14 @@ def run(
     np.savez_compressed(masks, folds_id=folds_id, **vars(folds))
     entry = _describe(design, folds, protocol, options) | {"folds_id": folds_id}
     return {"findings": entry.pop("findings"), "protocols": [entry]}
+
+
+def _export_none(design: Design, windows: pd.DataFrame, exported: Path, masks: Path) -> None:
+    none = np.zeros((0, len(design)), dtype=bool)
+    windows[:0][[*KEY, "onset", "duration"]].assign(split=0, role="", folds_id="").to_parquet(
+        exported
+    )
+    np.savez_compressed(masks, folds_id="", **vars(Folds(none, none, design.group)))
 
 
 def _export(described: pd.DataFrame, folds: Folds, folds_id: str, path: Path) -> None:

@@ -10,7 +10,6 @@ from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from eegleak.cohort.loading import Cohort
 from eegleak.core import limits
@@ -19,6 +18,7 @@ from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds, hold_out
 from eegleak.core.seeds import stream
+from eegleak.evaluation.nesting import group_parameters, one_score_a_class
 from eegleak.evaluation.scores import Predictions, recalls
 from eegleak.models.building import Classifier, build, is_kernel_machine
 
@@ -76,6 +76,9 @@ class Learner:
             folds.test, np.concatenate(predicted), np.vstack(scores) if with_scores else None
         )
 
+    def predict_each(self, splits: list[Folds]) -> list[Predictions]:
+        return [self.predict(folds) for folds in splits]
+
     def candidates(self) -> list[tuple[Json, Self]]:
         """Each setting of the grid, with a learner that is fixed to it."""
         return [
@@ -106,13 +109,10 @@ class Learner:
         )
 
     def _fit(self, train: np.ndarray, units: np.ndarray, setting: Json) -> Any:
-        model = clone(self.estimator).set_params(**setting)
-        extra = {"groups": units[train]} if has_fit_parameter(model, "groups") else {}
+        model = one_score_a_class(clone(self.estimator).set_params(**setting))
         if isinstance(self.X, np.ndarray) and np.isnan(self.X).any():
-            extra = {
-                f"{type(model).__name__.lower()}__{key}": value for key, value in extra.items()
-            }
             model = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), model)
+        extra = dict.fromkeys(group_parameters(model), units[train])
         try:
             model.fit(self._input(train), self.y[train], **extra)
         except (MemoryError, InputError, NotApplicable):
@@ -143,6 +143,10 @@ class Learner:
             raise InputError(f"models.{self.name}: predict must return one class for each row.")
         if scores.shape != (len(test), self.y.max() + 1):
             raise InputError(f"models.{self.name}: it must give one score for each class.")
+        # A model's scores come in the order of its own `classes_`.
+        order = getattr(model, "classes_", None)
+        if order is not None and len(order) == scores.shape[1]:
+            scores = scores[:, np.argsort(order)]
         return predicted.astype(np.int64), scores
 
     def _failure(self, step: str, error: Exception) -> InputError:

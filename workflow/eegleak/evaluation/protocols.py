@@ -1,6 +1,6 @@
 """From a protocol's name and settings to its folds."""
 
-from eegleak.config.protocols import HeldOut, RandomWindow
+from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
 from eegleak.core.design import Design
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
@@ -14,6 +14,8 @@ def make_folds(design: Design, protocol: str, options: Json, seed: int) -> Folds
         return splits.random_windows(design.y, rng, **RandomWindow(**options).model_dump())
     if protocol == "leave_one_subject_out":
         return splits.leave_one_subject_out(design)
+    if protocol == "stimulus_held_out":
+        return splits.stimulus_held_out(design, CrossedHeldOut(**options).folds, rng)
     folds = HeldOut(**options).folds
     if protocol == "session_held_out":
         return splits.session_held_out(design, folds)

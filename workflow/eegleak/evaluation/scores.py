@@ -34,8 +34,15 @@ def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
 
 def person_recalls(design: Design, predictions: Predictions) -> np.ndarray:
     """Each person's recall of each class over all splits, NaN where none was tested."""
-    hits = predictions.row[design.y[predictions.row] == predictions.predicted]
-    return _ratio(design.counts_in(hits), design.counts_in(predictions.row))
+    return recalls_by(design.subject, design, predictions)
+
+
+def recalls_by(unit: np.ndarray, design: Design, predictions: Predictions) -> np.ndarray:
+    """The same for any units of windows, as (units, classes)."""
+    y, shape = design.y[predictions.row], (unit.max() + 1, len(design.classes))
+    cell, cells = unit[predictions.row] * shape[1] + y, shape[0] * shape[1]
+    hits = np.bincount(cell, y == predictions.predicted, cells)
+    return _ratio(hits, np.bincount(cell, minlength=cells)).reshape(shape)
 
 
 def subject_vote(design: Design, predictions: Predictions) -> float | None:

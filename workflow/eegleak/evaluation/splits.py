@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from eegleak.core.design import Design, codes, first_of
+from eegleak.core.design import Design, codes, crosstab, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal, hold_out
+
+ATTEMPTS = 20
 
 
 def random_windows(
@@ -61,3 +63,28 @@ def site_held_out(design: Design, folds: int, rng: np.random.Generator) -> Folds
     test = Folds.partition(fold[design.site], design.site).test
     train = np.stack([~np.isin(design.group, design.group[mask]) for mask in test])
     return Folds(train, test, design.site if count > 2 else design.group)
+
+
+def stimulus_held_out(design: Design, folds: int, rng: np.random.Generator) -> Folds:
+    """Test some people on some stimuli, and train on other people and other stimuli.
+
+    Every fold of people meets every fold of stimuli, so each window is tested once.
+    """
+    if design.stimulus is None:
+        raise NotApplicable("the data names no stimulus (dataset.stimulus)")
+    stimuli = (crosstab(design.stimulus, design.y) > 0).sum(axis=0)
+    if stimuli.min() < 2:
+        raise NotApplicable(
+            f"the class '{design.classes[stimuli.argmin()]}' has only one stimulus, so it cannot "
+            "be learned from one stimulus and tested on another"
+        )
+    for _ in range(ATTEMPTS):
+        people = subject_held_out(design, folds, rng).test[:, None]
+        shown = hold_out(design.stimulus, design.y, folds, rng).test[None]
+        test = (people & shown).reshape(-1, len(design))
+        train = (~people & ~shown).reshape(test.shape)
+        used = test.any(axis=1)
+        crossed = Folds(train[used], test[used], design.group)
+        if crossed.class_counts(design.y).all():
+            return crossed
+    raise NotApplicable("no class is left in training once both people and stimuli are held out")

@@ -42,6 +42,8 @@ class StudyDesign(Record):
     time_gap: float | None
     time_unit: Literal["s", "rows"]
     covariates: list[str]
+    families: int | None = None
+    stimuli: int | None = None
 
 
 class EveryRun(Evaluated):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eegleak.analyses import registry
-from eegleak.config.protocols import RandomWindow
+from eegleak.config.protocols import CrossedHeldOut, RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json
@@ -25,6 +25,8 @@ class Plan(DataPlan):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.analyses = registry.chosen(settings)
+        if self._has_stimuli() and not settings.protocols.stimulus_held_out:
+            settings.protocols.stimulus_held_out = CrossedHeldOut()
         self.protocols = list(settings.protocols.chosen())
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
 
@@ -35,6 +37,10 @@ class Plan(DataPlan):
                     f"{key}: there is no file {path}. Correct the path; a relative one starts at "
                     "the working directory."
                 )
+
+    def _has_stimuli(self) -> bool:
+        named = getattr(self.dataset, "stimulus", None)
+        return bool(named or any(r.stimulus for r in self.every_recording))
 
     def named_files(self) -> Iterable[tuple[str, Path]]:
         if self.is_table:

@@ -1,98 +1,218 @@
 """Intervals in which people, not windows, are the independent units.
 
-Every function takes recalls as (draws, people, classes), NaN where a person lacks a class.
+Recalls come as (draws, people, classes), NaN where a person lacks a class or was not tested.
+docs/analyses.md explains the formulas, and the validation measures their coverage.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
-from eegleak.core.design import Design
+from eegleak.core.design import Design, codes, first_of
 from eegleak.core.files import Json
 
-# People share training sets, so their scores are not independent. The factor is empirical: the
-# validation measures the coverage that it gives.
+# People share training sets, so their scores are not independent. With no effect, that doubles
+# the variance of a linear model's score.
 WIDENING = 1.41
 # The noise of a single draw averages out. Counted in full, it can double a score's interval.
 MOST_VARIANCE_RATIO = 1.5
+NO_VARIANCE = 1e-12
 
 
 @dataclass
 class Estimate:
-    """Balanced accuracy with each person counting equally, or a difference of two.
+    """A score with each person counting equally, or a difference of two.
 
     `variance` comes from people's values averaged over the draws, and `variance_in_a_draw` from
-    their values in each draw.
+    their values in each draw. `few_people` is what a score adds to each for a class whose few
+    people happen to be alike. `variance_without_gap`, where known, is about what `variance` would
+    be if the true difference were 0.
     """
 
     value: float
     variance: float
     variance_in_a_draw: float
-    degrees: int
-    groups: int
+    degrees: float
+    groups: float
+    few_people: tuple[float, float] = (0.0, 0.0)
+    variance_without_gap: float | None = None
 
     def _half_width(self, variance: float, alpha: float = 0.05) -> float:
         return float(WIDENING * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(variance))
 
+    @property
+    def score_variance(self) -> float:
+        averaged = self.variance + self.few_people[0]
+        return min(self.variance_in_a_draw + self.few_people[1], MOST_VARIANCE_RATIO * averaged)
+
     def score_interval(self, alpha: float = 0.05) -> list[float] | None:
-        """A t interval on the logit scale."""
+        """A t interval on the logit scale: logit(m) ± 1.41 t √variance / (m (1 - m))."""
         m, n = self.value, self.groups
         if self.degrees < 1:
             return None
-        if self.variance < 1e-12:
-            # Everyone scored alike, so count people as trials (Clopper and Pearson).
+        if self.score_variance < NO_VARIANCE:
+            # Everyone scored alike, so count people as trials (Clopper and Pearson 1934).
             low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
             high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
             return [float(low), float(high)]
-        variance = min(self.variance_in_a_draw, MOST_VARIANCE_RATIO * self.variance)
-        half = self._half_width(variance, alpha) / (m * (1 - m))
+        half = self._half_width(self.score_variance, alpha) / (m * (1 - m))
         return special.expit(special.logit(m) + np.array([-half, half])).tolist()
 
-    def as_score(self) -> Json:
-        return {"value": self.value, "ci": self.score_interval()}
-
-    def as_difference(self) -> Json:
+    def difference_interval(self, alpha: float = 0.05) -> list[float] | None:
         """A t interval that widens with the difference, and never so far as to take in 0.
 
         The size of a real gap also depends on the cohort as a whole, which pairing by person does
         not see. The variance within a draw covers that, but would hide small gaps.
         """
         if self.degrees < 1:
-            return {"value": self.value, "ci": None}
-        least, most = self._half_width(self.variance), self._half_width(self.variance_in_a_draw)
-        half = min(max(least, abs(self.value) / 2), most)
-        if self.variance_in_a_draw < 1e-12:
-            # Everyone differed alike. This share of people could do otherwise and go unseen.
-            half = 1 - 0.025 ** (1 / self.groups)
-        return {
-            "value": self.value,
-            "ci": [max(-1.0, self.value - half), min(1.0, self.value + half)],
-        }
+            return None
+        most = self._half_width(self.variance_in_a_draw, alpha)
+
+        def half(variance: float) -> float:
+            if self.variance_in_a_draw < NO_VARIANCE:
+                # Everyone differed alike. This share of people could do otherwise and go unseen.
+                return 1 - (alpha / 2) ** (1 / self.groups)
+            return min(max(self._half_width(variance, alpha), abs(self.value) / 2), most)
+
+        below = self.variance
+        if self.value > 0 and self.variance_without_gap is not None:
+            below = min(below, self.variance_without_gap)
+        return [max(-1.0, self.value - half(below)), min(1.0, self.value + half(self.variance))]
+
+    def as_score(self) -> Json:
+        return {"value": self.value, "ci": self.score_interval()}
+
+    def as_difference(self) -> Json:
+        return {"value": self.value, "ci": self.difference_interval()}
 
 
 def estimate(design: Design, recalls: np.ndarray) -> Estimate:
-    has = ~np.isnan(recalls)
-    people = has.sum(axis=1, keepdims=True)
-    means = np.nansum(recalls, axis=1, keepdims=True) / np.maximum(people, 1)
-    # Each person's pull on the mean. Ids that share a recording pull together.
-    pulls = np.where(has, recalls - means, 0) / np.sqrt(np.maximum(people * (people - 1), 1))
-    groups = design.group_of_subject
-    by_group = pulls.mean(axis=2) @ (groups[:, None] == np.arange(groups.max() + 1))
-    count = len(np.unique(groups[has.any(axis=(0, 2))]))
-    degrees = count - (len(design.classes) if design.level == "subject" else 1)
+    """Balanced accuracy with a weight of 1 for each person, spread over their windows.
+
+    With s the share of a person's windows in a class and r their recall of it, the class's recall
+    is Σ s r / Σ s, and the score is the mean over classes. Relatives are one unit.
+    """
+    return _clustered(design.shares, recalls, design.group_of_subject)
+
+
+def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
+    """The mean balanced accuracy of the people who have every class, if most do.
+
+    Knowing who has much of a class earns nothing here, so it says whether a model tells one
+    person's classes apart.
+    """
+    has_all = design.counts.min(axis=1) > 0
+    if 2 * has_all.sum() <= len(has_all):
+        return None
+    recalls = np.where(has_all[:, None], recalls, np.nan)
+    return _clustered(np.ones(design.counts.shape), recalls, design.group_of_subject)
+
+
+def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) -> Estimate:
+    """The fall from one set of recalls to another, paired by person.
+
+    People's falls vary largely because there is a fall: under a leak, some lose everything and
+    some nothing. So whether there is one is judged, as in a score test, by the variance without
+    it. That is at most what single windows give, plus the share `lasting` of what people show.
+    """
+    paired = estimate(design, higher - lower)
+    weights = _weights(design.shares, higher - lower)
+    coin_flips = np.nan_to_num(sum(r * (1 - r) for r in map(_mean_of_draws, (higher, lower))))
+    of_windows = (weights.mean(axis=0) ** 2 * coin_flips / np.maximum(design.counts, 1)).sum()
+    of_windows /= len(design.classes) ** 2
+    return replace(paired, variance_without_gap=float(of_windows + lasting * paired.variance))
+
+
+def viewings(design: Design) -> np.ndarray:
+    """Numbers each window's pair of person and stimulus."""
+    return codes(design.subject, design.stimulus)
+
+
+def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
+    """The same score where people and stimuli are both samples.
+
+    `recalls` is (draws, viewings, classes). The variance is that between people plus that between
+    stimuli, less that between viewings, which both contain (Cameron, Gelbach and Miller 2011). The
+    degrees of freedom are Satterthwaite's.
+    """
+    assert design.stimulus is not None
+    viewing = viewings(design)
+    first = first_of(viewing)
+    weights = np.zeros(recalls.shape[1:])
+    np.add.at(weights, (viewing, design.y), design.weight)
+    people, stimuli, both = (
+        _clustered(weights, recalls, units[first])
+        for units in (design.group, design.stimulus, viewing)
+    )
+
+    def joined(a: float, b: float, shared: float) -> float:
+        return max(a + b - shared, a, b)
+
+    degrees = min(people.degrees, stimuli.degrees)
+    if degrees >= 1 and (total := people.variance + stimuli.variance) > NO_VARIANCE:
+        noise = sum(part.variance**2 / part.degrees for part in (people, stimuli))
+        degrees = min(total**2 / noise, max(people.degrees, stimuli.degrees))
     return Estimate(
-        value=float(means.mean()),
-        variance=float((by_group.mean(axis=0) ** 2).sum()),
-        variance_in_a_draw=float((by_group**2).sum(axis=1).mean()),
-        degrees=degrees if people.min() > 1 else 0,
-        groups=count,
+        value=people.value,
+        variance=joined(people.variance, stimuli.variance, both.variance),
+        variance_in_a_draw=joined(*(part.variance_in_a_draw for part in (people, stimuli, both))),
+        degrees=degrees,
+        groups=min(people.groups, stimuli.groups),
+        few_people=tuple(np.add(people.few_people, stimuli.few_people)),
     )
 
 
-def bootstrap_mean(
-    values: np.ndarray, rng: np.random.Generator, resamples: int = 10_000
-) -> list[float]:
-    """The study's percentile interval. It takes the fitted models as fixed, so it is too narrow."""
-    means = values[rng.integers(len(values), size=(resamples, len(values)))].mean(axis=1)
-    return np.percentile(means, [2.5, 97.5]).tolist()
+def _clustered(shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray) -> Estimate:
+    """The variance of the classes' weighted recalls, from each cluster's pull on them.
+
+    A pull is divided by √(1 - the cluster's weight), since it moved the mean that it is measured
+    from, and unequal weights lower the degrees of freedom (Bell and McCaffrey 2002).
+    """
+    weights, values, classes = _weights(shares, recalls), np.nan_to_num(recalls), recalls.shape[2]
+    means = (weights * values).sum(axis=1, keepdims=True)
+    order = np.argsort(cluster, kind="stable")
+    starts = first_of(cluster[order])
+    leverage = np.add.reduceat(weights[:, order], starts, axis=1)
+    pulls = np.add.reduceat((weights * (values - means))[:, order], starts, axis=1)
+    pulls /= np.sqrt(np.maximum(1 - leverage, NO_VARIANCE))
+
+    has = leverage.mean(axis=0) > 0
+    count, is_one_class_each = has.any(axis=1).sum(), has.sum(axis=1).max() == 1
+    squares = (leverage**2).mean(axis=0)
+    effective = squares.sum() ** 2 / max((squares.sum(axis=1) ** 2).sum(), NO_VARIANCE**2)
+    degrees = min(count - (classes if is_one_class_each else 1), 2 * effective)
+    is_possible = (leverage > 0).sum(axis=1).min() > 1
+    averaged = pulls.mean(axis=0, keepdims=True)
+    return Estimate(
+        value=float(np.clip(means.mean(), -1, 1)),
+        variance=float((averaged.mean(axis=2) ** 2).sum()),
+        variance_in_a_draw=float((pulls.mean(axis=2) ** 2).sum(axis=1).mean()),
+        degrees=float(degrees) if is_possible else 0,
+        groups=float(min(count, effective) if is_one_class_each else count),
+        few_people=(_shortfall(averaged, squares), _shortfall(pulls, squares))
+        if is_possible
+        else (0, 0),
+    )
+
+
+def _shortfall(pulls: np.ndarray, squares: np.ndarray) -> float:
+    """What it adds to the variance to raise a small class's spread to that of all classes.
+
+    Three patients can all score near 0 by luck, and then seem to have no spread. The largest class
+    keeps its own, and one with a tenth of its people is raised nine tenths of the way.
+    """
+    people = 1 / squares.sum(axis=0)
+    spread = (pulls**2).sum(axis=1).mean(axis=0) * people
+    pooled = np.average(spread, weights=np.maximum(people - 1, NO_VARIANCE))
+    raised = np.maximum(pooled - spread, 0) * (1 - people / people.max())
+    return float((raised / people).sum() / len(people) ** 2)
+
+
+def _weights(shares: np.ndarray, recalls: np.ndarray) -> np.ndarray:
+    weights = np.where(np.isnan(recalls), 0, shares)
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), NO_VARIANCE)
+
+
+def _mean_of_draws(recalls: np.ndarray) -> np.ndarray:
+    return np.nansum(recalls, axis=0) / np.maximum((~np.isnan(recalls)).sum(axis=0), 1)

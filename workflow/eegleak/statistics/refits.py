@@ -1,51 +1,92 @@
-"""Refit a model on draws of the ladder's folds, and keep each person's recalls."""
+"""Refit a model on each draw of the folds, and keep each person's recalls."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
-from eegleak.core.design import Design
+from eegleak.config.protocols import CrossedHeldOut
+from eegleak.core.design import Design, crosstab
+from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.scores import Predictions, person_recalls
-from eegleak.evaluation.splits import subject_held_out
-from eegleak.statistics.rungs import draw_rungs
+from eegleak.evaluation.scores import Predictions, person_recalls, recalls_by
+from eegleak.evaluation.splits import stimulus_held_out, subject_held_out
+from eegleak.statistics.intervals import viewings
+from eegleak.statistics.rungs import Rungs
 
-Predictor = Callable[[Folds], Predictions]
+Predictor = Callable[[list[Folds]], list[Predictions]]
+STIMULUS_FOLDS = CrossedHeldOut.model_fields["folds"].default
+RUNGS = ("mixed", "blocked", "other_session", "unseen")
+TOO_RARE = "a class is too rare to stay in training on every rung"
 
 
 @dataclass
 class Refits:
-    """For each rung, recalls as (draws, people, classes)."""
+    """Recalls as (draws, people, classes), by the name of their folds.
+
+    `held_out` and `windows` are the verdict's, and `RUNGS` the ladder's. `new_stimuli` is by
+    viewing instead of by person. `left_out` has the reason for each rung that is missing.
+    """
 
     recalls: dict[str, np.ndarray]
     train_windows: float | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, draws: Iterable[Json]) -> "Refits":
-        """Keep the rungs that every draw has."""
+    def of(cls, draws: Iterable[Json]) -> Self:
+        """Rungs can be compared only within a draw, so the ladder takes those that have all."""
         draws = list(draws)
-        names = [name for name in draws[0]["recalls"] if all(name in d["recalls"] for d in draws)]
-        recalls = {name: np.array([d["recalls"][name] for d in draws], float) for name in names}
-        return cls(recalls, float(np.mean([draw["train_windows"] for draw in draws])))
+        fewest = min(len(draw["left_out"]) for draw in draws)
+        whole = [draw for draw in draws if len(draw["left_out"]) == fewest]
+        recalls = defaultdict(list)
+        for draw in draws:
+            for name, values in draw["recalls"].items():
+                if name not in RUNGS or len(draw["left_out"]) == fewest:
+                    recalls[name].append(values)
+        return cls(
+            {name: np.array(values, float) for name, values in recalls.items()},
+            float(np.mean([draw["train_windows"] for draw in whole])),
+            whole[0]["left_out"],
+        )
 
 
 def held_out_draws(design: Design, folds: int, seed: int, draws: int) -> list[Folds]:
-    """The folds of people that `refit_draw` uses, without the other rungs."""
+    """The folds of people that `refit_draws` uses, without the other folds."""
     return [subject_held_out(design, folds, stream(seed, "draw", draw)) for draw in range(draws)]
 
 
-def refit_draw(design: Design, predict: Predictor, folds: int, seed: int, draw: int) -> Json:
-    rungs = draw_rungs(design, folds, stream(seed, "draw", draw))
-    size = rungs["unseen"].train[0]
-    if len(np.unique(design.y[size])) < len(design.classes):
-        # Some rung cannot keep a rare class in training, so the rungs cannot be made equal.
-        rungs = {"held_out": rungs["held_out"]}
-    recalls = {name: person_recalls(design, predict(rung)) for name, rung in rungs.items()}
-    return {"recalls": recalls, "train_windows": int(size.sum())}
+def refit_draws(
+    design: Design,
+    predict: Predictor,
+    folds: int,
+    seed: int,
+    draws: Iterable[int],
+    stimulus_folds: int = STIMULUS_FOLDS,
+) -> list[Json]:
+    """What `Refits.of` takes. A draw depends only on the seed and its number."""
+    rungs = Rungs(design, folds)
+    planned = [_planned(rungs, stream(seed, "draw", draw), stimulus_folds) for draw in draws]
+    distinct = {id(split): split for named, _ in planned for split in named.values()}
+    made = dict(zip(distinct, predict(list(distinct.values())), strict=True))
+    return [
+        {
+            "recalls": {name: recalls_of(design, name, made[id(f)]) for name, f in named.items()},
+            "train_windows": float(named["unseen"].train.sum(axis=1).mean()),
+            "left_out": left_out,
+        }
+        for named, left_out in planned
+    ]
+
+
+def recalls_of(design: Design, name: str, predictions: Predictions) -> np.ndarray:
+    if name == "new_stimuli":
+        return recalls_by(viewings(design), design, predictions)
+    return person_recalls(design, predictions)
 
 
 def by_classifier(results: Iterable[Json]) -> dict[str, Refits]:
@@ -54,3 +95,20 @@ def by_classifier(results: Iterable[Json]) -> dict[str, Refits]:
         for draw in result.get("draws", ()):
             grouped[draw["classifier"]].append(draw)
     return {name: Refits.of(draws) for name, draws in grouped.items()}
+
+
+def _planned(
+    rungs: Rungs, rng: np.random.Generator, stimulus_folds: int
+) -> tuple[dict[str, Folds], dict[str, str]]:
+    design, named, left_out = rungs.design, rungs.draw(rng), dict(rungs.left_out)
+    unseen = named["unseen"]
+    tested = unseen.test.any(axis=0)
+    groups = crosstab(design.group, np.where(tested, design.y + 1, 0), len(design.classes) + 1)
+    if (groups[:, 1:] > 0).sum(axis=0).min() < 2 or not unseen.class_counts(design.y).all():
+        left_out = dict.fromkeys(RUNGS[1:-1], TOO_RARE) | left_out
+        named = {name: named[name] for name in ("held_out", "windows")}
+        named |= {"mixed": named["windows"], "unseen": named["held_out"]}
+    if design.stimulus is not None:
+        with suppress(NotApplicable):  # the protocol's own job reports the reason
+            named["new_stimuli"] = stimulus_held_out(design, stimulus_folds, rng)
+    return named, left_out

@@ -1,95 +1,187 @@
-"""Relabellings that the design allows: labels move as they were given, a unit at a time."""
+"""Relabellings that the design allows: labels move as they were given, a unit at a time.
+
+A relabelling must keep everything that a model could score by, except the tie between a window
+and its label. That includes how long a label lasts, and how much each person has of each class.
+"""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
-from eegleak.core.design import Design, first_of
+from eegleak.core.design import Design, codes, crosstab, first_of, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
+from eegleak.statistics.moves import Moves, Rotations, Shuffles
 
 MOST_ENUMERATED = 20_000
+TRIED_MOVES = 100
+NEGLIGIBLE_SPREAD = 0.01
+# Moves are given up for safer ones if the true labels lie this far out among them.
+USUAL_SPREAD = (0.2, 0.8)
+USUAL_CHANGES = (0.01, 0.99)
 
 
 class Permutations:
-    """Arrangement 0 is the true labels. Each other one depends only on the seed and its number."""
+    """Arrangement 0 is the true labels. Each other one depends only on the seed and its number.
+
+    `rows` are the windows to score them on. `keeps_shares` is false where the relabelled people
+    differ more in their class shares than the real ones, which raises the scores on random windows.
+    """
 
     def __init__(self, design: Design, seed: int) -> None:
-        self.seed = seed
-        self.unit = design.label_unit
-        first = first_of(self.unit)
-        self.labels = design.y[first]
-        if design.level == "subject":
-            within = np.zeros_like(design.y) if design.site is None else design.site
-            self.description = "people's labels" + (
-                "" if design.site is None else " within each site"
-            )
-        elif design.level == "recording":
-            within, self.description = design.subject, "recordings' labels within each person"
-        else:
-            within, self.description = (
-                design.recording,
-                "whole trials or runs within each recording",
-            )
-        self.strata = within[first]
-        members = [np.flatnonzero(self.strata == stratum) for stratum in np.unique(self.strata)]
-        self.movable = [units for units in members if len(set(self.labels[units])) > 1]
-        moved = np.isin(self.unit, np.concatenate([[], *self.movable]))
+        self.design, self.seed = design, seed
+        self.rows = np.arange(len(design))
+        self.keeps_shares = True
+        self.moves, self.description = self._chosen_moves()
+        moved = self.moves.movable[self.moves.unit]
         if 2 * len(np.unique(design.subject[moved])) < len(design.subjects):
             raise NotApplicable(
                 f"permuting {self.description} would leave most people's labels as they are"
             )
-        self.count = math.prod(_multinomial(self.labels[units]) for units in self.movable)
+        self.count = self.moves.count
 
     def arrangements(self, start: int, stop: int) -> np.ndarray:
         """Labels as (arrangements, windows). Fewer come back once all have been given."""
         if self.count <= MOST_ENUMERATED:
-            return self._all[start:stop][:, self.unit]
-        return np.array([self._drawn(index) for index in range(start, stop)])[:, self.unit]
+            return self._all[start:stop][:, self.moves.unit]
+        drawn = [
+            self.moves.drawn(stream(self.seed, "permutation", i)) if i else self.moves.labels
+            for i in range(start, stop)
+        ]
+        return np.array(drawn)[:, self.moves.unit]
 
     def smallest_p(self, permutations: int) -> float:
         """Renaming the classes changes no score, so such arrangements tie with the true one."""
         if permutations + 1 < self.count or self.count > MOST_ENUMERATED:
             return 1 / (1 + permutations)
-        classes = self.labels.max() + 1
-        return float(
-            np.mean([len(set(self.labels * classes + row)) == classes for row in self._all])
-        )
-
-    def _drawn(self, index: int) -> np.ndarray:
-        if index == 0:
-            return self.labels
-        keys = self.strata + stream(self.seed, "permutation", index).random(len(self.strata)) / 2
-        labels = np.empty_like(self.labels)
-        labels[np.argsort(self.strata, kind="stable")] = self.labels[np.argsort(keys)]
-        return labels
+        labels, classes = self.moves.labels, len(self.design.classes)
+        return float(np.mean([len(set(labels * classes + row)) == classes for row in self._all]))
 
     @cached_property
     def _all(self) -> np.ndarray:
         """Every arrangement once, shuffled, so that any first few are a fair sample."""
-        every = np.tile(self.labels, (self.count, 1))
-        choices = product(*(_orders(self.labels[units].tolist()) for units in self.movable))
-        every[:, np.concatenate(self.movable)] = [np.concatenate(choice) for choice in choices]
-        others = every[(every != self.labels).any(axis=1)]
-        return np.vstack([self.labels, stream(self.seed, "permutation").permutation(others)])
+        every = self.moves.every()
+        others = every[(every != self.moves.labels).any(axis=1)]
+        return np.vstack([self.moves.labels, stream(self.seed, "permutation").permutation(others)])
+
+    def _chosen_moves(self) -> tuple[Moves, str]:
+        design = self.design
+        if _stimuli_give_labels(design):
+            assert design.stimulus is not None
+            everywhere = np.zeros_like(design.y)
+            return Shuffles(design.y, design.stimulus, everywhere), "the labels of the stimuli"
+        if design.level == "subject":
+            return _between_people(design)
+        if design.level == "recording":
+            shuffles = _within_people(design, design.recording)
+            return self._fair(shuffles, design.subject, "recordings' labels within each person")
+
+        unit = design.label_unit
+        shuffles = Shuffles(design.y, unit, design.recording)
+        description = "whole trials or runs within each recording"
+        classes = (crosstab(design.recording, design.y) > 0).sum()
+        is_one_run_a_class = unit.max() + 1 < 1.2 * classes
+        if is_one_run_a_class or (design.trial is not None and self._is_shuffled(shuffles)):
+            return self._fair(shuffles, design.recording, description)
+        description = "labels by a random shift in time within each recording"
+        if design.trial is not None:
+            by_trial = Rotations(design.y, unit, design.recording, design.order)
+            if not self._share_spread(by_trial, design.recording):
+                return by_trial, description
+        return Rotations(design.y, _steps(design), design.recording, design.order), description
+
+    def _fair(self, shuffles: Shuffles, within: np.ndarray, description: str) -> tuple[Moves, str]:
+        """Units of unequal length change a person's class shares when they swap labels."""
+        spread = self._share_spread(shuffles, within)
+        self.keeps_shares = spread >= 0
+        if spread <= 0:
+            return shuffles, description
+        self.rows = _equal_lengths(self.design, within)
+        return shuffles, f"{description}, each cut to the same length"
+
+    def _share_spread(self, moves: Moves, within: np.ndarray) -> int:
+        """Whether the true class shares vary more (1) or less (-1) than the moved ones."""
+        sizes = np.bincount(within)[:, None]
+
+        def spread(labels: np.ndarray) -> float:
+            shares = crosstab(within, labels[moves.unit], len(self.design.classes)) / sizes
+            return math.sqrt(shares.var(axis=0).mean())
+
+        low, high = np.quantile([spread(labels) for labels in self._tried(moves)], USUAL_SPREAD)
+        real = spread(moves.labels)
+        return int(real > high + NEGLIGIBLE_SPREAD) - int(real < low - NEGLIGIBLE_SPREAD)
+
+    def _is_shuffled(self, shuffles: Shuffles) -> bool:
+        """Whether the label changes from trial to trial about as often as in a random order."""
+        design = self.design
+        first = design.order[np.sort(first_of(shuffles.unit[design.order]))]
+        in_time, is_next = shuffles.unit[first], np.diff(design.recording[first]) == 0
+
+        def changes(labels: np.ndarray) -> int:
+            return int((is_next & (np.diff(labels[in_time]) != 0)).sum())
+
+        low, high = np.quantile(
+            [changes(labels) for labels in self._tried(shuffles)], USUAL_CHANGES
+        )
+        return low <= changes(shuffles.labels) <= high
+
+    @staticmethod
+    def _tried(moves: Moves) -> list[np.ndarray]:
+        rng = np.random.default_rng(0)
+        return [moves.drawn(rng) for _ in range(TRIED_MOVES)]
 
 
-def _multinomial(labels: np.ndarray) -> int:
-    return math.factorial(len(labels)) // math.prod(map(math.factorial, np.bincount(labels)))
+def _stimuli_give_labels(design: Design) -> bool:
+    """Each stimulus has one label, each class has several stimuli, and people share stimuli."""
+    if design.stimulus is None or design.level == "subject":
+        return False
+    has = crosstab(design.stimulus, design.y) > 0
+    viewings = codes(design.stimulus, design.group).max() + 1
+    return bool((has.sum(axis=1) == 1).all() and has.sum(axis=0).min() > 1 and viewings > len(has))
 
 
-def _orders(labels: list[int]) -> Iterator[list[int]]:
-    """The distinct orders of a list with repeats, each the next in dictionary order."""
-    order = sorted(labels)
-    while True:
-        yield list(order)
-        rises = [i for i in range(len(order) - 1) if order[i] < order[i + 1]]
-        if not rises:
-            return
-        i = rises[-1]
-        j = max(k for k in range(i, len(order)) if order[k] > order[i])
-        order[i], order[j] = order[j], order[i]
-        order[i + 1 :] = reversed(order[i + 1 :])
+def _between_people(design: Design) -> tuple[Moves, str]:
+    """Families with one label swap it with each other. In a mixed family, the members swap."""
+    is_mixed = ((crosstab(design.group, design.y) > 0).sum(axis=1) > 1)[design.group]
+    site = np.zeros_like(design.y) if design.site is None else design.site
+    unit = codes(design.group, np.where(is_mixed, design.subject, 0))
+    within = codes(is_mixed, np.where(is_mixed, design.group, site))
+    description = "people's labels"
+    description += "" if design.site is None else " within each site"
+    description += ", a family at a time" if design.group.max() < design.subject.max() else ""
+    return Shuffles(design.y, unit, within), description
+
+
+def _within_people(design: Design, unit: np.ndarray) -> Shuffles:
+    """Relatives who have the same number of units of each class are relabelled alike."""
+    first = first_of(unit)
+    person, label = design.subject[first], design.y[first]
+    alike = codes(design.group_of_subject, *crosstab(person, label).T)
+    is_alone = np.bincount(alike)[alike[person]] == 1
+    place = np.where(is_alone, np.arange(len(first)), rank_within(person, label))
+    return Shuffles(design.y, codes(alike[person], place)[unit], alike[design.subject])
+
+
+def _steps(design: Design) -> np.ndarray:
+    """Equal steps along each recording, as long as they can be without spanning two runs."""
+    unit = design.label_unit
+    step = np.zeros(design.recording.max() + 1, dtype=np.int64)
+    np.gcd.at(step, design.recording[first_of(unit)], np.bincount(unit))
+    place = rank_within(design.recording, np.argsort(design.order))
+    return codes(design.recording, place // step[design.recording])
+
+
+def _equal_lengths(design: Design, within: np.ndarray) -> np.ndarray:
+    """The first windows of each unit, as many as keep most of its person or recording."""
+    unit = design.label_unit
+    first, sizes = first_of(unit), np.bincount(unit)
+    length = np.zeros_like(sizes)
+    for stratum in np.unique(within):
+        own = within[first] == stratum
+        labels = design.y[first][own]
+        longest = min(sizes[own][labels == label].max() for label in set(labels))
+        choices = np.unique(sizes[own][sizes[own] <= longest])
+        best = max(choices, key=lambda size: size * (sizes[own] >= size).sum())
+        length[own & (sizes >= best)] = best
+    return np.flatnonzero(rank_within(unit, np.argsort(design.order)) < length[unit])

@@ -1,117 +1,143 @@
-"""The ladder's folds. Each rung tests every window once; only what training holds differs."""
+"""The folds of the verdict and of the ladder.
+
+Two sets of folds that are compared hold equally many training windows of each class. Those that
+know the tested people also hold equally many of each person and class. So only the thing under
+study differs, and neither size nor a person's class shares can pass for it.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
-from eegleak.core.design import Design, codes, crosstab, first_of
-from eegleak.core.folds import Folds, deal
+from eegleak.core.design import Design, codes, crosstab, first_of, rank_within
+from eegleak.core.folds import Folds
 from eegleak.evaluation.splits import subject_held_out
+from eegleak.statistics.timeline import Timeline
 
-TOUCHING = 1e-6
-
-
-def draw_rungs(design: Design, folds: int, rng: np.random.Generator) -> dict[str, Folds]:
-    """The rungs at one training size, from `mixed` to `unseen`, and `held_out` at full size."""
-    held_out = subject_held_out(design, folds, rng)
-    count = max(folds, len(held_out))
-    if "cells" not in design.memo:
-        design.memo["cells"] = codes(design.y, design.recording)
-    rungs = {
-        "mixed": Folds.partition(deal(design.memo["cells"], count, rng), np.arange(len(design)))
-    }
-    if can_block(design, folds):
-        blocks = time_blocks(design, count, rng)
-        rungs["blocked"] = _own_shares(design, blocks, rng) if design.level == "window" else blocks
-    if (units := session_units(design)) is not None:
-        rungs["other_session"] = _other_sessions(design, units, held_out, rng)
-    rungs["unseen"] = held_out
-    return {**_equal_training(rungs, design.y, rng), "held_out": held_out}
+TRIAL_DRAWS = 3
+NO_ORDER = "the order of the windows is unknown (dataset.time gives it)"
+TOO_SHORT = "the recordings are too short to keep stretches of time apart"
+ONE_EPISODE = (
+    "in most recordings some class has only one episode, or too few, so it cannot be tested in "
+    "one stretch of time and learned from another"
+)
+ONE_SESSION = "most people have some class in only one session or recording"
 
 
-def time_blocks(design: Design, count: int, rng: np.random.Generator) -> Folds:
-    """Cut each recording into stretches, and keep what is near a tested one out of training.
+class Rungs:
+    """Draws the folds for one design. `left_out` says why a rung of the ladder cannot be made."""
 
-    The cuts start at a random point for each person and wrap around, so that draws differ and no
-    fold holds everyone's first minute. Where labels change, a trial stays in one stretch.
-    """
-    assert design.start is not None
-    if "position" not in design.memo:
-        order = np.lexsort((design.start, design.recording))
-        sizes = np.bincount(design.recording)
-        position = np.empty(len(design))
-        position[order] = np.arange(len(design)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        position = (position + 0.5) / sizes[design.recording]
-        if design.level == "window":
-            unit = design.label_unit
-            position = (np.bincount(unit, position) / np.bincount(unit))[unit]
-        design.memo["position"] = position
-    phase = rng.random(design.group.max() + 1)[design.group]
-    fold = ((design.memo["position"] + phase) % 1 * count).astype(np.int64)
-    blocks = Folds.partition(fold, design.recording * count + fold)
-    return Folds(~near(design, blocks.test), blocks.test, blocks.units)
+    def __init__(self, design: Design, folds: int) -> None:
+        self.design, self.folds = design, folds
+        self.timeline = None if design.start is None else Timeline(design)
+        self.sessions = session_units(design)
+        self.left_out: dict[str, str] = {}
+        if self.sessions is not None and not self._tests_enough(None, self.sessions):
+            self.sessions = None
+        if self.timeline is None:
+            self.left_out["blocked"] = NO_ORDER
+        elif not self._tests_enough(self.timeline, self.sessions):
+            self.timeline = None
+            self.left_out["blocked"] = ONE_EPISODE if design.level == "window" else TOO_SHORT
+        if self.sessions is None:
+            self.left_out["other_session"] = ONE_SESSION
 
+    def draw(self, rng: np.random.Generator) -> dict[str, Folds]:
+        """`held_out` and `windows` at full size, then the rungs from `mixed` to `unseen`.
 
-def _own_shares(design: Design, blocks: Folds, rng: np.random.Generator) -> Folds:
-    """Thin each person's training windows to the class shares of all their windows.
+        With no rung between them, `mixed` and `unseen` are the first two, as the same objects.
+        """
+        held_out = subject_held_out(self.design, self.folds, rng)
+        windows = self._window_split(held_out, rng)
+        known = self._known(self.timeline, self.sessions, held_out, rng)
+        rungs = {"mixed": windows, "unseen": held_out}
+        if known:
+            tested = self._tested(known)
+            mixed = self._scattered(next(iter(known.values())), tested, rng)
+            rungs = {"mixed": mixed, **known, "unseen": held_out}
+            rungs = _equal_training(rungs, self.design.y, tested, rng)
+        return {"held_out": held_out, "windows": windows, **rungs}
 
-    A block that is rich in one class leaves its person rich in the other. A model that knows the
-    person then errs on that block, and the fall would pass for an effect of time.
-    """
-    cell, totals = design.cell, design.counts
-    order = np.lexsort((rng.random(len(design)), cell))
-    train = blocks.train.copy()
-    for mask in train:
-        left = design.counts_in(mask)
-        # A class that is wholly in the block sets no share, or the person would become unseen.
-        share = np.where(left > 0, left / np.maximum(totals, 1), 1).min(axis=1, keepdims=True)
-        kept = np.maximum(np.round(share * totals), 1).ravel()
-        rows = order[mask[order]]
-        mask[rows] = _rank_among_equals(cell[rows]) < kept[cell[rows]]
-    return Folds(train, blocks.test, blocks.units)
+    def _window_split(self, held_out: Folds, rng: np.random.Generator) -> Folds:
+        """Folds of random windows, with as many of each class as the folds of people have."""
+        y, fold = self.design.y, held_out.test.argmax(axis=0)
+        kind = y * len(held_out) + fold
+        # Each fold's windows are spread evenly along its class, and so over the recordings.
+        along = rank_within(kind, fold) + rng.random(kind.max() + 1)[kind]
+        dealt = fold[np.lexsort((along / np.bincount(kind)[kind], y))]
+        fold[np.argsort(self._class_of_recording + rng.random(len(y)) / 2)] = dealt
+        return Folds.partition(fold, np.arange(len(y)))
 
+    def _known(
+        self,
+        timeline: Timeline | None,
+        sessions: np.ndarray | None,
+        held_out: Folds,
+        rng: np.random.Generator,
+    ) -> dict[str, Folds]:
+        """The middle rungs, whose training holds some of each tested person."""
+        design, rungs = self.design, {}
+        sizes = np.ones(max(self.folds, len(held_out)))
+        if sessions is not None:
+            others = _other_sessions(design, sessions, held_out, rng)
+            sizes = _counts(others.test, design.cell, design.counts.size).T
+            rungs["other_session"] = _own_shares(others, design.subject, design.y, rng)
+        if timeline:
+            blocks = timeline.blocks(sizes, rng)
+            rungs = {"blocked": _own_shares(blocks, design.recording, design.y, rng), **rungs}
+        if len(rungs) == 2:
+            counts = [
+                _counts(rung.train, design.cell, design.counts.size) for rung in rungs.values()
+            ]
+            for rung in rungs.values():
+                rung.train = _thinned(rung.train, design.cell, np.minimum(*counts), rng)
+        return rungs
 
-def near(design: Design, masks: np.ndarray) -> np.ndarray:
-    """For each mask, its windows and those within the design's gap of them."""
-    assert design.start is not None and design.stop is not None
-    if "reach" not in design.memo:
-        # Recordings lie end to end on one axis, further apart than the gap.
-        span = design.stop.max() - design.start.min() + 2 * design.gap + 1
-        shift = design.recording * span - design.start.min()
-        start, stop = design.start + shift, design.stop + shift
-        order = np.argsort(start, kind="stable")
-        ends = np.maximum.accumulate(stop[order])
-        first = np.searchsorted(ends, start - design.gap + TOUCHING, side="right")
-        last = np.searchsorted(start[order], stop + design.gap - TOUCHING)
-        design.memo["reach"] = order, first, last
-    order, first, last = design.memo["reach"]
-    before = np.zeros((len(masks), len(design) + 1), dtype=np.int32)
-    np.cumsum(masks[:, order], axis=1, out=before[:, 1:])
-    return masks | (before[:, last] > before[:, first])
+    def _tested(self, known: dict[str, Folds]) -> np.ndarray:
+        """The windows whose own class of their own person is in training on every middle rung."""
+        design, tested = self.design, np.ones(len(self.design), dtype=bool)
+        for name, rung in known.items():
+            cell = self._class_of_recording if name == "blocked" else design.cell
+            is_taught = _counts(rung.train, cell, cell.max() + 1) > 0
+            tested &= (rung.test & is_taught[:, cell]).any(axis=0)
+        # Someone tested on their commoner classes alone would score too well.
+        is_whole = ((design.counts_in(tested) > 0) == (design.counts > 0)).all(axis=1)
+        return tested & is_whole[design.subject]
 
+    def _scattered(self, rung: Folds, tested: np.ndarray, rng: np.random.Generator) -> Folds:
+        """The same folds, with windows trading places at random within a class.
 
-def can_block(design: Design, folds: int) -> bool:
-    """Whether blocks leave most tested people some windows of their class in training."""
-    if design.start is None:
-        return False
-    if ("can_block", folds) not in design.memo:
-        blocks = time_blocks(design, folds, np.random.default_rng(0))
-        cell = design.cell
-        known = sum(np.isin(cell[test], cell[train]).sum() for train, test in blocks.rows())
-        design.memo["can_block", folds] = 2 * known > len(design)
-    return design.memo["can_block", folds]
+        They trade within their recording, or within their person if the rung keeps sessions apart.
+        """
+        cell = 2 * (self._class_of_recording if self.timeline else self.design.cell) + tested
+        source = np.empty(len(cell), dtype=np.int64)
+        source[np.argsort(cell, kind="stable")] = np.argsort(cell + rng.random(len(cell)) / 2)
+        return Folds(rung.train[:, source], rung.test[:, source], np.arange(len(cell)))
+
+    def _tests_enough(self, timeline: Timeline | None, sessions: np.ndarray | None) -> bool:
+        """Whether these rungs can test most of every class, with people counting equally."""
+        design, rng = self.design, np.random.default_rng(0)
+        tested = np.zeros(len(design))
+        for _ in range(TRIAL_DRAWS):
+            held_out = subject_held_out(design, self.folds, rng)
+            tested += self._tested(self._known(timeline, sessions, held_out, rng)) / TRIAL_DRAWS
+        shares = np.bincount(design.y, design.weight * tested) / design.shares.sum(axis=0)
+        return bool(shares.min() >= 0.5 - 1e-9)
+
+    @cached_property
+    def _class_of_recording(self) -> np.ndarray:
+        return codes(self.design.y, self.design.recording)
 
 
 def session_units(design: Design) -> np.ndarray | None:
     """Sessions, or else recordings, if most people have several with each of their classes."""
-    if "session_units" not in design.memo:
-        choices = [] if design.session is None else [codes(design.group, design.session)]
-        design.memo["session_units"] = None
-        for units in (*choices, design.origin):
-            having = np.zeros((design.group.max() + 1, len(design.classes)), dtype=int)
-            np.add.at(having, design.group[first_of(units)], crosstab(units, design.y) > 0)
-            if 2 * (having != 1).all(axis=1).sum() >= len(having):
-                design.memo["session_units"] = units
-                break
-    return design.memo["session_units"]
+    choices = [] if design.session is None else [codes(design.subject, design.session)]
+    for units in (*choices, design.recording):
+        having = np.zeros(design.counts.shape, dtype=int)
+        np.add.at(having, design.subject[first_of(units)], crosstab(units, design.y) > 0)
+        if 2 * (having != 1).all(axis=1).sum() >= len(having):
+            return units
+    return None
 
 
 def _other_sessions(
@@ -119,31 +145,64 @@ def _other_sessions(
 ) -> Folds:
     """Test one of a person's units of each class together, so that their rest stays balanced."""
     first = first_of(units)
-    kind = codes(design.group[first], *(crosstab(units, design.y) > 0).T)
-    order = np.argsort(kind + rng.random(len(kind)) / 2)
-    rank = np.empty(len(kind), dtype=np.int64)
-    rank[order] = _rank_among_equals(kind[order])
-    fold = (rank + held_out.test.argmax(axis=0)[first]) % len(held_out)
-    return Folds.partition(fold[units], units)
+    kind = codes(design.subject[first], *(crosstab(units, design.y) > 0).T)
+    rank = rank_within(kind, rng.random(len(kind)))
+    fold = ((rank + held_out.test.argmax(axis=0)[first]) % len(held_out))[units]
+    test = fold == np.arange(len(held_out))[:, None]
+    has_tested = _counts(test, design.origin, design.origin.max() + 1) > 0
+    return Folds(~has_tested[:, design.origin], test, units)
 
 
-def _rank_among_equals(ascending: np.ndarray) -> np.ndarray:
-    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)
+def _own_shares(folds: Folds, unit: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Folds:
+    """Thin each unit's training windows to the class shares of all its windows.
+
+    A stretch that is rich in one class leaves the rest rich in the other, and a model that knows
+    the person would then score below chance on it. A unit that loses a whole class is left out.
+    """
+    totals = crosstab(unit, y)
+    if ((totals > 0).sum(axis=1) == 1).all():
+        return folds
+    cell = unit * totals.shape[1] + y
+    left = _counts(folds.train, cell, totals.size).reshape(-1, *totals.shape)
+    share = np.where(totals > 0, left / np.maximum(totals, 1), 1).min(axis=2, keepdims=True)
+    kept = np.maximum(np.round(share * totals), share > 0).reshape(len(folds), -1)
+    return Folds(_thinned(folds.train, cell, kept, rng), folds.test, folds.units)
 
 
 def _equal_training(
-    rungs: dict[str, Folds], y: np.ndarray, rng: np.random.Generator
+    rungs: dict[str, Folds], y: np.ndarray, tested: np.ndarray, rng: np.random.Generator
 ) -> dict[str, Folds]:
     """Thin every training set to the same number of windows of each class."""
-    train = np.vstack([rung.train for rung in rungs.values()])
-    for label in range(y.max() + 1):
-        # One order of preference for all, so that the rungs differ as little as they can.
-        rows = rng.permutation(np.flatnonzero(y == label))
-        available = train[:, rows]
-        taken = np.cumsum(available, axis=1, dtype=np.int32)
-        train[:, rows] = available & (taken <= taken[:, -1].min())
-    parts = np.split(train, np.cumsum([len(rung) for rung in rungs.values()])[:-1])
+    tests = {name: rung.test & tested for name, rung in rungs.items()}
+    used = {name: test.any(axis=1) for name, test in tests.items()}
+    train = np.vstack([rung.train[used[name]] for name, rung in rungs.items()])
+    fewest = _counts(train, y, y.max() + 1).min(axis=0, initial=len(y))
+    train = _thinned(train, y, np.tile(fewest, (len(train), 1)), rng)
+    parts = np.split(train, np.cumsum([rows.sum() for rows in used.values()])[:-1])
     return {
-        name: Folds(part, rung.test, rung.units)
+        name: Folds(part, tests[name][used[name]], rung.units)
         for (name, rung), part in zip(rungs.items(), parts, strict=True)
     }
+
+
+def _counts(masks: np.ndarray, cell: np.ndarray, cells: int) -> np.ndarray:
+    """Windows, as (masks, cells)."""
+    return np.array([np.bincount(cell[mask], minlength=cells) for mask in masks]).reshape(-1, cells)
+
+
+def _thinned(
+    masks: np.ndarray, cell: np.ndarray, most: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Keep at most `most` (masks, cells) windows of each cell.
+
+    All masks prefer the same windows, so that they come to differ as little as they can.
+    """
+    order = np.argsort(cell + rng.random(len(cell)) / 2)
+    sizes = np.bincount(cell, minlength=most.shape[1])
+    available = masks[:, order]
+    taken = np.zeros((len(masks), len(cell) + 1), dtype=np.int32)
+    np.cumsum(available, axis=1, out=taken[:, 1:])
+    limit = (taken[:, np.cumsum(sizes) - sizes] + most).astype(np.int32)
+    thinned = np.empty_like(masks)
+    thinned[:, order] = available & (taken[:, 1:] <= np.repeat(limit, sizes, axis=1))
+    return thinned

@@ -1,13 +1,15 @@
 """The cohorts with planted truth, and the rate that each must show.
 
 Sizes are in SDs of the noise, on each of 20 features. `effect` is the distance between the class
-means. `offset`, `personal` and `drift` are SDs on each feature.
+means. `offset`, `personal`, `stimulus_offset` and `drift` are SDs on each feature.
 """
 
 from itertools import product
 from typing import Any, Literal
 
 from pydantic import BaseModel
+
+from eegleak.config.schema import Validation
 
 
 class Case(BaseModel):
@@ -21,6 +23,8 @@ class Case(BaseModel):
     drift: float = 0
     drift_ar: float = 0
     recordings_a_class: int = 1
+    stimuli: int = 0
+    stimulus_offset: float = 0
     classes: int = 2
     model: Literal["ridge", "svm", "logistic"] = "ridge"
     draws: int = 10
@@ -43,7 +47,39 @@ class Case(BaseModel):
     @property
     def is_clean(self) -> bool:
         """Whether nothing sets a person or a stretch of time apart, so that there is no gap."""
-        return not (self.offset or self.personal or self.drift or self.real)
+        return not (self.offset or self.personal or self.drift or self.real or self.stimuli)
+
+    @property
+    def must(self) -> list[str]:
+        """The claims that have a target for being made."""
+        return [
+            *["above_chance"] * (self.is_clean and self.effect == 1),
+            *["inflated"] * self.is_inflated,
+            *[f"names_{self.cause}"] * bool(self.cause),
+        ]
+
+    @property
+    def must_not(self) -> list[str]:
+        """The claims that would be false alarms. Slow drift outlasts any gap between blocks."""
+        has_identity = self.offset or self.personal or self.real or self.stimuli
+        is_true = {
+            "above_chance": self.effect,
+            "inflated": not self.is_clean,
+            "shows_time": self.drift or self.real,
+            "shows_session": self.cause == "session" or self.real or self.stimuli,
+            "shows_identity": has_identity,
+            "known_below_chance": False,
+        }
+        return [claim for claim, holds in is_true.items() if not holds]
+
+
+class RealCase(BaseModel):
+    """Small cohorts of real people. The `real` data set's other people give the truth."""
+
+    real: Literal["adhd", "dementia"]
+    model: Literal["logistic", "svm", "forest"]
+    subjects: int
+    share_of_cohorts: float
 
 
 SCENARIOS: dict[str, dict[str, Any]] = {
@@ -88,6 +124,11 @@ def _cases() -> list[Case]:
     for subjects in (12, 36):
         weak: dict[str, Any] = {"personal": 20**-0.5, "share_of_cohorts": 0.2}
         cases.append(_case("personal effect of length 1", "recording", subjects, **weak))
+    for scenario, effect in (("stimuli", 0), ("effect 2 and stimuli", 2)):
+        for stimuli in (6, 20):
+            shown: dict[str, Any] = {"stimuli": stimuli, "stimulus_offset": 0.5, "offset": 0.5}
+            shown |= {"effect": effect, "draws": 2, "share_of_cohorts": 0.5}
+            cases.append(_case(f"{scenario} {stimuli}", "recording", 12, **shown))
     for real, subjects in (("eegmat", 36), ("adhd", 121)):
         more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.05}
         cases.append(_case(f"coin flip on {real.upper()}", "subject", subjects, **more))
@@ -100,3 +141,37 @@ def name_of(case: Case) -> str:
 
 
 CASES = {name_of(case): case for case in _cases()}
+REAL_CASES = {
+    f"real-{real}-{model}-{subjects}": RealCase(
+        real=real, model=model, subjects=subjects, share_of_cohorts=share
+    )
+    for real in ("adhd", "dementia")
+    for model, share in (("logistic", 0.5), ("svm", 0.5), ("forest", 0.25))
+    for subjects in (12, 24)
+}
+RANDOM_PARTS = [f"random-designs-{part}" for part in range(10)]
+JOBS = [*CASES, *RANDOM_PARTS, *REAL_CASES]
+
+
+def real_data(name: str) -> str | None:
+    """The key under `validation` that names the results which this job reads."""
+    case = CASES.get(name) or REAL_CASES.get(name)
+    return case.real if case else None
+
+
+def chosen(settings: Validation) -> list[str]:
+    """A case on real features needs the result folder of an earlier run on that data."""
+    return [
+        name
+        for name in JOBS
+        if settings.cases.search(name) and getattr(settings, real_data(name) or "cohorts")
+    ]
+
+
+def job_of(name: str, cohorts: int) -> dict[str, Any]:
+    """The task and its arguments. There are three random designs for each of `cohorts`."""
+    if name in RANDOM_PARTS:
+        designs = 3 * cohorts // len(RANDOM_PARTS)
+        return {"task": "validation.random_designs", "name": name, "designs": designs}
+    task, case = ("listed", CASES[name]) if name in CASES else ("real_people", REAL_CASES[name])
+    return {"task": f"validation.{task}", "name": name, "case": case, "cohorts": cohorts}

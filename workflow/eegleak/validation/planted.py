@@ -26,6 +26,9 @@ def cohort(case: Case, rng: np.random.Generator) -> tuple[Design, np.ndarray]:
         for _ in range(case.recordings_a_class):
             if case.level == "subject":
                 own = [np.full(round(windows), person_label[person])]
+            elif case.stimuli:
+                each = round(windows / case.stimuli)
+                own = [np.full(each, shown % case.classes) for shown in range(case.stimuli)]
             elif case.level == "recording":
                 own = [np.full(round(windows * share), label) for label, share in enumerate(shares)]
             else:
@@ -47,13 +50,16 @@ def cohort(case: Case, rng: np.random.Generator) -> tuple[Design, np.ndarray]:
         recording=recording,
         origin=recording,
         trial=np.arange(len(y)) // WINDOWS_A_TRIAL if case.level == "trial" else None,
+        stimulus=recording % case.stimuli if case.stimuli else None,
         start=start,
         stop=start + 1,
         gap=GAP_WINDOWS,
     )
     X = _without_drift(case, y, subject, rng)
+    if case.stimuli:
+        X += case.stimulus_offset * rng.standard_normal((case.stimuli, FEATURES))[design.stimulus]
     if case.drift:
-        X += case.drift * np.vstack([_autoregressive(size, case.drift_ar, rng) for size in sizes])
+        X += case.drift * np.vstack([autoregressive(size, case.drift_ar, rng) for size in sizes])
     return design, X
 
 
@@ -61,7 +67,7 @@ def strangers(case: Case, count: int, rng: np.random.Generator) -> tuple[np.ndar
     """One window from each of many new people, as features and labels."""
     y = np.arange(count) % case.classes
     X = _without_drift(case, y, np.arange(count), rng)
-    return X + case.drift * rng.standard_normal(X.shape), y
+    return X + np.hypot(case.drift, case.stimulus_offset) * rng.standard_normal(X.shape), y
 
 
 def _without_drift(
@@ -76,7 +82,7 @@ def _without_drift(
     return X + (own - own.mean(axis=1, keepdims=True))[subject, y]
 
 
-def _autoregressive(size: int, ar: float, rng: np.random.Generator) -> np.ndarray:
+def autoregressive(size: int, ar: float, rng: np.random.Generator) -> np.ndarray:
     """A stationary AR(1) process of unit variance."""
     shocks = rng.standard_normal((size, FEATURES))
     shocks[1:] *= np.sqrt(1 - ar**2)

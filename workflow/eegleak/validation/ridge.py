@@ -17,15 +17,22 @@ class QuickRidge:
         squares = [column * columns[index:] for index, column in enumerate(columns)]
         self.products = np.vstack([*squares, *(column * signs for column in columns)]).T
 
-    def predict(self, folds: Folds) -> Predictions:
-        train, width = folds.train.astype("float32"), self.X.shape[1]
+    def coefficients(self, masks: np.ndarray) -> np.ndarray:
+        """For masks of training rows, as (masks, features + 1, classes). The intercept is last."""
+        train, width = masks.astype("float32"), self.X.shape[1]
         counts = train @ self.member
         weights = train * ((counts.mean(axis=1, keepdims=True) / counts) @ self.member.T)
         squares, targets = np.split(weights @ self.products, [len(self.upper[0])], axis=1)
-        gram = np.empty((len(folds), width, width))
+        gram = np.empty((len(masks), width, width))
         gram[:, self.upper[0], self.upper[1]] = gram[:, self.upper[1], self.upper[0]] = squares
         gram += np.diag(np.r_[np.ones(width - 1), 0])
-        coefficients = np.linalg.solve(gram, targets.reshape(len(folds), width, -1))
-        split, row = np.nonzero(folds.test)
-        scores = (self.X @ coefficients.astype("float32"))[split, row]
-        return Predictions(split, row, scores.argmax(axis=1))
+        return np.linalg.solve(gram, targets.reshape(len(masks), width, -1)).astype("float32")
+
+    def predict(self, splits: list[Folds]) -> list[Predictions]:
+        """The more splits at once, the fewer passes over the data."""
+        fitted = iter(self.coefficients(np.vstack([folds.train for folds in splits])))
+        made = []
+        for folds in splits:
+            scores = np.vstack([self.X[test] @ next(fitted) for test in folds.test])
+            made.append(Predictions.of(folds.test, scores.argmax(axis=1), scores))
+        return made

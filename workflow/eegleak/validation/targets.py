@@ -1,7 +1,8 @@
 """The job that holds the validation's rates against their targets, and writes its tables."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,32 +10,30 @@ import pandas as pd
 
 from eegleak.core.errors import listing
 from eegleak.core.files import Json, read_json, write_tsv
-from eegleak.validation.cases import CASES, Case
+from eegleak.validation.cases import JOBS
+from eegleak.validation.rates import rates_of
 
-MEAN_WIDTH, LARGEST_WIDTH = 1.5, 1.75
-STANDARD_ERRORS = 3
-# What is asked, of which cases, in which column, and the rate to reach (+1) or stay under (-1).
-RATES: list[tuple[str, Callable[[Case], bool], str, float, int]] = [
-    ("The interval covers the truth", lambda c: True, "interval_coverage", 0.93, 1),
-    ("`above_chance` with no shared effect", lambda c: not c.effect, "above_chance", 0.05, -1),
-    (
-        "`above_chance` with only a shared effect of 1",
-        lambda c: c.is_clean and c.effect == 1,
-        "above_chance",
-        0.9,
-        1,
-    ),
-    (
-        "`inflated` with nothing, or only a shared effect",
-        lambda c: c.is_clean,
-        "inflated",
-        0.05,
-        -1,
-    ),
-    ("`inflated` with a planted gap", lambda c: c.is_inflated, "inflated", 0.95, 1),
-    ("The ladder names identity", lambda c: c.cause == "identity", "names_identity", 0.95, 1),
-    ("The ladder names time", lambda c: c.cause == "time", "names_time", 0.95, 1),
-    ("The ladder names session", lambda c: c.cause == "session", "names_session", 0.95, 1),
+MEAN_WIDTH, LARGEST_WIDTH = 1.35, 1.75
+STANDARD_ERRORS = 2
+EVERY_DESIGN = "all random designs"
+SETS = {"listed": "Listed cases", "random": "Random designs", "real": "Real people"}
+# What is asked, in which column, and the rate to reach (+1) or stay under (-1).
+RATES = [
+    ("The interval covers the truth", "interval_coverage", 0.93, 1),
+    ("There is no interval", "no_interval", 0.05, -1),
+    ("False `above_chance`", "false_above_chance", 0.05, -1),
+    ("False `inflated`", "false_inflated", 0.05, -1),
+    ("False `time`", "false_shows_time", 0.05, -1),
+    ("False `session`", "false_shows_session", 0.05, -1),
+    ("False `identity`", "false_shows_identity", 0.05, -1),
+    ("Known people shown below chance", "false_known_below_chance", 0.05, -1),
+    ("False p ≤ .05 on random windows", "false_p_random_window", 0.05, -1),
+    ("False p ≤ .05 held out", "false_p_subject_held_out", 0.05, -1),
+    ("`above_chance` with only a shared effect of 1", "found_above_chance", 0.9, 1),
+    ("`inflated` with a planted gap", "found_inflated", 0.95, 1),
+    ("The ladder names identity", "found_names_identity", 0.95, 1),
+    ("The ladder names time", "found_names_time", 0.95, 1),
+    ("The ladder names session", "found_names_session", 0.95, 1),
 ]
 COLUMNS = {
     "name": "Case",
@@ -45,6 +44,8 @@ COLUMNS = {
     "interval_width": "Width",
     "bootstrap_coverage": "Bootstrap coverage",
     "bootstrap_width": "Bootstrap width",
+    "resampled_t_coverage": "Resampled t coverage",
+    "resampled_t_width": "Resampled t width",
     "above_chance": "Above chance",
     "gap": "Gap",
     "gap_coverage": "Gap coverage",
@@ -57,49 +58,78 @@ COLUMNS = {
 
 def run(cases: list[Path], seed: int, page: Path, table: Path) -> None:
     results = [read_json(path) for path in cases]
-    write_tsv(table, pd.DataFrame(results).drop(columns="case"))
     lines = [
-        f"Seed {seed}. A rate near .95 has a Monte Carlo standard error of "
-        + listing(
-            f"{_standard_error(0.95, count):.3f} with {count:,} cohorts"
-            for count in sorted({r[key] for r in results for key in ("cohorts", "gap_cohorts")})
-        )
-        + f". A target counts as met within {STANDARD_ERRORS} such errors.",
-        "",
-        *_table(["Target", "Asked", "Cases", "Worst", "Missed in"], list(judge(results))),
-        "",
-        *_table(list(COLUMNS.values()), [[_cell(r[key]) for key in COLUMNS] for r in results]),
+        f"Seed {seed}. Rates from simulations are themselves uncertain, so a case is listed as a "
+        f"miss only if it lies more than {STANDARD_ERRORS} standard errors on the wrong side of "
+        "its target. The worst case is given whatever its rate."
     ]
-    if absent := [name for name in CASES if name not in {r["name"] for r in results}]:
+    every = []
+    for key, title in SETS.items():
+        cohorts = [row for result in results if result["set"] == key for row in result["cohorts"]]
+        if not cohorts:
+            continue
+        kinds = by_kind(cohorts)
+        overall = rates_of(cohorts)
+        listed = [overall | {"name": EVERY_DESIGN}] * (key == "random") + kinds
+        every += [{"name": entry["name"], "set": key} | entry for entry in listed]
+        shown = [column for column in COLUMNS if any(entry[column] is not None for entry in listed)]
+        lines += [
+            *("", f"## {title}", ""),
+            *_table(["Target", "Asked", "Overall", "Worst", "Missed in"], judge(overall, kinds)),
+            "",
+            *_table([COLUMNS[c] for c in shown], ([_cell(e[c]) for c in shown] for e in listed)),
+        ]
+    write_tsv(table, pd.DataFrame(every).drop(columns="counts", errors="ignore"))
+    if absent := [name for name in JOBS if name not in {path.stem for path in cases}]:
         lines += ["", f"Not run: {listing(absent)}. The settings under `validation` choose cases."]
     page.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def judge(results: list[Json]) -> Iterator[list[str]]:
+def by_kind(cohorts: list[Json]) -> list[Json]:
+    """The rates of each listed case, or of each kind of design."""
+    members = defaultdict(list)
+    for row in cohorts:
+        for kind in row["kinds"]:
+            members[kind].append(row)
+    return [{"name": kind} | rates_of(rows) for kind, rows in members.items()]
+
+
+def judge(overall: Json, kinds: list[Json]) -> Iterator[list[str]]:
     """One row for each target that some case bears on."""
-    for question, applies, column, target, sign in RATES:
-        size = "cohorts" if column in ("interval_coverage", "above_chance") else "gap_cohorts"
-        own = [r for r in results if applies(Case(**r["case"])) and r[column] is not None]
-        missed = [
-            f"{r['name']} ({r[column]:.3f})"
-            for r in own
-            if sign * (target - r[column]) > STANDARD_ERRORS * _standard_error(target, r[size])
+    for question, column, target, sign in RATES:
+        if own := [entry for entry in kinds if entry[column] is not None]:
+            allowed = STANDARD_ERRORS * math.sqrt(target * (1 - target))
+            missed = [
+                _named(entry, column)
+                for entry in own
+                if sign * (target - entry[column]) > allowed / math.sqrt(entry["counts"][column])
+            ]
+            yield [
+                question,
+                f"{'≥' if sign > 0 else '≤'} {target}",
+                f"{_cell(overall[column])} of {overall['counts'][column]:,}",
+                _named(min(own, key=lambda entry: sign * entry[column]), column),
+                listing(missed, 20) or "none",
+            ]
+    if own := [entry for entry in kinds if entry["interval_width"]]:
+        mean = float(np.mean([entry["interval_width"] for entry in own]))
+        # A listed case is one design, so only the mean of them all has to be that narrow.
+        is_one_design_each = sum(entry["cohorts"] for entry in kinds) == overall["cohorts"]
+        most = LARGEST_WIDTH if is_one_design_each else MEAN_WIDTH
+        wide = [_named(e, "interval_width") for e in own if e["interval_width"] > most]
+        mean = mean if is_one_design_each else overall["interval_width"]
+        yield [
+            "Relative width",
+            f"≤ {MEAN_WIDTH}" + f" on average, ≤ {most} each" * is_one_design_each,
+            _cell(mean),
+            _named(max(own, key=lambda entry: entry["interval_width"]), "interval_width"),
+            listing(["the mean"] * (mean > MEAN_WIDTH) + wide, 20) or "none",
         ]
-        if own:
-            worst = sign * min(sign * r[column] for r in own)
-            asked = f"{'≥' if sign > 0 else '≤'} {target}"
-            yield [question, asked, str(len(own)), _cell(worst), listing(missed, 20) or "none"]
-    if widths := {r["name"]: r["interval_width"] for r in results if r["interval_width"]}:
-        mean, count = float(np.mean(list(widths.values()))), str(len(widths))
-        wide = [f"{name} ({width:.2f})" for name, width in widths.items() if width > LARGEST_WIDTH]
-        overall = "the mean" if mean > MEAN_WIDTH else "none"
-        yield ["Mean relative width", f"≤ {MEAN_WIDTH}", count, _cell(mean), overall]
-        largest = _cell(max(widths.values()))
-        yield ["Relative width", f"≤ {LARGEST_WIDTH}", count, largest, listing(wide, 20) or "none"]
 
 
-def _standard_error(rate: float, cohorts: int) -> float:
-    return math.sqrt(rate * (1 - rate) / cohorts)
+def _named(entry: Json, column: str) -> str:
+    count = entry["counts"].get(column)
+    return f"{entry['name']} ({_cell(entry[column])}{f' of {count:,}' if count else ''})"
 
 
 def _cell(value: object) -> str:
@@ -108,5 +138,5 @@ def _cell(value: object) -> str:
     return "–" if value is None else str(value)
 
 
-def _table(headers: list[str], rows: list[list[str]]) -> list[str]:
+def _table(headers: list[str], rows: Iterator[list[str]]) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows)]

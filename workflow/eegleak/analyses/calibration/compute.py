@@ -17,7 +17,7 @@ from eegleak.evaluation.scores import person_recalls
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
 from eegleak.statistics.refits import held_out_draws
-from eegleak.statistics.rungs import near
+from eegleak.statistics.timeline import Timeline
 
 SIZES = (0, 1, 2, 5, 10, 20)
 DRAWS = 3
@@ -75,7 +75,7 @@ def calibration_folds(design: Design, held_out: Folds) -> dict[int, Folds]:
         first = rank < sizes[-1]
         if design.level == "window":  # the rest of a trial is no new data
             first = np.isin(design.label_unit, design.label_unit[first])
-        later = ~near(design, first[None])[0] & ~np.isin(design.origin, _copied(design))
+        later = ~Timeline(design).near(first[None])[0] & ~np.isin(design.origin, _copied(design))
         testable = design.counts_in(later)
         if 2 * testable.all(axis=1).sum() > len(design.subjects):
             test = held_out.test & later

@@ -41,6 +41,11 @@ def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:
     X = pd.concat(columns, axis=1).astype(float)
     if X.nunique().max() < 2:
         raise NotApplicable(f"{listing(names)} is the same or empty for everyone")
+    if design.counts.all() and X.groupby(design.subject).nunique().max(axis=None) <= 1:
+        raise NotApplicable(
+            "everyone has every class, so what stays the same within a person, such as "
+            f"{listing(names)}, cannot tell the classes apart"
+        )
     learner = Learner("covariates", logistic(), X.to_numpy(), design.y, seed)
     draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
     recalls = np.array([person_recalls(design, learner.predict(draw)) for draw in draws])

@@ -12,7 +12,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.signal.channels import scalp_positions
-from eegleak.statistics.rungs import can_block, time_blocks
+from eegleak.statistics.timeline import Timeline
 
 FOLDS = 4
 
@@ -21,11 +21,9 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
     design, features = cohort.design, cohort.features
     if np.median(design.counts.sum(axis=1)) < 2:
         raise NotApplicable("most people have one window")
-    rng, is_blocked = stream(seed, "identity map"), can_block(design, FOLDS)
-    if is_blocked:
-        folds = time_blocks(design, FOLDS, rng)
-    else:
-        folds = Folds.partition(deal(design.subject, FOLDS, rng), np.arange(len(design)))
+    rng = stream(seed, "identity map")
+    blocks = time_blocks(design, rng)
+    folds = blocks or Folds.partition(deal(design.subject, FOLDS, rng), np.arange(len(design)))
     folds = affordable(folds, design)
 
     def confusion(columns: list[str], folds: Folds) -> np.ndarray:
@@ -39,7 +37,7 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
     across = across_recordings(design)
     by_channel, by_band = feature_groups(list(features), bands)
     result = IdentityMap(
-        time_blocked=is_blocked,
+        time_blocked=blocks is not None,
         chance=1 / len(design.subjects),
         accuracy=accuracy(whole),
         bands={name: accuracy(confusion(c, folds)) for name, c in by_band.items()},
@@ -48,6 +46,17 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
         across_recordings=accuracy(confusion(list(features), across)) if across else None,
     )
     return Results(identity_map=result, findings=list(lookalikes(design, whole)))
+
+
+def time_blocks(design: Design, rng: np.random.Generator) -> Folds | None:
+    """Stretches of time, if most tested people then still have windows in training."""
+    if design.start is None:
+        return None
+    blocks = Timeline(design).blocks(np.ones(FOLDS), rng)
+    known = sum(np.isin(design.subject[b], design.subject[a]).sum() for a, b in blocks.rows())
+    used = blocks.test.any(axis=1)
+    is_enough = 2 * known > len(design) and blocks.train.any(axis=1).all()
+    return Folds(blocks.train[used], blocks.test[used], blocks.units) if is_enough else None
 
 
 def across_recordings(design: Design) -> Folds | None:

@@ -11,7 +11,10 @@ from eegleak.models.costs import DRAWS
 
 
 class Ladder(Record):
-    """The score on each rung, then the fall at each step. What the design lacks is null."""
+    """The score on each rung, then the fall at each step. What the design lacks is null.
+
+    `left_out` gives the reason for each such rung.
+    """
 
     mixed: float
     blocked: float | None
@@ -23,6 +26,7 @@ class Ladder(Record):
     largest_part: Literal["time", "session", "identity"] | None
     draws: int
     train_windows: float | None
+    left_out: dict[str, str] = {}
 
 
 class ClassifierLadder(Ladder):

@@ -7,13 +7,13 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import read_json
 from eegleak.core.results import Skipped
-from eegleak.statistics.intervals import estimate
-from eegleak.statistics.refits import Refits, by_classifier
+from eegleak.statistics.intervals import estimate, fall
+from eegleak.statistics.refits import RUNGS, Refits, by_classifier
 
-RUNGS = ("mixed", "blocked", "other_session", "unseen")
 # Each part is the fall onto a rung from the one above it.
 PARTS = {"time": "blocked", "session": "other_session", "identity": "unseen"}
-TOO_RARE = "a class is too rare to stay in training on every rung"
+# See `fall`. With a half, a part needs at least a plain t test over people to be shown.
+LASTING_VARIANCE = 0.5
 
 
 def run(cohort: Cohort, draws: list[Path]) -> Results:
@@ -21,10 +21,10 @@ def run(cohort: Cohort, draws: list[Path]) -> Results:
     skipped = [entry for result in results for entry in result.get("skipped", ())]
     entries = []
     for name, refits in by_classifier(results).items():
-        if "mixed" in refits.recalls:
-            entries.append(ClassifierLadder(classifier=name, **dict(ladder(cohort.design, refits))))
-        else:
-            skipped.append(Skipped(analysis="ladder", classifier=name, reason=TOO_RARE))
+        entries.append(ClassifierLadder(classifier=name, **dict(ladder(cohort.design, refits))))
+        if "blocked" in refits.left_out and cohort.design.start is not None:
+            reason = f"the rung that is blocked in time, since {refits.left_out['blocked']}"
+            skipped.append(Skipped(analysis="ladder", reason=reason))
     return Results(ladder=entries, skipped=skipped)
 
 
@@ -32,7 +32,7 @@ def ladder(design: Design, refits: Refits) -> Ladder:
     rungs = {name: refits.recalls[name] for name in RUNGS if name in refits.recalls}
     above = dict(zip(list(rungs)[1:], rungs.values(), strict=False))
     parts = {
-        part: estimate(design, above[rung] - rungs[rung]).as_difference()
+        part: fall(design, above[rung], rungs[rung], LASTING_VARIANCE).as_difference()
         for part, rung in PARTS.items()
         if rung in rungs
     }
@@ -43,4 +43,5 @@ def ladder(design: Design, refits: Refits) -> Ladder:
         largest_part=max(shown, key=lambda name: parts[name]["value"], default=None),
         draws=len(rungs["unseen"]),
         train_windows=refits.train_windows,
+        left_out=refits.left_out,
     )

@@ -7,7 +7,7 @@ from eegleak.core.files import Json
 from eegleak.evaluation.budget import Budget
 from eegleak.models.building import Classifier
 from eegleak.models.costs import DRAWS
-from eegleak.statistics.refits import refit_draw
+from eegleak.statistics.refits import STIMULUS_FOLDS, refit_draws
 
 
 def run(
@@ -17,11 +17,14 @@ def run(
     folds: int,
     draw: int,
     is_asked_for: bool,
+    stimulus_folds: int = STIMULUS_FOLDS,
 ) -> Json:
     learner, is_dear = budget.learner(classifier, cohort)
     if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
         return {}
-    made = refit_draw(cohort.design, learner.predict, folds, classifier.seed, draw)
+    (made,) = refit_draws(
+        cohort.design, learner.predict_each, folds, classifier.seed, [draw], stimulus_folds
+    )
     made["recalls"] = {
         name: np.where(np.isnan(values), None, values) for name, values in made["recalls"].items()
     }

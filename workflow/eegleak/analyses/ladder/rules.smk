@@ -3,6 +3,8 @@
 from eegleak.analyses.ladder import draws_of
 from eegleak.models.costs import DRAWS
 
+CROSSED = SETTINGS.protocols.stimulus_held_out
+
 
 rule draw:
     input:
@@ -25,6 +27,7 @@ rule draw:
             **PLAN.refitting(w.classifier, "ladder"),
             folds=FOLDS,
             draw=int(w.part),
+            **({"stimulus_folds": CROSSED.folds} if CROSSED else {}),
             is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
         ),
     run:

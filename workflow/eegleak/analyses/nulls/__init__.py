@@ -25,6 +25,8 @@ class Null(Record):
     permuted: str
     splits: int
     values: list[float]
+    keeps_shares: bool = True
+    windows: int | None = None
 
 
 class Results(Sections):

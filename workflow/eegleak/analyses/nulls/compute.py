@@ -36,6 +36,8 @@ def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
             exhaustive=len(null) + 1 == permutations.count,
             permuted=permutations.description,
             splits=splits,
+            keeps_shares=permutations.keeps_shares,
+            windows=len(permutations.rows),
             values=np.round(null, 4),
         )
         for (classifier, protocol, splits), (observed, *null) in scores.items()

@@ -21,8 +21,11 @@ def run(
 ) -> Json:
     permutations = Permutations(cohort.design, classifier.seed)
     learner, _ = budget.learner(classifier, cohort, hundreds=True)
-    folds = label_free_folds(cohort.design, protocol, options, classifier.seed)
-    labels = permutations.arrangements(start, stop)
+    rows = permutations.rows
+    if len(rows) < len(cohort.design):
+        learner = learner.subset(rows)
+    folds = label_free_folds(cohort.design.subset(rows), protocol, options, classifier.seed)
+    labels = permutations.arrangements(start, stop)[:, rows]
     fast = FAST_PATHS.get(classifier.name)
     scores = permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0)
     entry = {"classifier": classifier.name, "protocol": protocol, "splits": len(folds)}

@@ -1,5 +1,6 @@
 """The job that scores each person from the saved predictions, and writes per_subject.tsv."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.evaluation.saved_predictions import read_predictions
 from eegleak.evaluation.scores import person_recalls
-from eegleak.statistics.intervals import bootstrap_mean
+from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
 
 COLUMNS = [
     "subject",
@@ -59,15 +60,29 @@ def run(
         )
         rows.append(people.assign(score=people[metric])[COLUMNS])
         scores = people.set_index("subject")[metric].dropna()
+        stratum = np.zeros(len(scores), int)
+        weights = np.ones(len(scores))
+        if metric == "share_correct":
+            # A model that always names the larger class is right for most people, so a plain mean
+            # would lie above chance. Each class gets the same weight instead.
+            stratum = design.counts.argmax(axis=1)
+            weights = (design.shares / design.shares.sum(axis=0)).sum(axis=1)
+            shares = design.shares
+        else:
+            recalls = recalls[design.counts.all(axis=1)]
+            shares = np.ones(recalls.shape)
         entries.append(
             PersonScores(
                 classifier=path.stem,
                 metric=metric,
                 subjects=len(scores),
-                **scores.agg(["mean", "median", "min", "max"]).to_dict(),
-                sd=scores.std(),
+                mean=balanced_mean(recalls, shares),
+                median=_weighted_median(scores.to_numpy(), weights),
+                min=scores.min(),
+                max=scores.max(),
+                sd=math.sqrt(np.cov(scores, aweights=weights)),
                 below_chance=int((scores < design.chance - 1e-12).sum()),
-                ci=bootstrap_mean(scores.to_numpy(), stream(seed, "bootstrap")),
+                ci=bootstrap_interval(recalls, shares, stratum, stream(seed, "bootstrap")),
                 values=scores.to_dict(),
             )
         )
@@ -77,3 +92,9 @@ def run(
     lacking = [name for name in classifiers if name not in [path.stem for path in predictions]]
     skipped = [Skipped(analysis="per_subject", classifier=name, reason=reason) for name in lacking]
     return Results(per_subject=entries, skipped=skipped)
+
+
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    """Midway between the lower and the upper one, as for a plain median."""
+    halves = [0.5 - 1e-9, 0.5 + 1e-9]
+    return float(np.quantile(values, halves, weights=weights, method="inverted_cdf").mean())

@@ -7,10 +7,18 @@ from eegleak.core.record import Record
 from eegleak.core.results import Estimate, Sections
 
 
+class NewStimuli(Estimate):
+    """The score on new people with new stimuli."""
+
+    above_chance: bool | None
+
+
 class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
 
-    `smallest_shown` is about the lowest score that would have been told from chance.
+    `gap` is `window_split` less `new_subjects`. `smallest_shown` is about the lowest score that
+    would have been told from chance. `within_people` is the score on new people with each class
+    of each person counting equally, where that differs.
     """
 
     classifier: str
@@ -25,6 +33,9 @@ class Verdict(Record):
     gap_basis: Literal["ladder", "protocols"] | None
     known_basis: Literal["blocked", "other_session"] | None
     text: str
+    window_split: float | None = None
+    within_people: Estimate | None = None
+    new_stimuli: NewStimuli | None = None
 
 
 class Best(Record):

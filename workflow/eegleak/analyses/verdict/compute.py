@@ -1,5 +1,6 @@
 """The verdict from each person's recalls, for the workflow, the Python interface and validation."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from scipy import special
@@ -11,9 +12,17 @@ from eegleak.core.files import Json, read_json
 from eegleak.core.results import Skipped
 from eegleak.core.wording import with_interval
 from eegleak.evaluation.saved_predictions import read_predictions
-from eegleak.evaluation.scores import person_recalls
-from eegleak.statistics.intervals import Estimate, estimate
-from eegleak.statistics.refits import Refits, by_classifier
+from eegleak.statistics.intervals import Estimate, crossed_estimate, estimate, fall, within_people
+from eegleak.statistics.refits import Refits, by_classifier, recalls_of
+
+SAVED = {
+    "subject_held_out": "held_out",
+    "random_window": "windows",
+    "stimulus_held_out": "new_stimuli",
+}
+# See `fall`. With a quarter, one or two odd people of twelve cannot make a gap by themselves.
+LASTING_VARIANCE = 0.25
+VISIBLE_DIFFERENCE = 0.01
 
 
 def run(
@@ -30,15 +39,17 @@ def run(
         refits = refitted.get(name)
         if refits is None:
             saved = {
-                path.parent.name: person_recalls(design, read_predictions(path, cohort))[None]
+                SAVED[path.parent.name]: read_predictions(path, cohort)
                 for path in predictions
                 if path.stem == name
             }
-            if "subject_held_out" not in saved:
+            if "held_out" not in saved:
                 reason = "it needs predictions for the protocol subject_held_out"
                 skipped.append(Skipped(analysis="verdict", classifier=name, reason=reason))
                 continue
-            refits = Refits({"held_out": saved.pop("subject_held_out"), **saved})
+            refits = Refits(
+                {n: recalls_of(design, n, made)[None] for n, made in saved.items() if len(made.row)}
+            )
         entry = verdict(design, refits, name)
         if is_simulated:
             entry.text = f"Simulated data. {entry.text}"
@@ -51,19 +62,21 @@ def run(
 
 
 def verdict(design: Design, refits: Refits, name: str) -> Verdict:
-    """Without the ladder's rungs, the gap is that between the two protocols' saved predictions."""
+    """The claims, from each person's recalls. `refits` may be one draw of saved predictions."""
     recalls = refits.recalls
     new = estimate(design, recalls["held_out"])
-    falls = basis = None
-    if "mixed" in recalls:
-        falls, basis = recalls["mixed"] - recalls["unseen"], "ladder"
-    elif "random_window" in recalls:
-        falls, basis = recalls["random_window"] - recalls["held_out"], "protocols"
-    gap = None if falls is None else estimate(design, falls).as_difference()
+    window_split = gap = basis = None
+    if "windows" in recalls:
+        window_split = estimate(design, recalls["windows"]).value
+        falls = fall(design, recalls["windows"], recalls["held_out"], LASTING_VARIANCE)
+        # Random splits can miss a person, who then has no pair but counts on new people.
+        gap = replace(falls, value=window_split - new.value).as_difference()
+        basis = "ladder" if "mixed" in recalls else "protocols"
     known = next((rung for rung in ("blocked", "other_session") if rung in recalls), None)
     score = new.as_score()
-    entry = {
+    entry: Json = {
         "new_subjects": score,
+        "window_split": window_split,
         "known_subjects": estimate(design, recalls[known]).as_score() if known else None,
         "gap": gap,
         "above_chance": score["ci"][0] > design.chance if score["ci"] else None,
@@ -74,7 +87,16 @@ def verdict(design: Design, refits: Refits, name: str) -> Verdict:
         "gap_basis": basis,
         "known_basis": known,
     }
-    return Verdict(classifier=name, **entry, text=_text(entry, name, len(design.subjects)))
+    within = within_people(design, recalls["held_out"])
+    if within and abs(within.value - new.value) >= VISIBLE_DIFFERENCE:
+        entry["within_people"] = within.as_score()
+    if "new_stimuli" in recalls:
+        crossed = crossed_estimate(design, recalls["new_stimuli"]).as_score()
+        is_above = crossed["ci"][0] > design.chance if crossed["ci"] else None
+        entry["new_stimuli"] = crossed | {"above_chance": is_above}
+    elif design.stimulus is not None:
+        entry["new_stimuli"] = None
+    return Verdict(classifier=name, **entry, text=_text(entry, name, design))
 
 
 def best_of(estimates: dict[str, Estimate], chance: float) -> Best:
@@ -97,14 +119,16 @@ def _smallest_shown(score: Json, chance: float) -> float | None:
     return float(special.expit(special.logit(chance) + half))
 
 
-def _text(entry: Json, name: str, people: int) -> str:
+def _text(entry: Json, name: str, design: Design) -> str:
     new, gap, chance = entry["new_subjects"], entry["gap"], f"chance ({entry['chance']:.3f})"
-    score = with_interval(new, f"{people} people")
+    score = with_interval(new, f"{len(design.subjects)} people")
     text = f"On people it had not seen, {name} scored a balanced accuracy of {score}"
     if entry["above_chance"] is None:
         text += f". There are too few people for an interval, or for a test against {chance}."
     else:
         text += f", which is {'' if entry['above_chance'] else 'not shown to be '}above {chance}."
+    if design.stimulus is not None:
+        text += f" {_about_stimuli(entry['new_stimuli'], design.stimulus.max() + 1)}"
     if gap is None:
         return f"{text} Whether a window split inflates this could not be tested."
     size = with_interval(gap)
@@ -113,3 +137,12 @@ def _text(entry: Json, name: str, people: int) -> str:
     if not entry["inflated"]:
         return f"{text} A window split is not shown to inflate the score: it differs by {size}."
     return f"{text} Splitting windows at random inflates the score by {size}."
+
+
+def _about_stimuli(score: Json | None, stimuli: int) -> str:
+    if score is None:
+        return "That holds only for these stimuli, since a score on new ones could not be had."
+    text = f"With new stimuli as well, it scored {with_interval(score, f'{stimuli} stimuli')}"
+    if score["above_chance"] is None:
+        return f"{text}, which so few cannot test."
+    return f"{text}, which is {'' if score['above_chance'] else 'not shown to be '}above chance."

@@ -13,8 +13,9 @@ def draw(summary: Json) -> dict[str, Figure]:
         for key, shift, colour, marker, label in (
             ("new_subjects", -0.14, style.BLUE, "s", "New people"),
             ("known_subjects", 0.14, style.GREEN, "^", "New data from known people"),
+            ("new_stimuli", 0, style.RED, "X", "New people and new stimuli"),
         ):
-            if entry[key]:
+            if entry.get(key):
                 marks.point(
                     axes, place + shift, entry[key], True, color=colour, marker=marker, label=label
                 )

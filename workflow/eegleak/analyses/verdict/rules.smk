@@ -2,7 +2,7 @@ rule verdict:
     input:
         **COHORT,
         draws=EVERY_DRAW,
-        predictions=for_each_evaluation(rules.evaluate.output.predictions, COMPARED),
+        predictions=for_each_evaluation(rules.evaluate.output.predictions, [*COMPARED, "stimulus_held_out"]),
     output:
         result=f"{WORK}/verdict.json",
     log:

@@ -1,0 +1,113 @@
+"""The verdict on arrays in memory."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from eegleak.analyses.ladder.compute import ladder
+from eegleak.analyses.verdict import compute as verdicts
+from eegleak.api.arguments import check, window_table
+from eegleak.cohort import checks
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError
+from eegleak.core.files import Json
+from eegleak.core.findings import Finding
+from eegleak.evaluation.learner import Learner
+from eegleak.models.building import seeded
+from eegleak.models.classic import logistic
+from eegleak.sources import ids, people
+from eegleak.statistics.refits import Refits, refit_draws
+
+SAMPLES_FOR_CHECKS = 1000
+
+
+def verdict(
+    features: ArrayLike,
+    labels: ArrayLike,
+    subjects: ArrayLike,
+    estimator: Any = None,
+    *,
+    recordings: ArrayLike | None = None,
+    sessions: ArrayLike | None = None,
+    trials: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    families: ArrayLike | None = None,
+    stimuli: ArrayLike | None = None,
+    sites: ArrayLike | None = None,
+    distinct_ids: bool = False,
+    time_gap: int = checks.TABLE_GAP_WINDOWS,
+    folds: int = 6,
+    repeats: int = 10,
+    seed: int = 42,
+) -> Json:
+    """Say what a classifier scores on new people, and whether a window split inflates that.
+
+    Every array has one row a window. `estimator` is any scikit-learn classifier or pipeline, by
+    default the built-in logistic regression; put all scaling and selection inside it. `times`
+    (seconds within a recording) allows the score on new data from known people, whose time
+    blocks are `time_gap` windows apart. People who share a value of `families` stay in one fold.
+    `stimuli` adds the score on new people with new stimuli. Ids such as 3 and 3.0 are refused
+    unless `distinct_ids` says that they are different people.
+
+    Returns a dict like an entry of `verdict` in summary.json, with `ladder` and `findings` added.
+    """
+    held_out = {"subject_held_out": {"folds": folds}}
+    check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out)
+    X = np.asarray(features, dtype=float)
+    if X.ndim < 2 or np.isinf(X).any():
+        raise InputError("features: give one row of finite numbers for each window.")
+    named = {"label": labels, "subject": subjects, "recording": recordings, "session": sessions}
+    named |= {"trial": trials, "onset": times, "family": families, "stimulus": stimuli}
+    windows = window_table(len(X), named | {"site": sites})
+    findings = _check_ids(windows, distinct_ids)
+    X = X[windows["row"]]
+
+    table = pd.DataFrame(X if X.ndim == 2 else X.reshape(len(X), -1)[:, :SAMPLES_FOR_CHECKS])
+    if isinstance(features, pd.DataFrame) and features.columns.is_unique:
+        table.columns = features.columns
+    table = table.rename(columns=str)
+    copies, noted = checks.of_features(windows, table, "leave it out of the features")
+    design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
+    design.check_people_can_be_held_out("subjects")
+    findings += [*noted, *checks.of_design(windows, design, None)]
+
+    name = "logistic" if estimator is None else type(estimator).__name__
+    model = seeded(logistic() if estimator is None else estimator, seed)
+    predict = Learner(name, model, X, design.y, seed).predict_each
+    refits = Refits.of(refit_draws(design, predict, folds, seed, range(repeats)))
+    entry = verdicts.verdict(design, refits, name)
+    entry.text = " ".join([entry.text, *_caveats(findings)])
+    return {
+        **entry.model_dump(),
+        "ladder": ladder(design, refits).model_dump(),
+        "findings": [found.model_dump() for found in findings],
+    }
+
+
+def _check_ids(windows: pd.DataFrame, distinct: bool) -> list[Finding]:
+    """Refuse what the workflow refuses, and tidy the ids in place as it does."""
+    declaration = "pass distinct_ids=True"
+    findings = []
+    for column, argument in (("subject", "subjects"), ("stimulus", "stimuli")):
+        if column in windows:
+            findings += ids.check_ids(argument, windows[column], column, distinct, declaration)
+            windows[column] = windows[column].str.strip().str.normalize("NFC")
+    ids.check_labels("labels", windows["label"].unique())
+    if "family" in windows:
+        cells = windows["family"].str.strip().replace("", None)
+        ids.check_ids("families", cells.dropna(), "family", distinct, declaration)
+        windows["family"], noted = people.families("families", windows["subject"], cells, distinct)
+        findings += noted
+    return findings
+
+
+def _caveats(findings: list[Finding]) -> list[str]:
+    threats = dict.fromkeys(found.code for found in findings if found.is_threat)
+    warning = f"Before you quote this, read the findings: {', '.join(threats)}."
+    return [
+        *[warning] * bool(threats),
+        "eegleak cannot see steps that were fitted beforehand, so this assumes that no scaling, "
+        "PCA, selection or pretraining was fitted across subjects to make these features.",
+    ]

@@ -1,0 +1,79 @@
+"""The protocols as scikit-learn splitters."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import BaseCrossValidator
+
+from eegleak.api.arguments import check, window_table
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError
+from eegleak.evaluation.protocols import make_folds
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+class _Protocol(BaseCrossValidator):
+    """A protocol as a scikit-learn splitter. Pass the subjects as `groups`."""
+
+    __metadata_request__split = {"groups": True}  # noqa: RUF012
+    _name: str
+
+    def split(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Iterator[Split]:
+        if y is None or (groups is None and self._name != "random_window"):
+            raise InputError(
+                f"{type(self).__name__}: pass the labels as y and the subjects as groups."
+            )
+        options = {key: value for key, value in vars(self).items() if key in self._options()}
+        seed = getattr(self, "seed", 0)
+        check(seed=seed, protocols={self._name: options})
+        subjects = np.zeros(np.shape(y)[0], int) if groups is None else groups
+        # Unlike the workflow's table, these rows stay in the caller's order.
+        design = Design.of(
+            window_table(np.shape(X)[0], {"label": y, "subject": subjects}).sort_values("row")
+        )
+        if self._name != "random_window":
+            design.check_people_can_be_held_out("groups")
+        yield from make_folds(design, self._name, options, seed).rows()
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(list(self.split(y if X is None else X, y, groups)))
+
+    def _options(self) -> tuple[str, ...]:
+        return ("folds",) if getattr(self, "folds", None) else ("splits", "test_size")
+
+
+class RandomWindowSplit(_Protocol):
+    """Stratified splits of windows, whoever they are from: `splits` shuffles, or k `folds`."""
+
+    _name = "random_window"
+
+    def __init__(
+        self, splits: int = 10, test_size: float = 0.2, folds: int | None = None, seed: int = 42
+    ) -> None:
+        self.splits, self.test_size, self.folds, self.seed = splits, test_size, folds, seed
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.folds or self.splits
+
+
+class SubjectHeldOut(_Protocol):
+    """Folds of whole people, stratified by their classes. Few people can mean fewer folds."""
+
+    _name = "subject_held_out"
+
+    def __init__(self, folds: int = 6, seed: int = 42) -> None:
+        self.folds, self.seed = folds, seed
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.folds if groups is None else super().get_n_splits(X, y, groups)
+
+
+class LeaveOneSubjectOut(_Protocol):
+    """One split for each person."""
+
+    _name = "leave_one_subject_out"

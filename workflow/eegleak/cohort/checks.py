@@ -1,0 +1,53 @@
+"""The checks of a window table that the workflow and `eegleak.verdict` share."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from eegleak.cohort import columns
+from eegleak.cohort.confounds import confounds
+from eegleak.core.design import Design
+from eegleak.core.errors import listing
+from eegleak.core.findings import Finding, finding
+
+TABLE_GAP_WINDOWS = 4
+
+
+def of_features(
+    windows: pd.DataFrame, features: pd.DataFrame, remedy: str | None
+) -> tuple[list[columns.Copy], list[Finding]]:
+    """The recordings that are copies of each other, and the findings.
+
+    `remedy` says how to leave a column out. Features that eegleak computed itself have none, and
+    are not suspected of being ids or labels.
+    """
+    suspects = list(columns.suspect_features(windows, features, remedy)) if remedy else []
+    genuine = features.drop(columns=[suspect["column"] for suspect in suspects])
+    copies, findings = columns.find_copies(windows, genuine)
+    return copies, [*findings, *suspects, *columns.missing_values(features)]
+
+
+def of_design(
+    windows: pd.DataFrame, design: Design, recordings: pd.DataFrame | None
+) -> Iterator[Finding]:
+    """`recordings` is as for `confounds`."""
+    yield from confounds(windows, design, recordings)
+    lacking = [
+        s for s, counts in zip(design.subjects, design.counts, strict=True) if not counts.all()
+    ]
+    if lacking and design.level != "subject":
+        yield finding(
+            "missing_class",
+            f"{len(lacking)} of {len(design.subjects)} people lack a class ({listing(lacking)}). "
+            "They count towards the classes that they have.",
+            lacking,
+        )
+    in_time = windows.sort_values("onset")
+    earlier = in_time.assign(end=in_time["onset"] + in_time["duration"])
+    ends = earlier.groupby(["subject", "recording"])["end"].shift()
+    if overlapping := int((ends - in_time["onset"] > 0.01 * in_time["duration"]).sum()):
+        yield finding(
+            "overlapping_windows",
+            f"{overlapping:,} windows overlap the one before, so a window split has the same "
+            "samples in training and test. Time-blocked and held-out splits share none.",
+        )

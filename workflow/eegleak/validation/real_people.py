@@ -1,0 +1,68 @@
+"""The job that draws small cohorts of real people, with their real labels."""
+
+import numpy as np
+
+from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design, rank_within
+from eegleak.core.errors import InputError
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds
+from eegleak.core.seeds import stream
+from eegleak.evaluation.learner import Learner
+from eegleak.evaluation.scores import person_recalls
+from eegleak.models import classic
+from eegleak.models.fast_forest import BalancedForest
+from eegleak.statistics.bootstrap import balanced_mean
+from eegleak.statistics.refits import Refits, held_out_draws
+from eegleak.validation import trial
+from eegleak.validation.cases import RealCase
+
+# These three keep hundreds of cohorts affordable.
+WINDOWS_A_PERSON = 15
+DRAWS = 2
+TREES = 25
+
+
+def run(name: str, case: RealCase, cohorts: int, seed: int, cohort: Cohort) -> Json:
+    everyone = cohort.design
+    if everyone.level != "subject" or len(everyone.subjects) < 2 * case.subjects:
+        raise InputError(
+            f"validation.{case.real}: this case needs one label a person and at least "
+            f"{2 * case.subjects} people. Name the results of a run on that data set."
+        )
+    keys = stream(seed, "validation", case.real).random(len(everyone))
+    rows = np.flatnonzero(rank_within(everyone.subject, keys) < WINDOWS_A_PERSON)
+    everyone = everyone.subset(rows)
+    model = (
+        BalancedForest(TREES, seed) if case.model == "forest" else getattr(classic, case.model)()
+    )
+    learner = Learner(case.model, model, cohort.features.to_numpy()[rows], everyone.y, seed)
+    alike = {"design": name, "kinds": [name], "must": [], "must_not": []}
+    drawn = [
+        _cohort(everyone, learner, case.subjects, stream(seed, "validation", name, index)) | alike
+        for index in range(max(10, round(cohorts * case.share_of_cohorts)))
+    ]
+    return {"set": "real", "cohorts": drawn}
+
+
+def _cohort(everyone: Design, learner: Learner, people: int, rng: np.random.Generator) -> Json:
+    """The truth is what the cohort's models score on the people who were left over."""
+    label = everyone.counts.argmax(axis=1)
+    each = np.round(people * np.bincount(label) / len(label))
+    is_in = (rank_within(label, rng.random(len(label))) < each[label])[everyone.subject]
+    rows = np.flatnonzero(is_in)
+    design = everyone.subset(rows)
+    draws = held_out_draws(design, trial.FOLDS, int(rng.integers(2**32)), DRAWS)
+    recalls = []
+    for folds in draws:
+        train, test = np.zeros((2, len(folds), len(everyone)), dtype=bool)
+        train[:, rows], test[:, rows] = folds.train, folds.test
+        made = learner.predict(Folds(train, test | ~is_in, everyone.group))
+        recalls.append(person_recalls(everyone, made))
+    inside = np.isin(np.arange(len(label)), everyone.subject[rows])
+    own, others = np.array(recalls)[:, inside], np.array(recalls)[:, ~inside]
+    return {
+        **trial.claims(design, Refits({"held_out": own}), rng),
+        **trial.bounds("resampled_t", trial.resampled_t(design, own, draws)),
+        "truth": balanced_mean(others, everyone.shares[~inside]).mean(),
+    }

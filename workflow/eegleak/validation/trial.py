@@ -1,0 +1,97 @@
+"""One cohort through the product's own verdict, ladder and nulls."""
+
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from eegleak.analyses.ladder.compute import PARTS, ladder
+from eegleak.analyses.nulls.compute import p_value
+from eegleak.analyses.verdict.compute import verdict
+from eegleak.core.design import Design, first_of
+from eegleak.core.errors import NotApplicable
+from eegleak.core.files import Json
+from eegleak.core.folds import Folds
+from eegleak.evaluation.learner import Learner
+from eegleak.evaluation.scores import person_recalls
+from eegleak.models.classic import logistic
+from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
+from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
+from eegleak.statistics.refits import Predictor, Refits, held_out_draws, refit_draws
+from eegleak.statistics.relabelling import Permutations
+
+FOLDS = 6
+BOOTSTRAP_RESAMPLES = 500
+# The fewest with which p can reach .05.
+PERMUTATIONS = 19
+
+
+def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap: bool) -> Refits:
+    if with_gap:
+        return Refits.of(refit_draws(design, predict, FOLDS, seed, range(draws)))
+    made = predict(held_out_draws(design, FOLDS, seed, draws))
+    return Refits({"held_out": np.array([person_recalls(design, draw) for draw in made])})
+
+
+def claims(design: Design, refits: Refits, rng: np.random.Generator) -> Json:
+    """What eegleak says of this cohort, as one flat row."""
+    entry = verdict(design, refits, "model")
+    score = entry.new_stimuli or entry.new_subjects
+    stratum = design.counts.argmax(axis=1) * (design.level == "subject")
+    first_draw = refits.recalls["held_out"][0]
+    row: Json = {
+        "estimate": score.value,
+        **bounds("interval", score.ci),
+        **bounds(
+            "bootstrap",
+            bootstrap_interval(first_draw, design.shares, stratum, rng, BOOTSTRAP_RESAMPLES),
+        ),
+        "above_chance": score.is_above(design.chance),
+    }
+    if entry.gap:
+        row |= {"gap": entry.gap.value, **bounds("gap", entry.gap.ci), "inflated": entry.inflated}
+    if "mixed" in refits.recalls:
+        steps = ladder(design, refits)
+        row |= {f"names_{part}": steps.largest_part == part for part in PARTS}
+        row |= {f"shows_{part}": steps[part].is_above(0) for part in PARTS if steps[part]}
+    if (known := entry.known_subjects) and known.ci:
+        row["known_below_chance"] = known.ci[1] < design.chance
+    return row
+
+
+def p_values(design: Design, X: np.ndarray, seed: int) -> Json:
+    """Whether each protocol's p is at most .05, for logistic regression."""
+    try:
+        permutations = Permutations(design, seed)
+    except NotApplicable:
+        return {}
+    rows = permutations.rows
+    labels = permutations.arrangements(0, PERMUTATIONS + 1)[:, rows]
+    learner = Learner("logistic", logistic(), X[rows], design.y[rows], seed)
+    row = {}
+    for protocol in ("random_window", "subject_held_out"):
+        folds = label_free_folds(design.subset(rows), protocol, {}, seed)
+        observed, *null = permuted_scores(learner, folds, labels, FAST_PATHS["logistic"])
+        row[f"p_{protocol}"] = p_value(observed, np.array(null)) <= 0.05
+    return row
+
+
+def resampled_t(design: Design, recalls: np.ndarray, draws: list[Folds]) -> list[float]:
+    """The corrected resampled t interval (Nadeau and Bengio 2003), from the folds' scores.
+
+    Its variance is theirs times (1 / folds in all draws + tested people / training people).
+    """
+    first = first_of(design.subject)
+    scores = [
+        balanced_mean(own[test[first]], design.shares[test[first]])
+        for own, folds in zip(recalls, draws, strict=True)
+        for test in folds.test
+    ]
+    variance = np.var(scores, ddof=1) * (1 / len(scores) + 1 / (len(draws[0]) - 1))
+    half = stats.t.ppf(0.975, len(scores) - 1) * np.sqrt(variance)
+    return [np.mean(scores) - half, np.mean(scores) + half]
+
+
+def bounds(name: str, interval: Any) -> Json:
+    low, high = interval or (None, None)
+    return {f"{name}_low": low, f"{name}_high": high}
