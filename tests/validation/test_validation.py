@@ -7,8 +7,8 @@ from sklearn.linear_model import RidgeClassifier
 import forked
 import made
 from eegleak.statistics.refits import held_out_draws
-from eegleak.validation import listed, random_designs, real_people, trial
-from eegleak.validation.cases import CASES, REAL_CASES
+from eegleak.validation import listed, questions, random_designs, real_people, trial
+from eegleak.validation.cases import CASES, QUESTIONS, REAL_CASES
 from eegleak.validation.rates import rates_of
 from eegleak.validation.ridge import QuickRidge
 from eegleak.validation.targets import by_kind, judge
@@ -45,6 +45,12 @@ def test_random_designs():
     assert rates_of(cohorts)["no_interval"] == 0 and misses(cohorts) == []
 
 
+@pytest.mark.parametrize("name", ["age-and-effect-0-60", "effect-1.5-6-of-12-10-draws"])
+def test_reviewers_questions(name):
+    cohorts = questions.run(name, QUESTIONS[f"questions-{name}"], 20, 42)["cohorts"]
+    assert {row[-1] for row in judge(rates_of(cohorts), by_kind(cohorts))} == {"none"}
+
+
 def test_an_exact_interval_has_a_width_of_one():
     errors = np.random.default_rng(0).normal(0.5, 0.1, 4000)
     rows = [
@@ -62,7 +68,8 @@ def test_the_truth_of_a_linear_model_is_its_score_on_many_strangers():
     X = 1.5 * rng.normal(size=(len(y), 20)) + np.sqrt(2) * np.eye(20)[y]
     fitted = QuickRidge(X[:90], y[:90]).coefficients(np.ones((1, 90), bool))
     expected = RidgeClassifier(class_weight="balanced").fit(X[:90], y[:90]).score(X, y)
-    assert random_designs.on_strangers(fitted, 2, 1.5) == pytest.approx(expected, abs=0.008)
+    rows = random_designs.on_strangers(fitted, 2, 1.5, np.ones(3))
+    assert np.mean(rows.truth == rows.predicted) == pytest.approx(expected, abs=0.01)
 
 
 def test_the_resampled_t_interval():

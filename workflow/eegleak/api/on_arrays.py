@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.verdict import compute as verdicts
+from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, window_table
 from eegleak.cohort import checks
 from eegleak.core.design import Design
@@ -36,6 +37,7 @@ def verdict(
     families: ArrayLike | None = None,
     stimuli: ArrayLike | None = None,
     sites: ArrayLike | None = None,
+    positive: Any = None,
     distinct_ids: bool = False,
     time_gap: int = checks.TABLE_GAP_WINDOWS,
     folds: int = 6,
@@ -49,7 +51,8 @@ def verdict(
     (seconds within a recording) allows the score on new data from known people, whose time
     blocks are `time_gap` windows apart. People who share a value of `families` stay in one fold.
     `stimuli` adds the score on new people with new stimuli. Ids such as 3 and 3.0 are refused
-    unless `distinct_ids` says that they are different people.
+    unless `distinct_ids` says that they are different people. `positive` names the class whose
+    recall is the sensitivity.
 
     Returns a dict like an entry of `verdict` in summary.json, with `ladder` and `findings` added.
     """
@@ -72,12 +75,14 @@ def verdict(
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
     design.check_people_can_be_held_out("subjects")
     findings += [*noted, *checks.of_design(windows, design, None)]
+    positive = None if positive is None else str(positive)
+    positive_class(design.classes, positive)
 
     name = "logistic" if estimator is None else type(estimator).__name__
     model = seeded(logistic() if estimator is None else estimator, seed)
     predict = Learner(name, model, X, design.y, seed).predict_each
     refits = Refits.of(refit_draws(design, predict, folds, seed, range(repeats)))
-    entry = verdicts.verdict(design, refits, name)
+    entry = verdicts.verdict(design, refits, name, positive)
     entry.text = " ".join([entry.text, *_caveats(findings)])
     return {
         **entry.model_dump(),

@@ -52,6 +52,7 @@ class Settings(SignalSettings):
     protocols: Protocols = Field(default_factory=Protocols)
     models: dict[str, Model] = {}
     classifiers: SomeNames = ["logistic", "svm", "forest"]
+    positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
     permutations: Annotated[int, Field(ge=1, le=100_000)] = 200

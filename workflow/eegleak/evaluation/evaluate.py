@@ -4,7 +4,6 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from eegleak.cohort.loading import Cohort
@@ -12,10 +11,10 @@ from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.findings import finding
 from eegleak.core.folds import Folds
-from eegleak.core.window_table import KEY
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.outside import imported_predictions
 from eegleak.evaluation.results import Evaluated, Scores, Tuning
+from eegleak.evaluation.saved_predictions import prediction_table
 from eegleak.evaluation.scores import Predictions, summarise
 from eegleak.models.building import Classifier
 
@@ -33,7 +32,7 @@ def run(
     names = {"protocol": protocol, "classifier": classifier.name}
     result = Evaluated()
     if not len(folds):  # the folds' own job has said why
-        pd.DataFrame(columns=["split", *KEY, "label", "predicted"]).to_parquet(predictions)
+        prediction_table(cohort, None).to_parquet(predictions, index=False)
         return result
     if imported:
         given = imported_predictions(imported, cohort.windows, design, folds, folds_id)
@@ -65,12 +64,7 @@ def run(
         tuning = _tuning(learner, cohort, folds, scores["balanced_accuracy"])
         result.tuning = [Tuning(**names, **tuning)]
 
-    assert made.scores is not None
-    table = cohort.windows.iloc[made.row][[*KEY, "label"]].reset_index(drop=True)
-    table.insert(0, "split", made.split)
-    table["predicted"] = pd.Index(design.classes)[made.predicted]
-    table[[f"score_{label}" for label in design.classes]] = made.scores
-    table.assign(folds_id=folds_id).to_parquet(predictions, index=False)
+    prediction_table(cohort, made).assign(folds_id=folds_id).to_parquet(predictions, index=False)
     return result
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -76,8 +77,9 @@ class Learner:
             folds.test, np.concatenate(predicted), np.vstack(scores) if with_scores else None
         )
 
-    def predict_each(self, splits: list[Folds]) -> list[Predictions]:
-        return [self.predict(folds) for folds in splits]
+    def predict_each(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
+        """`scored` holds the places of the splits whose scores are needed too."""
+        return [self.predict(folds, place in scored) for place, folds in enumerate(splits)]
 
     def candidates(self) -> list[tuple[Json, Self]]:
         """Each setting of the grid, with a learner that is fixed to it."""

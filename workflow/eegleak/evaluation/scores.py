@@ -67,6 +67,7 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
     """
     y, size = design.y[predictions.row], len(design.classes)
     rows = Weighted(y, predictions.predicted, predictions.scores, np.ones(len(y)), size)
+    metrics = {name: metric for name, metric in METRICS.items() if metric.is_by_split}
     splits: list[Json] = []
     by_split = []
     for split in np.unique(predictions.split):
@@ -76,7 +77,7 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
             {
                 "split": int(split),
                 "test_windows": len(own.truth),
-                **{name: metric.score(own) for name, metric in METRICS.items()},
+                **{name: metric.score(own) for name, metric in metrics.items()},
                 "recall": dict(zip(design.classes, map(_number, by_split[-1]), strict=True)),
             }
         )
@@ -87,7 +88,7 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
         "pooled": pooled,
         "splits": splits,
     }
-    for name, metric in METRICS.items():
+    for name, metric in metrics.items():
         values = [entry[name] for entry in splits if entry[name] is not None]
         mean = float(np.mean(values)) if values else None
         summary[name] = metric.score(rows) if pooled and metric.can_pool else mean

@@ -11,6 +11,7 @@ from scipy import special
 
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.files import Json
+from eegleak.statistics.pulls import Pulls, class_weights, variances
 
 # People share training sets, so their scores are not independent. With no effect, that doubles
 # the variance of a linear model's score.
@@ -51,7 +52,7 @@ class Estimate:
         m, n = self.value, self.groups
         if self.degrees < 1:
             return None
-        if self.score_variance < NO_VARIANCE:
+        if self.score_variance < NO_VARIANCE or not NO_VARIANCE < m < 1 - NO_VARIANCE:
             # Everyone scored alike, so count people as trials (Clopper and Pearson 1934).
             low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
             high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
@@ -80,6 +81,24 @@ class Estimate:
             below = min(below, self.variance_without_gap)
         return [max(-1.0, self.value - half(below)), min(1.0, self.value + half(self.variance))]
 
+    def plain_interval(self, alpha: float = 0.05) -> list[float] | None:
+        """For a difference between two models, each of which is as unsure as a score."""
+        if self.degrees < 1 or self.score_variance < NO_VARIANCE:
+            return self.difference_interval(alpha)
+        half = self._half_width(self.score_variance, alpha)
+        return [max(-1.0, self.value - half), min(1.0, self.value + half)]
+
+    def with_more_people(self, factor: float) -> "Estimate":
+        """The same score from `factor` times as many people who differ as much."""
+        return Estimate(
+            self.value,
+            self.variance / factor,
+            self.variance_in_a_draw / factor,
+            degrees=(self.degrees + 1) * factor - 1,
+            groups=self.groups * factor,
+            few_people=(self.few_people[0] / factor, self.few_people[1] / factor),
+        )
+
     def as_score(self) -> Json:
         return {"value": self.value, "ci": self.score_interval()}
 
@@ -93,7 +112,7 @@ def estimate(design: Design, recalls: np.ndarray) -> Estimate:
     With s the share of a person's windows in a class and r their recall of it, the class's recall
     is Σ s r / Σ s, and the score is the mean over classes. Relatives are one unit.
     """
-    return _clustered(design.shares, recalls, design.group_of_subject)
+    return weighted_estimate(design.shares, recalls, design.group_of_subject)
 
 
 def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
@@ -106,7 +125,7 @@ def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
     if 2 * has_all.sum() <= len(has_all):
         return None
     recalls = np.where(has_all[:, None], recalls, np.nan)
-    return _clustered(np.ones(design.counts.shape), recalls, design.group_of_subject)
+    return weighted_estimate(np.ones(design.counts.shape), recalls, design.group_of_subject)
 
 
 def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) -> Estimate:
@@ -117,7 +136,7 @@ def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) 
     it. That is at most what single windows give, plus the share `lasting` of what people show.
     """
     paired = estimate(design, higher - lower)
-    weights = _weights(design.shares, higher - lower)
+    weights = class_weights(design.shares, higher - lower)
     coin_flips = np.nan_to_num(sum(r * (1 - r) for r in map(_mean_of_draws, (higher, lower))))
     of_windows = (weights.mean(axis=0) ** 2 * coin_flips / np.maximum(design.counts, 1)).sum()
     of_windows /= len(design.classes) ** 2
@@ -142,7 +161,7 @@ def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
     weights = np.zeros(recalls.shape[1:])
     np.add.at(weights, (viewing, design.y), design.weight)
     people, stimuli, both = (
-        _clustered(weights, recalls, units[first])
+        weighted_estimate(weights, recalls, units[first])
         for units in (design.group, design.stimulus, viewing)
     )
 
@@ -163,55 +182,18 @@ def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
     )
 
 
-def _clustered(shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray) -> Estimate:
-    """The variance of the classes' weighted recalls, from each cluster's pull on them.
-
-    A pull is divided by √(1 - the cluster's weight), since it moved the mean that it is measured
-    from, and unequal weights lower the degrees of freedom (Bell and McCaffrey 2002).
-    """
-    weights, values, classes = _weights(shares, recalls), np.nan_to_num(recalls), recalls.shape[2]
-    means = (weights * values).sum(axis=1, keepdims=True)
-    order = np.argsort(cluster, kind="stable")
-    starts = first_of(cluster[order])
-    leverage = np.add.reduceat(weights[:, order], starts, axis=1)
-    pulls = np.add.reduceat((weights * (values - means))[:, order], starts, axis=1)
-    pulls /= np.sqrt(np.maximum(1 - leverage, NO_VARIANCE))
-
-    has = leverage.mean(axis=0) > 0
-    count, is_one_class_each = has.any(axis=1).sum(), has.sum(axis=1).max() == 1
-    squares = (leverage**2).mean(axis=0)
-    effective = squares.sum() ** 2 / max((squares.sum(axis=1) ** 2).sum(), NO_VARIANCE**2)
-    degrees = min(count - (classes if is_one_class_each else 1), 2 * effective)
-    is_possible = (leverage > 0).sum(axis=1).min() > 1
-    averaged = pulls.mean(axis=0, keepdims=True)
+def weighted_estimate(shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray) -> Estimate:
+    """The mean over classes of Σ s r / Σ s, for any `shares` as (units, classes)."""
+    found = Pulls.on_recalls(shares, recalls, cluster)
+    importance = np.full(recalls.shape[2], 1 / recalls.shape[2])
+    effective = found.effective(importance) if found.is_one_class_each else found.count
     return Estimate(
-        value=float(np.clip(means.mean(), -1, 1)),
-        variance=float((averaged.mean(axis=2) ** 2).sum()),
-        variance_in_a_draw=float((pulls.mean(axis=2) ** 2).sum(axis=1).mean()),
-        degrees=float(degrees) if is_possible else 0,
-        groups=float(min(count, effective) if is_one_class_each else count),
-        few_people=(_shortfall(averaged, squares), _shortfall(pulls, squares))
-        if is_possible
-        else (0, 0),
+        float(np.clip(found.recalls.mean(), -1, 1)),
+        *variances(found.pulls.mean(axis=2)),
+        degrees=found.degrees(importance),
+        groups=min(found.count, effective),
+        few_people=found.shortfall(importance),
     )
-
-
-def _shortfall(pulls: np.ndarray, squares: np.ndarray) -> float:
-    """What it adds to the variance to raise a small class's spread to that of all classes.
-
-    Three patients can all score near 0 by luck, and then seem to have no spread. The largest class
-    keeps its own, and one with a tenth of its people is raised nine tenths of the way.
-    """
-    people = 1 / squares.sum(axis=0)
-    spread = (pulls**2).sum(axis=1).mean(axis=0) * people
-    pooled = np.average(spread, weights=np.maximum(people - 1, NO_VARIANCE))
-    raised = np.maximum(pooled - spread, 0) * (1 - people / people.max())
-    return float((raised / people).sum() / len(people) ** 2)
-
-
-def _weights(shares: np.ndarray, recalls: np.ndarray) -> np.ndarray:
-    weights = np.where(np.isnan(recalls), 0, shares)
-    return weights / np.maximum(weights.sum(axis=1, keepdims=True), NO_VARIANCE)
 
 
 def _mean_of_draws(recalls: np.ndarray) -> np.ndarray:

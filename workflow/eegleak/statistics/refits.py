@@ -1,10 +1,10 @@
 """Refit a model on each draw of the folds, and keep each person's recalls."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -19,10 +19,15 @@ from eegleak.evaluation.splits import stimulus_held_out, subject_held_out
 from eegleak.statistics.intervals import viewings
 from eegleak.statistics.rungs import Rungs
 
-Predictor = Callable[[list[Folds]], list[Predictions]]
 STIMULUS_FOLDS = CrossedHeldOut.model_fields["folds"].default
 RUNGS = ("mixed", "blocked", "other_session", "unseen")
 TOO_RARE = "a class is too rare to stay in training on every rung"
+
+
+class Predictor(Protocol):
+    """As `Learner.predict_each`."""
+
+    def __call__(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]: ...
 
 
 @dataclass
@@ -31,11 +36,13 @@ class Refits:
 
     `held_out` and `windows` are the verdict's, and `RUNGS` the ladder's. `new_stimuli` is by
     viewing instead of by person. `left_out` has the reason for each rung that is missing.
+    `predictions` are those of `held_out`, where they are at hand.
     """
 
     recalls: dict[str, np.ndarray]
     train_windows: float | None = None
     left_out: dict[str, str] = field(default_factory=dict)
+    predictions: list[Predictions] = field(default_factory=list)
 
     @classmethod
     def of(cls, draws: Iterable[Json]) -> Self:
@@ -52,6 +59,7 @@ class Refits:
             {name: np.array(values, float) for name, values in recalls.items()},
             float(np.mean([draw["train_windows"] for draw in whole])),
             whole[0]["left_out"],
+            [draw["predictions"] for draw in draws if "predictions" in draw],
         )
 
 
@@ -72,12 +80,14 @@ def refit_draws(
     rungs = Rungs(design, folds)
     planned = [_planned(rungs, stream(seed, "draw", draw), stimulus_folds) for draw in draws]
     distinct = {id(split): split for named, _ in planned for split in named.values()}
-    made = dict(zip(distinct, predict(list(distinct.values())), strict=True))
+    scored = [list(distinct).index(id(named["held_out"])) for named, _ in planned]
+    made = dict(zip(distinct, predict(list(distinct.values()), scored), strict=True))
     return [
         {
             "recalls": {name: recalls_of(design, name, made[id(f)]) for name, f in named.items()},
             "train_windows": float(named["unseen"].train.sum(axis=1).mean()),
             "left_out": left_out,
+            "predictions": made[id(named["held_out"])],
         }
         for named, left_out in planned
     ]

@@ -82,6 +82,19 @@ class RealCase(BaseModel):
     share_of_cohorts: float
 
 
+class Question(BaseModel):
+    """A cohort for reviewers' questions. A `confound` is in the signal and goes with the label.
+
+    Without one, the model is compared with an equally good one, and decides for each person.
+    """
+
+    subjects: int
+    effect: float
+    confound: Literal["age", "site"] | None = None
+    patients: float = 0.5
+    draws: int = 10
+
+
 SCENARIOS: dict[str, dict[str, Any]] = {
     "nothing": {},
     "offset": {"offset": 1},
@@ -150,7 +163,23 @@ REAL_CASES = {
     for subjects in (12, 24)
 }
 RANDOM_PARTS = [f"random-designs-{part}" for part in range(10)]
-JOBS = [*CASES, *RANDOM_PARTS, *REAL_CASES]
+QUESTIONS = {
+    **{
+        f"questions-{confound}-and-effect-{effect}-{subjects}": Question(
+            subjects=subjects, effect=effect, confound=confound
+        )
+        for confound in ("age", "site")
+        for effect, subjects in ((0, 24), (0, 60), (2, 60))
+    },
+    **{
+        f"questions-effect-{effect}-{patients}-of-{subjects}-{draws}-draws": Question(
+            subjects=subjects, effect=effect, patients=patients / subjects, draws=draws
+        )
+        for effect in (0, 1.5)
+        for patients, subjects, draws in ((6, 12, 10), (18, 36, 10), (18, 36, 1), (5, 40, 10))
+    },
+}
+JOBS = [*CASES, *RANDOM_PARTS, *REAL_CASES, *QUESTIONS]
 
 
 def real_data(name: str) -> str | None:
@@ -173,5 +202,6 @@ def job_of(name: str, cohorts: int) -> dict[str, Any]:
     if name in RANDOM_PARTS:
         designs = 3 * cohorts // len(RANDOM_PARTS)
         return {"task": "validation.random_designs", "name": name, "designs": designs}
-    task, case = ("listed", CASES[name]) if name in CASES else ("real_people", REAL_CASES[name])
+    tables: dict[str, Any] = {"listed": CASES, "real_people": REAL_CASES, "questions": QUESTIONS}
+    task, case = next((task, table[name]) for task, table in tables.items() if name in table)
     return {"task": f"validation.{task}", "name": name, "case": case, "cohorts": cohorts}

@@ -8,6 +8,9 @@ from scipy.stats import qmc
 
 from eegleak.core.files import Json
 from eegleak.core.seeds import stream
+from eegleak.evaluation.metrics import METRICS
+from eegleak.evaluation.metrics.weighted import Weighted
+from eegleak.statistics import usual_metrics
 from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickRidge
@@ -16,7 +19,7 @@ from eegleak.validation.shapes import Shape
 COHORTS_A_DESIGN = 4
 DRAWS = 10
 DRAWS_FOR_TRUTH = 3
-STRANGERS = 1024
+STRANGERS = 512
 
 
 def run(name: str, designs: int, seed: int) -> Json:
@@ -25,11 +28,12 @@ def run(name: str, designs: int, seed: int) -> Json:
         rng = stream(seed, "validation", name, index)
         shape = Shape.drawn(rng)
         alike = {"design": f"{name}-{index}", "kinds": shape.kinds(), "must": []}
-        rows += [_cohort(shape, rng) | alike for _ in range(COHORTS_A_DESIGN)]
+        prevalence = shape.prevalence(rng)
+        rows += [_cohort(shape, prevalence, rng) | alike for _ in range(COHORTS_A_DESIGN)]
     return {"set": "random", "cohorts": rows}
 
 
-def _cohort(shape: Shape, rng: np.random.Generator) -> Json:
+def _cohort(shape: Shape, prevalence: np.ndarray, rng: np.random.Generator) -> Json:
     """The truth is what this cohort's own models score on strangers."""
     design, X = shape.cohort(rng)
     model, seed = QuickRidge(X, design.y), int(rng.integers(2**32))
@@ -39,25 +43,32 @@ def _cohort(shape: Shape, rng: np.random.Generator) -> Json:
         row |= trial.p_values(design, X, seed)
     draws = held_out_draws(design, trial.FOLDS, seed, DRAWS_FOR_TRUTH)
     fitted = model.coefficients(np.vstack([folds.train for folds in draws]))
-    truth = on_strangers(fitted, shape.effect, shape.spread) if shape.effect else design.chance
+    strangers = on_strangers(fitted, shape.effect, shape.spread, prevalence)
+    scored = [usual_metrics.weighted(design, made, 1) for made in refits.predictions]
+    row |= trial.covers(usual_metrics.estimates(design, scored), strangers)
+    truth = METRICS["balanced_accuracy"].score(strangers)
     return row | {"truth": truth, "must_not": _false_claims(shape, set(refits.left_out))}
 
 
-def on_strangers(fitted: np.ndarray, effect: float, spread: float) -> float:
-    """The mean balanced accuracy of linear models, as (models, features + 1, classes).
+def on_strangers(
+    fitted: np.ndarray, effect: float, spread: float, prevalence: np.ndarray
+) -> Weighted:
+    """The predictions of linear models, as (models, features + 1, classes), for new people.
 
     A stranger's scores are normal, so a few evenly spread points stand for all strangers.
     """
     weights, intercepts, classes = fitted[:, :-1], fitted[:, -1:], fitted.shape[2]
-    noise = spread * _normal_points(classes) @ np.linalg.qr(weights, mode="r")
+    points = _normal_points(classes)[: len(fitted) * STRANGERS].reshape(len(fitted), -1, classes)
+    noise = spread * points @ np.linalg.qr(weights, mode="r")
     means = intercepts + effect / np.sqrt(2) * weights[:, :classes]
-    predicted = (means[:, :, None] + noise[:, None]).argmax(axis=-1)
-    return float(np.mean(predicted == np.arange(classes)[:, None]))
+    scores = (means[:, :, None] + noise[:, None]).reshape(-1, classes)
+    truth = np.tile(np.repeat(np.arange(classes), STRANGERS), len(fitted))
+    return Weighted(truth, scores.argmax(axis=1), scores, prevalence[truth], classes)
 
 
 @cache
 def _normal_points(dimensions: int) -> np.ndarray:
-    return special.ndtri(qmc.Sobol(dimensions, rng=0).random(STRANGERS))
+    return special.ndtri(qmc.Sobol(dimensions, rng=0).random(64 * STRANGERS))
 
 
 def _false_claims(shape: Shape, left_out: set[str]) -> list[str]:

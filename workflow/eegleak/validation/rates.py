@@ -5,8 +5,10 @@ import pandas as pd
 from scipy import special
 
 from eegleak.core.files import Json
+from eegleak.evaluation.metrics import METRICS
 
 INTERVALS = ("interval", "bootstrap", "resampled_t")
+COVERS = [f"covers_{prefix}{name}" for prefix in ("", "by_person_") for name in METRICS]
 CLAIMS = (
     "above_chance",
     "inflated",
@@ -14,6 +16,10 @@ CLAIMS = (
     "known_below_chance",
     "p_random_window",
     "p_subject_held_out",
+    "told_apart",
+    "adjusted",
+    "cannot_adjust",
+    *COVERS,
 )
 NUMBERS = [f"{name}_{end}" for name in (*INTERVALS, "gap") for end in ("low", "high")]
 # Where nearly every cohort scores 1, the estimates have no spread to compare a width with.
@@ -30,14 +36,14 @@ def rates_of(cohorts: list[Json]) -> Json:
     columns = [*NUMBERS, *CLAIMS, "truth", "estimate", "gap", "true_gap"]
     rows = given.reindex(columns=columns).astype(float)
     values = {name: rows[name] for name in ("truth", "estimate", "gap", *CLAIMS)}
-    values["no_interval"] = rows["interval_low"].isna()
+    values["no_interval"] = rows["interval_low"].isna()[rows["estimate"].notna()]
     is_below_ceiling = rows["truth"] < CEILING
     for name in (*INTERVALS, "gap"):
         truth = rows["true_gap"].where(is_below_ceiling) if name == "gap" else rows["truth"]
         low, high = rows[f"{name}_low"], rows[f"{name}_high"]
         values[f"{name}_coverage"] = truth.between(low, high)[low.notna() & truth.notna()]
-    for claim in CLAIMS:
-        for prefix, column in (("false", "must_not"), ("found", "must")):
+    for prefix, column in (("false", "must_not"), ("found", "must")):
+        for claim in CLAIMS[: -len(COVERS)]:
             values[f"{prefix}_{claim}"] = rows[claim][[claim in own for own in given[column]]]
     widths = rows.assign(design=given["design"])[is_below_ceiling]
     return {

@@ -1,5 +1,7 @@
 """A class-weighted ridge classifier that fits all folds at once, so that cohorts can be many."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from eegleak.core.folds import Folds
@@ -28,7 +30,7 @@ class QuickRidge:
         gram += np.diag(np.r_[np.ones(width - 1), 0])
         return np.linalg.solve(gram, targets.reshape(len(masks), width, -1)).astype("float32")
 
-    def predict(self, splits: list[Folds]) -> list[Predictions]:
+    def predict(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
         """The more splits at once, the fewer passes over the data."""
         fitted = iter(self.coefficients(np.vstack([folds.train for folds in splits])))
         made = []

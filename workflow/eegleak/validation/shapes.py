@@ -16,6 +16,7 @@ FEWEST_PEOPLE, MOST_PEOPLE = 6, 120
 DRIFT_AR = 0.6
 WINDOWS_A_TRIAL = 3
 MISSING_CLASS = 0.25
+PEOPLE_FOR_PREVALENCE = 400
 
 
 @dataclass
@@ -106,7 +107,7 @@ class Shape:
 
     def cohort(self, rng: np.random.Generator) -> tuple[Design, np.ndarray]:
         """The design, and features as (windows, features)."""
-        family = np.arange(self.people) % (self.people // self.family_size)
+        family = self._family
         recordings = [
             (person, session, labels)
             for person, shares in enumerate(self._shares(family, rng))
@@ -144,6 +145,21 @@ class Shape:
         if self.drift:
             X += self.drift * np.vstack([autoregressive(size, DRIFT_AR, rng) for size in sizes])
         return design, X
+
+    def prevalence(self, rng: np.random.Generator) -> np.ndarray:
+        """The mean share of each class in people of this design."""
+        counts = np.array(
+            [
+                sum(np.bincount(own, minlength=self.classes) for _, own in self._recordings(s, rng))
+                for _ in range(1 + PEOPLE_FOR_PREVALENCE // self.people)
+                for s in self._shares(self._family, rng)
+            ]
+        )
+        return (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
+
+    @property
+    def _family(self) -> np.ndarray:
+        return np.arange(self.people) % (self.people // self.family_size)
 
     def _family_labels(self) -> np.ndarray:
         """Two families for each class, and the rest by the classes' sizes."""

@@ -11,12 +11,17 @@ import pandas as pd
 from eegleak.core.errors import listing
 from eegleak.core.files import Json, read_json, write_tsv
 from eegleak.validation.cases import JOBS
-from eegleak.validation.rates import rates_of
+from eegleak.validation.rates import COVERS, rates_of
 
 MEAN_WIDTH, LARGEST_WIDTH = 1.35, 1.75
 STANDARD_ERRORS = 2
 EVERY_DESIGN = "all random designs"
-SETS = {"listed": "Listed cases", "random": "Random designs", "real": "Real people"}
+SETS = {
+    "listed": "Listed cases",
+    "random": "Random designs",
+    "real": "Real people",
+    "questions": "Reviewers' questions",
+}
 # What is asked, in which column, and the rate to reach (+1) or stay under (-1).
 RATES = [
     ("The interval covers the truth", "interval_coverage", 0.93, 1),
@@ -34,6 +39,10 @@ RATES = [
     ("The ladder names identity", "found_names_identity", 0.95, 1),
     ("The ladder names time", "found_names_time", 0.95, 1),
     ("The ladder names session", "found_names_session", 0.95, 1),
+    ("Equally good models are told apart", "false_told_apart", 0.05, -1),
+    ("`adjusted` above chance from age or site alone", "false_adjusted", 0.05, -1),
+    ("`adjusted` above chance with a true effect too", "found_adjusted", 0.8, 1),
+    *((f"Coverage of `{name.removeprefix('covers_')}`", name, 0.93, 1) for name in COVERS),
 ]
 COLUMNS = {
     "name": "Case",
@@ -53,6 +62,9 @@ COLUMNS = {
     "names_time": "Time",
     "names_session": "Session",
     "names_identity": "Identity",
+    "told_apart": "Told apart",
+    "adjusted": "Adjusted above chance",
+    "cannot_adjust": "Cannot adjust",
 }
 
 

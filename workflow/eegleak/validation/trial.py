@@ -1,5 +1,6 @@
 """One cohort through the product's own verdict, ladder and nulls."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.evaluation.learner import Learner
+from eegleak.evaluation.metrics import METRICS
+from eegleak.evaluation.metrics.weighted import Weighted
 from eegleak.evaluation.scores import person_recalls
 from eegleak.models.classic import logistic
 from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
@@ -29,13 +32,15 @@ PERMUTATIONS = 19
 def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap: bool) -> Refits:
     if with_gap:
         return Refits.of(refit_draws(design, predict, FOLDS, seed, range(draws)))
-    made = predict(held_out_draws(design, FOLDS, seed, draws))
-    return Refits({"held_out": np.array([person_recalls(design, draw) for draw in made])})
+    made = predict(held_out_draws(design, FOLDS, seed, draws), range(draws))
+    return Refits(
+        {"held_out": np.array([person_recalls(design, draw) for draw in made])}, predictions=made
+    )
 
 
 def claims(design: Design, refits: Refits, rng: np.random.Generator) -> Json:
     """What eegleak says of this cohort, as one flat row."""
-    entry = verdict(design, refits, "model")
+    entry = verdict(design, replace(refits, predictions=[]), "model")
     score = entry.new_stimuli or entry.new_subjects
     stratum = design.counts.argmax(axis=1) * (design.level == "subject")
     first_draw = refits.recalls["held_out"][0]
@@ -57,6 +62,15 @@ def claims(design: Design, refits: Refits, rng: np.random.Generator) -> Json:
     if (known := entry.known_subjects) and known.ci:
         row["known_below_chance"] = known.ci[1] < design.chance
     return row
+
+
+def covers(found: dict[str, Json | None], strangers: Weighted, prefix: str = "") -> Json:
+    """Whether each metric's interval holds its value on strangers."""
+    return {
+        f"covers_{prefix}{name}": entry["ci"][0] <= truth <= entry["ci"][1]
+        for name, entry in found.items()
+        if entry and entry["ci"] and (truth := METRICS[name].score(strangers)) is not None
+    }
 
 
 def p_values(design: Design, X: np.ndarray, seed: int) -> Json:

@@ -11,6 +11,7 @@ rule draw:
         unpack(model_inputs),
     output:
         result=f"{WORK}/draw/{{classifier}}/{{part}}.json",
+        predictions=f"{RESULTS}/draws/{{classifier}}/{{part}}.parquet",
     log:
         f"{LOGS}/draw/{{classifier}}/{{part}}.log",
     priority: slowest_first
@@ -34,17 +35,18 @@ rule draw:
         work(params, input, output, log)
 
 
-EVERY_DRAW = [
-    rules.draw.output.result.format(classifier=classifier, part=draw)
-    for classifier in PLAN.models
-    for draw in draws_of(SETTINGS, classifier)
-]
+def for_each_draw(pattern):
+    return [
+        pattern.format(classifier=classifier, part=draw)
+        for classifier in PLAN.models
+        for draw in draws_of(SETTINGS, classifier)
+    ]
 
 
 rule ladder:
     input:
         **COHORT,
-        draws=EVERY_DRAW,
+        draws=for_each_draw(rules.draw.output.result),
     output:
         result=f"{WORK}/ladder.json",
     log:

@@ -13,12 +13,20 @@ class NewStimuli(Estimate):
     above_chance: bool | None
 
 
+class Curve(Record):
+    """One class against the rest."""
+
+    false_positive_rate: list[float]
+    true_positive_rate: list[float]
+
+
 class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
 
     `gap` is `window_split` less `new_subjects`. `smallest_shown` is about the lowest score that
     would have been told from chance. `within_people` is the score on new people with each class
-    of each person counting equally, where that differs.
+    of each person counting equally, where that differs. `metrics` and what follows are on new
+    people, and `by_person` has the same for one decision a person.
     """
 
     classifier: str
@@ -36,6 +44,12 @@ class Verdict(Record):
     window_split: float | None = None
     within_people: Estimate | None = None
     new_stimuli: NewStimuli | None = None
+    metrics: dict[str, Estimate | None] | None = None
+    positive: str | None = None
+    confusion: dict[str, dict[str, float]] | None = None
+    roc: dict[str, Curve] | None = None
+    by_person: dict[str, Estimate | None] | None = None
+    confusion_by_person: dict[str, dict[str, float]] | None = None
 
 
 class Best(Record):

@@ -6,6 +6,8 @@ from pathlib import Path
 from scipy import special
 
 from eegleak.analyses.verdict import Best, Results, Verdict
+from eegleak.analyses.verdict.held_out import HeldOut
+from eegleak.analyses.verdict.reviewed import for_reviewers
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import Json, read_json
@@ -29,10 +31,12 @@ def run(
     cohort: Cohort,
     classifiers: list[str],
     draws: list[Path],
+    drawn: list[Path],
     predictions: list[Path],
     is_simulated: bool,
+    positive: str | None = None,
 ) -> Results:
-    design = cohort.design
+    design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
     refitted = by_classifier(map(read_json, draws))
     entries, skipped, estimates = [], [], {}
     for name in classifiers:
@@ -50,7 +54,8 @@ def run(
             refits = Refits(
                 {n: recalls_of(design, n, made)[None] for n, made in saved.items() if len(made.row)}
             )
-        entry = verdict(design, refits, name)
+        refits.predictions = held_out.of(name)
+        entry = verdict(design, refits, name, positive)
         if is_simulated:
             entry.text = f"Simulated data. {entry.text}"
         entries.append(entry)
@@ -61,7 +66,7 @@ def run(
     return result
 
 
-def verdict(design: Design, refits: Refits, name: str) -> Verdict:
+def verdict(design: Design, refits: Refits, name: str, positive: str | None = None) -> Verdict:
     """The claims, from each person's recalls. `refits` may be one draw of saved predictions."""
     recalls = refits.recalls
     new = estimate(design, recalls["held_out"])
@@ -96,6 +101,8 @@ def verdict(design: Design, refits: Refits, name: str) -> Verdict:
         entry["new_stimuli"] = crossed | {"above_chance": is_above}
     elif design.stimulus is not None:
         entry["new_stimuli"] = None
+    if refits.predictions:
+        entry |= for_reviewers(design, refits.predictions, positive)
     return Verdict(classifier=name, **entry, text=_text(entry, name, design))
 
 

@@ -1,8 +1,17 @@
+# What the analyses that build on the verdict read too.
+HELD_OUT = {
+    "drawn": for_each_draw(rules.draw.output.predictions),
+    "predictions": for_each_evaluation(
+        rules.evaluate.output.predictions, [*COMPARED, "stimulus_held_out"]
+    ),
+}
+
+
 rule verdict:
     input:
         **COHORT,
-        draws=EVERY_DRAW,
-        predictions=for_each_evaluation(rules.evaluate.output.predictions, [*COMPARED, "stimulus_held_out"]),
+        **HELD_OUT,
+        draws=for_each_draw(rules.draw.output.result),
     output:
         result=f"{WORK}/verdict.json",
     log:
@@ -15,6 +24,7 @@ rule verdict:
         job=lambda w: job(
             "analyses.verdict.compute",
             classifiers=SETTINGS.classifiers,
+            positive=SETTINGS.positive,
             is_simulated=PLAN.is_simulated,
         ),
     run:

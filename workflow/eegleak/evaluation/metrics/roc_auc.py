@@ -1,16 +1,36 @@
 """The area under the ROC curve."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from scipy.stats import rankdata
-from sklearn.metrics import roc_auc_score
 
 from eegleak.evaluation.metrics.weighted import Weighted
 
 
 def score(rows: Weighted) -> float | None:
-    """How often a row of a class outscores a row of the rest, as the mean over classes."""
-    if rows.scores is None or np.isnan(rows.scores).any() or not rows.class_weights.all():
+    """How often a row of a class outscores a row of the rest, as the mean over classes.
+
+    It adds up the placements that the interval needs anyway, and equals scikit-learn's.
+    """
+    if rows.ranks is None or not rows.class_weights.all():
         return None
-    members = rows.truth[:, None] == np.arange(rows.classes)
-    # scikit-learn refuses an infinite score, such as the logarithm of a probability of 0.
-    return float(roc_auc_score(members, rankdata(rows.scores, axis=0), sample_weight=rows.weights))
+    return float(np.mean([area for area, _ in _areas(rows)]))
+
+
+def influence(rows: Weighted) -> np.ndarray:
+    return np.mean([slopes for _, slopes in _areas(rows)], axis=0)
+
+
+def _areas(rows: Weighted) -> Iterator[tuple[float, np.ndarray]]:
+    """Each class's area, and its derivative by each row's weight (after DeLong et al. 1988)."""
+    assert rows.ranks is not None
+    for label, rank in enumerate(rows.ranks.T):
+        is_member = rows.truth == label
+        inside, outside = (
+            np.bincount(rank, rows.weights * side) for side in (is_member, ~is_member)
+        )
+        beaten = (np.cumsum(outside) - outside / 2) / outside.sum()
+        beating = 1 - (np.cumsum(inside) - inside / 2) / inside.sum()
+        area = min(1.0, inside @ beaten / inside.sum())
+        own, other = (beaten - area) / inside.sum(), (beating - area) / outside.sum()
+        yield area, np.where(is_member, own[rank], other[rank])

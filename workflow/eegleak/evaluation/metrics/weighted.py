@@ -1,7 +1,9 @@
 """What a metric is, and what it is given."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +13,8 @@ class Weighted:
     """Predictions of `classes` classes, numbered from 0, with how much each row counts.
 
     `truth`, `predicted` and `weights` are (rows,). `scores` is (rows, classes), higher for a
-    likelier class, and None or NaN for a model that gives none.
+    likelier class, and None or NaN for a model that gives none. `positive` matters with two
+    classes only.
     """
 
     truth: np.ndarray
@@ -19,12 +22,27 @@ class Weighted:
     scores: np.ndarray | None
     weights: np.ndarray
     classes: int
+    positive: int = 1
 
     def __getitem__(self, rows: np.ndarray) -> "Weighted":
         scores = None if self.scores is None else self.scores[rows]
-        return Weighted(
-            self.truth[rows], self.predicted[rows], scores, self.weights[rows], self.classes
+        chosen = {name: getattr(self, name)[rows] for name in ("truth", "predicted", "weights")}
+        return replace(self, scores=scores, **chosen)
+
+    @cached_property
+    def confusion(self) -> np.ndarray:
+        """Weights, as (true classes, predicted classes)."""
+        cells = np.bincount(
+            self.truth * self.classes + self.predicted, self.weights, self.classes**2
         )
+        return cells.reshape(self.classes, self.classes)
+
+    @cached_property
+    def ranks(self) -> np.ndarray | None:
+        """The scores' order within each class. Unlike a logarithm of 0, it is always finite."""
+        if self.scores is None or np.isnan(self.scores).any():
+            return None
+        return np.column_stack([np.unique(own, return_inverse=True)[1] for own in self.scores.T])
 
     @property
     def class_weights(self) -> np.ndarray:
@@ -36,8 +54,16 @@ class Metric:
     """`score` returns None where the rows cannot give it.
 
     It `can_pool` if it means the same on the rows of several splits together. One that compares
-    rows by their scores cannot, since the models of different splits differ in scale.
+    rows by their scores cannot, since the models of different splits differ in scale. Such a
+    metric needs `influence` for an interval: its derivative by each row's weight, as (rows,).
+
+    The verdict gives every metric, on its range from `lowest` to 1. Those that are
+    `is_by_split` also stand in `scores`.
     """
 
     score: Callable[[Weighted], float | None]
     can_pool: bool
+    influence: Callable[[Weighted], np.ndarray] | None = None
+    is_by_split: bool = True
+    lowest: float = 0
+    most_classes: float = math.inf

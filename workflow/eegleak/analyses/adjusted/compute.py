@@ -1,0 +1,54 @@
+"""The job that scores the held-out predictions again, with the classes balanced."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from eegleak.analyses.adjusted import Adjusted, Results
+from eegleak.analyses.verdict.held_out import HeldOut
+from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
+from eegleak.cohort.loading import Cohort
+from eegleak.core.errors import listing
+from eegleak.core.results import Estimate, Skipped
+from eegleak.statistics.balancing import balanced_estimate, effective_people, overlap_weights
+
+
+def run(
+    cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
+) -> Results:
+    design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
+    X, kinds = as_columns(typed_covariates(cohort.table))
+    names = list(kinds)
+    if design.site is not None and design.site.any():
+        X = pd.concat([X, pd.get_dummies(design.site, dtype=float)], axis=1)
+        names += ["site"] * ("site" not in names)
+    if not names:
+        return Results()
+    check_they_can_tell(design, X, names)
+    weights = overlap_weights(design, X.to_numpy())
+    effective, is_enough = effective_people(design, weights)
+    result = Results(adjusted=[], skipped=[])
+    if not is_enough:
+        reason = (
+            f"too few people of different classes are alike in {listing(names)}, so these data "
+            "cannot tell that from the label"
+        )
+        result.skipped.append(Skipped(analysis="adjusted", reason=reason))
+    for name in classifiers:
+        if not (draws := held_out.of(name)):
+            continue  # the verdict says why
+        score = (
+            Estimate(**balanced_estimate(design, weights, draws).as_score()) if is_enough else None
+        )
+        result.adjusted.append(
+            Adjusted(
+                classifier=name,
+                new_subjects=score,
+                above_chance=score.is_above(design.chance) if score else None,
+                effective_people=effective,
+                balanced_on=names,
+                people=len(np.unique(design.subject[X.notna().all(axis=1)])),
+            )
+        )
+    return result

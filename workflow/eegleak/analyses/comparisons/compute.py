@@ -1,0 +1,50 @@
+"""The job that compares each pair of models, person by person on the same folds."""
+
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from eegleak.analyses.comparisons import Comparison, Results
+from eegleak.analyses.verdict.held_out import HeldOut
+from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
+from eegleak.core.results import Estimate
+from eegleak.evaluation.scores import Predictions, person_recalls
+from eegleak.statistics.intervals import estimate
+
+
+def run(
+    cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
+) -> Results:
+    design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
+
+    def recalls(draws: list[Predictions]) -> np.ndarray:
+        return np.array([person_recalls(design, draw) for draw in draws])
+
+    saved = {name: recalls(held_out.saved(name)) for name in classifiers}
+    refitted = {name: recalls(held_out.drawn(name)) for name in classifiers}
+    pairs = list(combinations([name for name in classifiers if len(saved[name])], 2))
+    entries = []
+    for a, b in pairs:
+        shared = min(len(refitted[a]), len(refitted[b]))
+        first, second = (refitted[name][:shared] if shared else saved[name] for name in (a, b))
+        difference = compared(design, first, second, len(pairs))
+        low, high = difference.ci or (0, 0)
+        entries.append(
+            Comparison(
+                a=a,
+                b=b,
+                difference=difference,
+                better=a if low > 0 else b if high < 0 else None,
+                draws=len(first),
+                is_of_verdicts=len(refitted[a]) == len(refitted[b]),
+            )
+        )
+    return Results(comparisons=entries)
+
+
+def compared(design: Design, a: np.ndarray, b: np.ndarray, pairs: int) -> Estimate:
+    """a less b, with an interval that holds for all `pairs` at once (Bonferroni)."""
+    paired = estimate(design, a - b)
+    return Estimate(value=paired.value, ci=paired.plain_interval(0.05 / pairs))
