@@ -42,6 +42,10 @@ def subjects(dataset, **settings):
         file = native_path(plan.dataset.path)
         call("sources.feature_table", paths, file=file, dataset=plan.dataset, keep=chosen.keep)
         return plan, folder
+    if plan.manifest.made_by == "split_table":
+        files = [Path(recording.path) for recording in plan.every_recording]
+        files[0].parent.mkdir(parents=True, exist_ok=True)
+        call("sources.sample_table", {"files": files}, **plan.splitting())
     agreed = {"plan": folder / "plan.json"}
     call("signal.survey", agreed | {"survey": folder / "survey.json"}, **plan.surveying())
     agreed = {} if chosen.bad_channels == "error" else agreed

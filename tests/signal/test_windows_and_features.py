@@ -7,8 +7,9 @@ from sklearn.covariance import oas
 
 import made
 from eegleak import InputError
-from eegleak.config.signal import Filter
-from eegleak.features import extract as features
+from eegleak.config.cleaning import Filter
+from eegleak.features import coherence, covariances, power
+from eegleak.features.batch import Batch, Options
 from eegleak.signal import cleaning, preprocess
 from made import CHANNELS, DATA, needs_data, raw, sheet
 from running import findings, gathered, subjects
@@ -46,14 +47,15 @@ def test_resampling_choosing_channels_and_a_named_reference():
 
 def test_features_equal_scipys():
     windows = np.random.default_rng(0).normal(size=(3, 2, 1000))
-    kinds = ["relative_power", "log_power", "covariance", "connectivity"]
-    ours = dict(features.compute(windows, ["A", "B"], 250, 4, kinds, {"alpha": (8, 13)}, Filter()))
-    hz, power = signal.welch(windows[:, 1], 250, nperseg=500)
-    alpha = power[:, (hz >= 8) & (hz < 13)].sum(axis=1)
-    np.testing.assert_allclose(ours["B_alpha"], alpha / power[:, (hz >= 1) & (hz < 40)].sum(axis=1))
+    kinds, batch = ["relative_power", "log_power"], Batch(windows, ["A", "B"], 250, 4)
+    options = Options(kinds=kinds, bands={"alpha": (8, 13)}, passband=Filter(), erp_bin=1)
+    ours = dict(c for own in (power, covariances, coherence) for c in own.compute(batch, options))
+    hz, psd = signal.welch(windows[:, 1], 250, nperseg=500)
+    alpha = psd[:, (hz >= 8) & (hz < 13)].sum(axis=1)
+    np.testing.assert_allclose(ours["B_alpha"], alpha / psd[:, (hz >= 1) & (hz < 40)].sum(axis=1))
     np.testing.assert_allclose(ours["B_alpha_log"], np.log10(alpha * 0.5))
-    hz, coherence = signal.coherence(windows[:, 0], windows[:, 1], 250, nperseg=250)
-    np.testing.assert_allclose(ours["A~B_alpha_coh"], coherence[:, 8:13].mean(axis=1))
+    hz, theirs = signal.coherence(windows[:, 0], windows[:, 1], 250, nperseg=250)
+    np.testing.assert_allclose(ours["A~B_alpha_coh"], theirs[:, 8:13].mean(axis=1))
     logarithms = [linalg.logm(oas(window.T)[0])[0, 1] for window in windows]
     np.testing.assert_allclose(ours["A~B_logcov"], logarithms, atol=1e-12)
 

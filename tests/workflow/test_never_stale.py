@@ -45,7 +45,7 @@ OWN_CODE = [
         "LogisticRegression(class_weight",
         "LogisticRegression(C=9, class_weight",
     ),
-    ("config/signal.py", "seconds: PositiveFloat = 4.0", "seconds: PositiveFloat = 1 + 1"),
+    ("config/cleaning.py", "seconds: PositiveFloat = 4.0", "seconds: PositiveFloat = 1 + 1"),
 ]
 SETTINGS = [
     {"seed": 7},

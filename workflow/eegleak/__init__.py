@@ -13,6 +13,7 @@ __all__ = [
     "LeaveOneSubjectOut",
     "RandomWindowSplit",
     "SubjectHeldOut",
+    "run",
     "verdict",
     "watch",
 ]
@@ -24,6 +25,10 @@ def __getattr__(name: str) -> Any:
         from eegleak.tracing.session import watch
 
         return watch
+    if name == "run":
+        from eegleak.notebook import run
+
+        return run
     if name in __all__:
         from eegleak import api
 

@@ -4,6 +4,7 @@
 rule cohort:
     input:
         unpack(cohort_parts),
+        **PEOPLE,
     output:
         table=COHORT["cohort_table"],
         description=COHORT["cohort_description"],

@@ -38,8 +38,7 @@ def work(params, input, output, log):
 
 def tracked(files):
     """Files that a job opens by itself. Its record has their content, so times do not count."""
-    is_made_here = PLAN.is_simulated or PLAN.is_download
-    expected = [file for file in files if is_made_here or file in NAMED or file.exists()]
+    expected = [file for file in files if PLAN.is_made_here or file in NAMED or file.exists()]
     return [ancient(str(file)) for file in expected if RUN.can_be_input(file)]
 
 

@@ -103,10 +103,10 @@ def find_copies(windows: pd.DataFrame, features: pd.DataFrame) -> tuple[list[Cop
     }
     findings = _copy_findings(copies)
     repeated = table[table.duplicated()]
-    if len(repeated) >= FEWEST_SHARED_ROWS:
+    if len(repeated):
         message = (
-            f"{len(repeated):,} rows repeat another row of their own recording, for "
-            f"{listing(repeated['subject'].unique())}. A window split can put a row and its copy "
+            f"Windows that repeat another of their own recording: {len(repeated):,}, for "
+            f"{listing(repeated['subject'].unique())}. A window split can put one and its copy "
             "on both sides."
         )
         findings.append(finding("duplicate_rows", message, repeated["subject"]))

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.cohort import checks
+from eegleak.cohort.accounting import account_for_events
 from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
@@ -27,6 +28,7 @@ def run(
     table: Path,
     description: Path,
     survey: Path | None = None,
+    people: Path | None = None,
 ) -> None:
     noted = [read_json(path) for path in notes]
     surveyed = read_json(survey) if survey else {}
@@ -37,8 +39,14 @@ def run(
     parts = [part for part in map(pd.read_parquet, features) if len(part)]
     if not parts:
         raise InputError(f"{source}: no window is left. {_losses(dropped)} Change the settings.")
+    if odd := [part for part in parts if set(part) != set(parts[0])]:
+        raise InputError(
+            f"features: {parts[0]['subject'].iloc[0]} and {odd[0]['subject'].iloc[0]} have other "
+            "columns. Make your function return the same ones for everyone, or set resample."
+        )
     windows = in_order(typed(pd.concat(parts, ignore_index=True)))
-    if covariates:
+    events = account_for_events(surveyed.get("events"), noted, windows["label"])
+    if covariates := read_json(people) if people else covariates:
         index = pd.MultiIndex.from_tuples([(c["subject"], c["recording"]) for c in covariates])
         known = pd.DataFrame([c["values"] for c in covariates], index, dtype="str")
         windows = windows.join(known.rename(columns=covariate_column), on=["subject", "recording"])
@@ -88,6 +96,7 @@ def run(
         "window_seconds": surveyed.get("window_seconds"),
         "sampling_rates": None if files is None else sorted(files["sfreq"].unique()),
         "is_published_eegmat": surveyed.get("is_published_eegmat", False),
+        "events": events,
     }
     described = {
         "label_level": design.level,

@@ -1,44 +1,32 @@
-"""The settings under `dataset` and `keep`."""
+"""The settings under `dataset` and `keep`.
+
+A kind of data set names the module in `sources` whose `manifest` lists its recordings.
+"""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
+from eegleak.config.reading import Labelling, Reading, TextSamples
 from eegleak.config.section import Names, Section, SomeNames, Text
 
 
-class Epoch(Section):
-    start: float
-    stop: float
+class Source(Section):
+    module: ClassVar[str]
 
-    @model_validator(mode="after")
-    def _starts_before_it_stops(self) -> Self:
-        if self.start >= self.stop:
-            raise ValueError("start must come before stop")
-        return self
+    @property
+    def has_signal(self) -> bool:
+        """False for features that were computed elsewhere."""
+        return True
 
-
-class Labelling(Section):
-    """How annotations become labels."""
-
-    events: Annotated[dict[Text, Text], Field(min_length=1)] | None = None
-    epoch: Epoch | None = None
-    unlabelled: Text | None = None
-
-    @model_validator(mode="after")
-    def _needs_events(self) -> Self:
-        if self.events is None and (self.epoch or self.unlabelled):
-            raise ValueError("epoch and unlabelled need events, a map from annotation to label")
-        return self
+    def reading(self) -> Reading:
+        """The settings that the jobs need to open and label its recordings."""
+        return Reading(**self.model_dump(include=set(Reading.model_fields)))
 
 
-class Simulated(Section):
+class Simulated(Source):
+    module = "simulated"
     kind: Literal["simulated"]
     subjects: Annotated[int, Field(ge=2)] = 16
     label_level: Literal["recording", "subject", "window"] = "recording"
@@ -57,61 +45,75 @@ class Simulated(Section):
             else None
         )
 
+    def reading(self) -> Reading:
+        return Reading(events=self.events)
 
-class Eegmat(Section):
+
+class Eegmat(Source):
+    module = "eegmat"
     kind: Literal["eegmat"]
     path: Text | None = None
     url: Annotated[str, Field(pattern="^https?://")] = "https://physionet.org/files/eegmat/1.0.0/"
-
-
-class Recordings(Labelling):
-    kind: Literal["recordings"]
-    path: Text
-    distinct_ids: bool = False
     covariates: Names = []
-    encoding: Text = "utf-8"
 
 
-class Bids(Labelling):
-    kind: Literal["bids"]
+class OwnData(Source):
     path: Text
+    covariates: Names = []
+    distinct_ids: bool = False
+
+
+class Recordings(Reading, OwnData):
+    module = "sheet"
+    kind: Literal["recordings"]
+    reads: Names = []
+
+
+class Bids(Reading, OwnData):
+    module = "bids"
+    kind: Literal["bids"]
     label: Text | None = None
-    tasks: SomeNames | None = None
-    sessions: SomeNames | None = None
+    subject: Text | None = None
     site: Text | None = None
     family: Text | None = None
-    distinct_ids: bool = False
-    covariates: Names = []
-    encoding: Text = "utf-8"
+    tasks: SomeNames | None = None
+    sessions: SomeNames | None = None
+    acquisitions: SomeNames | None = None
+    reads: Names = []
 
     @model_validator(mode="after")
     def _one_source_of_labels(self) -> Self:
         if (self.label is None) == (self.events is None):
             raise ValueError(
-                "give either label (task, or a column of participants.tsv) or events, not both"
+                "give either label (task, session, or a column of participants.tsv) or events, "
+                "not both"
             )
         return self
 
 
-class Table(Section):
+class Table(Labelling, TextSamples, OwnData):
+    """A row is a window of features or, with `sampling_rate`, a sample."""
+
+    module = "table"
     kind: Literal["table"]
-    path: Text
     subject: Text = "subject"
     label: Text = "label"
     recording: Text | None = None
     session: Text | None = None
     site: Text | None = None
-    trial: Text | None = None
     family: Text | None = None
-    stimulus: Text | None = None
-    distinct_ids: bool = False
     time: Text | None = None
     duration: Text | None = None
     ignore: Names = []
-    covariates: Names = []
     subject_pattern: Text | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: Text = "utf-8"
+
+    @property
+    def has_signal(self) -> bool:
+        return self.sampling_rate is not None
+
+    def reading(self) -> Reading:
+        # These two columns reach the jobs as stretches.
+        return super().reading().model_copy(update={"stimulus": None, "trial": None})
 
     @field_validator("subject_pattern")
     @classmethod
@@ -122,6 +124,15 @@ class Table(Section):
         except re.error as error:
             raise ValueError(f"is no regular expression: {error}") from None
         return pattern
+
+    @model_validator(mode="after")
+    def _keys_fit_the_rows(self) -> Self:
+        for key in ("events", "event_column", "epoch", "unlabelled"):
+            if getattr(self, key) and not self.has_signal:
+                raise ValueError(f"{key} applies to samples. Set sampling_rate, or remove it")
+        if self.duration and self.has_signal:
+            raise ValueError("duration applies to a table of features, not of samples. Remove it")
+        return self
 
 
 Dataset = Simulated | Eegmat | Recordings | Bids | Table

@@ -89,7 +89,7 @@ class Settings(SignalSettings):
         for name in self.classifiers:
             model = self.models.get(name)
             needs_signal = (model or BUILT_IN_MODELS[name]).input != "features"
-            if needs_signal and self.dataset.kind == "table":
+            if needs_signal and not self.dataset.has_signal:
                 raise ValueError(f"classifiers: '{name}' needs recordings, which a table lacks")
             for protocol in (model and model.predictions) or {}:
                 # A stimulus adds its protocol, which only the data can tell.
@@ -102,14 +102,15 @@ class Settings(SignalSettings):
 
     @model_validator(mode="after")
     def _signal_settings_need_a_signal(self) -> Self:
-        signal_keys = [*Cleaning.model_fields, "channels", "bad_channels", "bands", "features"]
+        signal_keys = [*Cleaning.model_fields, "channels", "bad_channels", "bands"]
+        signal_keys += ["features", "feature_reads", "erp_bin"]
         changed = [
             key
             for key in signal_keys
             if getattr(self, key)
             != Settings.model_fields[key].get_default(call_default_factory=True)
         ] + (["window"] if self.window not in (None, Window()) else [])
-        if changed and self.dataset.kind == "table":
+        if changed and not self.dataset.has_signal:
             raise ValueError(
                 f"{', '.join(changed)}: applies to recordings, not to a table of features. "
                 "Remove it; dataset.ignore leaves columns out"

@@ -1,45 +1,14 @@
 """The settings that turn recordings into windows and features."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    PositiveFloat,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, model_validator
 
-from eegleak.config.section import OneOrMore, Section, SomeNames
+from eegleak.config.cleaning import Bands, ChannelPolicy, Cleaning, Window
+from eegleak.config.features import FEATURES, FeatureName
+from eegleak.config.section import Names, OneOrMore, SomeNames
 
-FeatureName = Literal["relative_power", "log_power", "covariance", "connectivity"]
-ChannelPolicy = Literal["error", "common", "interpolate", "skip_file"]
-Bands = dict[str, tuple[NonNegativeFloat, PositiveFloat]]
-
-
-class Filter(Section):
-    low: PositiveFloat | None = 1.0
-    high: PositiveFloat | None = 40.0
-
-    @model_validator(mode="after")
-    def _low_below_high(self) -> Self:
-        if self.low and self.high and self.low >= self.high:
-            raise ValueError(f"low ({self.low:g}) must be below high ({self.high:g})")
-        return self
-
-
-class Window(Section):
-    seconds: PositiveFloat = 4.0
-    overlap: Annotated[float, Field(ge=0, lt=1)] = 0.0
-
-
-class Cleaning(Section):
-    """What is done to the signal before it is cut."""
-
-    filter: Filter = Field(default_factory=Filter)
-    notch: Annotated[list[PositiveFloat], OneOrMore] | None = None
-    reference: SomeNames | None = None
-    resample: PositiveFloat | None = None
-    reject_uv: PositiveFloat | None = None
+__all__ = ["Cleaning", "SignalSettings", "Window"]
 
 
 class SignalSettings(Cleaning):
@@ -55,12 +24,21 @@ class SignalSettings(Cleaning):
         "gamma": (30.0, 40.0),
     }
     features: Annotated[list[FeatureName], Field(min_length=1), OneOrMore] = ["relative_power"]
+    feature_reads: Names = []
+    erp_bin: PositiveFloat = 0.05
+
+    @property
+    def used_bands(self) -> Bands:
+        """None of them, unless a feature is computed in bands."""
+        uses = any(FEATURES[name].uses_bands for name in self.features if name in FEATURES)
+        return self.bands if uses else {}
 
     @model_validator(mode="after")
     def _bands_are_possible(self) -> Self:
         for name, (low, high) in self.bands.items():
             if low >= high:
                 raise ValueError(f"bands.{name}: [{low:g}, {high:g}] must run from low to high")
+        for name, (low, high) in self.used_bands.items():
             if low > (self.filter.high or low) or high < (self.filter.low or high):
                 raise ValueError(
                     f"bands.{name}: the filter removes all of {low:g}–{high:g} Hz. "

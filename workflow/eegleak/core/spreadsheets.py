@@ -4,24 +4,32 @@ import csv
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from eegleak.core.errors import InputError, listing, raise_problems, suggestion
+from eegleak.core.errors import InputError, listing, suggestion
+from eegleak.core.paths import TABLE_SUFFIXES
+from eegleak.core.typed_numbers import EMPTY_NUMBERS, as_numbers
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 HEADER_WITHIN_ROWS = 30
 ROWS_AT_ONCE = 5000
-EMPTY_NUMBERS = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
-# 1,234 and 1.234 read as a fraction in one country and as a thousand in the next.
-MAYBE_THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+LONGEST_LINE = 2**28  # under the wrong delimiter, a whole line is one cell
 
 Rows = Iterator[tuple[int, list[str]]]
+
+
+class _Part(NamedTuple):
+    columns: Sequence[str] | None
+    most_rows: int | None
+    may_be_ragged: bool
+    may_repeat_names: bool
 
 
 def header_key(name: str) -> str:
@@ -66,86 +74,65 @@ class Sheet:
             )
         return text
 
+    def as_typed(self, name: str) -> pd.Series:
+        """A column as text, with any spaces around it."""
+        cells = self.cells[self.column(name)]
+        return self.text(name) if pd.api.types.is_numeric_dtype(cells) else cells.astype("str")
+
+    def filled(self, name: str) -> pd.Series:
+        """A column as text, missing where it is empty or n/a, or where there is no such column."""
+        if not self.find(name):
+            return pd.Series(None, self.cells.index, dtype="str")
+        return self.text(name, required=False).replace("n/a", None)
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether most of a column's first filled cells are numbers."""
+        cells = self.cells[self.column(name)].iloc[:ROWS_AT_ONCE].astype("str").dropna().str.strip()
+        cells = cells[~cells.str.lower().isin(EMPTY_NUMBERS)]
+        is_number = cells.str.fullmatch(r"[+−-]?[\d.,]+([eE][+-]?\d+)?")
+        return 2 * int(is_number.sum()) >= len(cells)
+
     def numbers(
         self, names: Sequence[str], decimal: str | None = None, remedy: str = "Correct the cell."
     ) -> pd.DataFrame:
         """Columns as floats, NaN where empty. One decimal mark holds for the whole table."""
-        columns = {name: self.cells[self.column(name)] for name in names}
-        texts = {
-            name: cells.astype("str").fillna("").str.strip().str.replace("\u2212", "-")
-            for name, cells in columns.items()
-            if not pd.api.types.is_numeric_dtype(cells)
-        }
-        decimal = decimal or self._decimal_mark(texts)
-        thousands = re.escape("," if decimal == "." else ".")
-        grouped = rf"[+-]?[1-9]\d{{0,2}}({thousands}\d{{3}})+({re.escape(decimal)}\d*)?"
-        number = rf"[+-]?(\d+{re.escape(decimal)}?\d*|{re.escape(decimal)}\d+)([eE][+-]?\d+)?"
-        problems = []
-        for name, text in texts.items():
-            text = text.mask(text.str.fullmatch(grouped), text.str.replace(thousands[-1], ""))
-            valid = text.str.fullmatch(number)
-            wrong = text[~valid & ~text.str.lower().isin(EMPTY_NUMBERS)]
-            if len(wrong):
-                problems.append(
-                    f"column '{name}' has '{wrong.iloc[0]}' in row {wrong.index[0]}, "
-                    f"which is no finite number. {remedy}"
-                )
-            columns[name] = text.where(valid).str.replace(",", ".")
-        raise_problems(problems[:20], str(self.path))
-        values = pd.DataFrame(
-            {name: cells.astype("float64") for name, cells in columns.items()}, self.cells.index
-        )
-        infinite = values.abs() == float("inf")
-        for name in values.columns[infinite.any()]:
-            raise InputError(
-                f"{self.path}: column '{name}' is infinite in row {infinite[name].idxmax()}. "
-                "Empty the cell or correct it."
-            )
-        return values
-
-    def _decimal_mark(self, texts: dict[str, pd.Series]) -> str:
-        sure: dict[str, str] = {}
-        unsure: dict[str, str] = {}
-        for name, text in texts.items():
-            for mark in ".,":
-                marked = text[text.str.fullmatch(rf"[+-]?[\d.,]*\{mark}\d+([eE][+-]?\d+)?")]
-                marked = marked[marked.str.count(re.escape(mark)) == 1]
-                doubtful = marked.str.fullmatch(MAYBE_THOUSANDS)
-                for seen, cells in ((sure, marked[~doubtful]), (unsure, marked[doubtful])):
-                    if len(cells):
-                        seen.setdefault(mark, f"'{cells.iloc[0]}' ({name}, row {cells.index[0]})")
-        if len(sure) == 2:
-            raise InputError(
-                f"{self.path}: both decimal marks occur, as in {sure['.']} and {sure[',']}. "
-                "Use one throughout."
-            )
-        if sure:
-            return next(iter(sure))
-        doubt = unsure.get(",") or (unsure.get(".") if self.delimiter == ";" else None)
-        if doubt:
-            raise InputError(
-                f"{self.path}: {doubt} could be a fraction or thousands. Save the numbers with a "
-                "decimal point and commas between cells or, for a feature table, set "
-                "dataset.decimal to '.' or ','."
-            )
-        return "."
+        cells = self.cells[[self.column(name) for name in dict.fromkeys(names)]]
+        cells = cells.set_axis(list(dict.fromkeys(names)), axis=1)
+        return as_numbers(self.path, cells, decimal, self.delimiter, remedy)
 
 
-def read_sheet(path: Path, expected: Sequence[str] = (), encoding: str = "utf-8") -> Sheet:
-    """Read a table. Its header is the first row that holds most of the `expected` columns."""
+def read_sheet(
+    path: Path,
+    expected: Sequence[str] = (),
+    encoding: str = "utf-8",
+    *,
+    likely: Sequence[str] = (),
+    only: Sequence[str] | None = None,
+    most_rows: int | None = None,
+    may_be_empty: bool = False,
+    may_be_ragged: bool = False,
+    is_sidecar: bool = False,
+) -> Sheet:
+    """Read a table. Its header is the first row with most of the `expected` and `likely` columns.
+
+    The `expected` ones must be there. `only` and `most_rows` read part of a large table. In a BIDS
+    sidecar, a flaw in a cell that nobody asks for is no error.
+    """
     suffix = path.suffix.lower()
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    if suffix not in SUFFIXES:
-        raise InputError(f"{path}: tables must end in {listing(SUFFIXES)}. Save it as one.")
+    if suffix not in TABLE_SUFFIXES:
+        raise InputError(f"{path}: tables must end in {listing(TABLE_SUFFIXES)}. Save it as one.")
+    part = _Part(only, most_rows, may_be_ragged or is_sidecar, is_sidecar)
+    cells_of = partial(_cells, path, wanted=[*expected, *likely], part=part)
     try:
         if suffix == ".parquet":
             sheet = _parquet(path)
         elif suffix == ".xlsx":
-            sheet = Sheet(path, _cells(path, _worksheets(path), expected)[1])
+            sheet = Sheet(path, cells_of(_worksheets(path))[1])
         else:
-            readings = {mark: partial(_delimited, path, mark, encoding) for mark in ",;\t|"}
-            delimiter, cells = _cells(path, readings, expected)
+            readings = {m: partial(_delimited, path, m, encoding, is_sidecar) for m in ",;\t|"}
+            delimiter, cells = cells_of(readings)
             sheet = Sheet(path, cells, delimiter)
     except InputError:
         raise
@@ -156,7 +143,7 @@ def read_sheet(path: Path, expected: Sequence[str] = (), encoding: str = "utf-8"
         ) from None
     except (OSError, ValueError, KeyError, csv.Error, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot be read ({error}). Save or copy it again.") from None
-    if sheet.cells.empty:
+    if sheet.cells.empty and not may_be_empty:
         raise InputError(f"{path}: there are no rows below the header. Check the file.")
     for name in expected:
         sheet.column(name)
@@ -170,10 +157,19 @@ def _parquet(path: Path) -> Sheet:
     return Sheet(path, cells.set_axis(pd.RangeIndex(1, len(cells) + 1)))
 
 
-def _delimited(path: Path, delimiter: str, encoding: str) -> Rows:
-    with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
-        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=delimiter != "\t")
-        yield from enumerate(reader, start=1)
+def _delimited(path: Path, delimiter: str, encoding: str, lenient: bool) -> Rows:
+    csv.field_size_limit(LONGEST_LINE)
+    with path.open(
+        encoding="utf-8-sig" if encoding == "utf-8" else encoding,
+        errors="backslashreplace" if lenient else "strict",
+        newline="",
+    ) as file:
+        dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": delimiter != "\t"}
+        if lenient:  # a row is a line, so that a stray quote swallows no others
+            rows: Iterable[list[str]] = (next(csv.reader([line], **dialect)) for line in file)
+        else:
+            rows = csv.reader(file, **dialect)
+        yield from enumerate(rows, start=1)
 
 
 def _worksheets(path: Path) -> dict[str, Callable[[], Rows]]:
@@ -195,50 +191,83 @@ def _worksheets(path: Path) -> dict[str, Callable[[], Rows]]:
 
 
 def _cells(
-    path: Path, readings: Mapping[str, Callable[[], Rows]], expected: Sequence[str]
+    path: Path,
+    readings: Mapping[str, Callable[[], Rows]],
+    wanted: Sequence[str],
+    part: _Part,
 ) -> tuple[str, pd.DataFrame]:
+    only, most, is_ragged, lenient = part
+    reading, start, header = _header(path, readings, set(map(header_key, wanted)))
+    if not wanted and _is_data(header):
+        start, header = start - 1, [f"column {i + 1}" for i in range(len(header))]
+    for name, count in Counter(filter(None, header)).items():
+        if count > 1 and (name in wanted or not lenient):
+            raise InputError(f"{path}: there are {count} columns named '{name}'. Rename them.")
+    body = islice(_body(path, islice(readings[reading](), start, None), header, is_ragged), most)
+    if only is not None and set(map(header_key, wanted)) <= set(map(header_key, header)):
+        keys = set(map(header_key, only))
+        places = [i for i, name in enumerate(header) if header_key(name) in keys]
+        body = islice(((number, [row[i] for i in places]) for number, row in body), None)
+        header = [header[i] for i in places]
+    chunks = []
+    while chunk := dict(islice(body, ROWS_AT_ONCE)):
+        chunks.append(pd.DataFrame(list(chunk.values()), list(chunk), dtype="str"))
+    cells = pd.concat(chunks or [pd.DataFrame(columns=range(len(header)), dtype="str")])
+    used = [i for i, name in enumerate(header) if name or (cells[i].str.strip() != "").any()]
+    cells = cells[used].set_axis([header[i] or f"column {i + 1}" for i in used], axis=1)
+    return reading, cells.loc[:, ~cells.columns.duplicated()]
+
+
+def _header(
+    path: Path, readings: Mapping[str, Callable[[], Rows]], wanted: set[str]
+) -> tuple[str, int, list[str]]:
     """Of several ways to read a file (delimiters, worksheets), take the one with the header."""
-    wanted = set(map(header_key, expected))
 
-    def fit(row: list[str]) -> tuple[int, int]:
+    def fit(row: list[str], usual_width: int) -> tuple[int, ...]:
         hits = len(wanted & set(map(header_key, row)))
-        # Among rows with every wanted name, the first wins; otherwise the fullest does.
-        return hits, 0 if wanted and hits == len(wanted) else sum(bool(c.strip()) for c in row)
+        if wanted and hits == len(wanted):
+            return (hits,)
+        # A header is as wide as the rows below it, and holds names where they hold numbers.
+        whole = [cell for cell in row if not re.search(r"[;\t|]|,.*,|^\s*[#%]", cell)]
+        return hits, len(row) >= usual_width > 1, sum(map(_is_name, whole)), len(whole)
 
-    candidates = [
-        (fit(row), reading, number, row)
-        for reading, rows in readings.items()
-        for number, row in islice(rows(), HEADER_WITHIN_ROWS)
-        if any(row)
-    ]
+    candidates = []
+    for reading, rows in readings.items():
+        first = [(number, row) for number, row in islice(rows(), HEADER_WITHIN_ROWS) if any(row)]
+        width = median_low(len(row) for _, row in first) if first else 0
+        candidates += [(fit(row, width), reading, number, row) for number, row in first]
     if not candidates:
         raise InputError(f"{path}: the file is empty. It needs a header and rows.")
     best, reading, start, header = max(candidates, key=lambda c: (c[0], -c[2]))
     rivals = list(dict.fromkeys(name for score, name, *_ in candidates if score == best))
     if path.suffix.lower() == ".xlsx" and wanted and best[0] == len(wanted) and len(rivals) > 1:
         raise InputError(f"{path}: the worksheets {listing(rivals)} all fit. Keep only one.")
-    header = [name.strip() for name in header]
-    for name, count in Counter(filter(None, header)).items():
-        if count > 1:
-            raise InputError(f"{path}: there are {count} columns named '{name}'. Rename them.")
-    body = _body(path, islice(readings[reading](), start, None), header)
-    chunks = [pd.DataFrame(columns=range(len(header)), dtype="str")]
-    while chunk := dict(islice(body, ROWS_AT_ONCE)):
-        chunks.append(pd.DataFrame(list(chunk.values()), list(chunk), dtype="str"))
-    cells = pd.concat(chunks)
-    used = [i for i, name in enumerate(header) if name or (cells[i].str.strip() != "").any()]
-    return reading, cells[used].set_axis([header[i] or f"column {i + 1}" for i in used], axis=1)
+    return reading, start, [name.strip() for name in header]
 
 
-def _body(path: Path, rows: Rows, header: list[str]) -> Rows:
+def _is_name(cell: str) -> bool:
+    is_number = re.fullmatch(r"[\d\s.,:+eETZ-]*\d[\d\s.,:+eETZ-]*", cell) and cell[0] not in "eETZ"
+    return not is_number and cell.strip().lower() not in EMPTY_NUMBERS
+
+
+def _is_data(row: list[str]) -> bool:
+    """Whether a file's first row holds numbers, other than those of its columns."""
+    cells = [cell for cell in row if cell]
+    counting = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
+    return not any(map(_is_name, cells)) and cells not in counting
+
+
+def _body(path: Path, rows: Rows, header: list[str], lenient: bool) -> Rows:
     width = len(header)
     named_width = max(i for i, name in enumerate(header) if name or not i) + 1
+    # A worksheet stores no empty cells at a row's end; in text they mean a row cut short.
+    shortest = 0 if path.suffix.lower() == ".xlsx" else named_width
     for number, row in rows:
-        if not "".join(row).strip() or [cell.strip() for cell in row] == header:
+        if not "".join(row).strip():
             continue
-        # A worksheet stores no empty cells at a row's end; in text they mean a row cut short.
-        too_short = len(row) < named_width and path.suffix.lower() != ".xlsx"
-        if too_short or "".join(row[width:]).strip():
+        if row[0].strip() == header[0] and [cell.strip() for cell in row] == header:
+            continue
+        if not lenient and (len(row) < shortest or "".join(row[width:]).strip()):
             raise InputError(
                 f"{path}: row {number} has {len(row)} cells and the header has {named_width}. "
                 "Complete or remove the row, and put cells that hold the delimiter in quotes."

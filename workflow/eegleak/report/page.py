@@ -13,6 +13,7 @@ from eegleak.analyses.declaration import FOLDER
 from eegleak.analyses.registry import ANALYSES
 from eegleak.cohort.loading import Cohort
 from eegleak.config.built_in_models import BUILT_IN_MODELS
+from eegleak.config.features import FEATURES
 from eegleak.core import wording
 from eegleak.core.files import Json, read_json
 from eegleak.core.folds import Folds
@@ -37,6 +38,12 @@ def run(cohort: Cohort, summary: Path, masks: list[Path], page: Path, figures: P
     page.write_text(render(results, images), encoding="utf-8")
 
 
+def _feature_in_words(name: str, settings: Json) -> str:
+    if name not in FEATURES:
+        return f"the output of our own function {name}"
+    return FEATURES[name].description.format(**settings)
+
+
 def render(summary: Json, images: dict[str, str]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([Path(__file__).with_name("templates"), FOLDER]),
@@ -46,6 +53,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {
+        "feature": _feature_in_words,
         "number": wording.number,
         "interval": wording.interval,
         "with_interval": wording.with_interval,
@@ -59,6 +67,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
     environment.tests["above_zero"] = lambda part: bool(part and part["ci"] and part["ci"][0] > 0)
     environment.tests["below_zero"] = lambda part: bool(part and part["ci"] and part["ci"][1] < 0)
     environment.globals |= {
+        "band_features": [name for name, feature in FEATURES.items() if feature.uses_bands],
         "s": summary,
         "images": images,
         "built_in": {name: model.description for name, model in BUILT_IN_MODELS.items()},

@@ -17,6 +17,24 @@ class Dropped(Record):
     windows: int
 
 
+class LabelAccount(Record):
+    """An event is kept if one of its windows is. `dropped` counts the others by reason."""
+
+    label: str
+    found: int
+    kept: int
+    dropped: dict[str, int]
+    windows_kept: int
+    windows_dropped: int
+
+
+class Events(Record):
+    """What became of each label's events, and how many of each other name there are."""
+
+    labels: list[LabelAccount]
+    unmatched: dict[str, int]
+
+
 class Data(Record):
     """What was analysed. `classes` counts windows. A table has no channels or sampling rate."""
 
@@ -32,6 +50,7 @@ class Data(Record):
     window_seconds: float | None
     sampling_rates: list[float] | None
     is_published_eegmat: bool
+    events: Events | None = None
 
 
 class StudyDesign(Record):

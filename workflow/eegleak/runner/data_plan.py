@@ -1,18 +1,27 @@
 """Which recordings a run reads, and the settings of the stages that make the window table.
 
-Nothing here imports MNE, scikit-learn or matplotlib, or opens a recording.
+Nothing here imports MNE, scikit-learn or matplotlib, or reads a recording's samples.
 """
 
-import importlib.util
-from collections.abc import Iterable
+import importlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from eegleak.config.datasets import Labelling
+from eegleak.config.cleaning import Cleaning
+from eegleak.config.features import FEATURES
 from eegleak.config.schema import Settings
+from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, file_stems
-from eegleak.sources import eegmat, simulated
-from eegleak.sources.manifest import Manifest, Recording, data_files, keep_recordings
+from eegleak.core.findings import Finding, finding
+from eegleak.core.paths import TABLE_SUFFIXES, native_path
+from eegleak.core.user_code import load_function
+from eegleak.runner.digests import code_digest, function_digest
+from eegleak.sources.checksums import CHECKSUM_LIST
+from eegleak.sources.manifest import Manifest, keep_recordings
+from eegleak.sources.recording import Recording
+
+READ_IN_BLOCKS = (".edf", ".bdf", ".gdf", ".fif", ".vhdr")
 
 
 class DataPlan:
@@ -22,69 +31,123 @@ class DataPlan:
         self.results = f"results/{settings.name}"
         self.work = f"{self.results}/work"
         self.logs = f"{self.results}/logs"
-        self.is_table = self.dataset.kind == "table"
-        self.is_simulated = self.dataset.kind == "simulated"
-        self.is_download = self.dataset.kind == "eegmat" and not self.dataset.path
+        self.source = getattr(self.dataset, "path", None) or "dataset"
+        self.reading = settings.dataset.reading()
+        self.is_table = not self.dataset.has_signal
         self.manifest = self._manifest()
+        self.is_simulated = self.manifest.made_by == "simulate"
+        self.is_made_here = self.manifest.made_by is not None
         by_subject = self.manifest.by_subject()
         self.recordings = {stem: by_subject[s] for s, stem in file_stems(by_subject).items()}
         self.every_recording = [r for own in self.recordings.values() for r in own]
+        self.own_features = [name for name in settings.features if name not in FEATURES]
+        self._files: dict[tuple[str, str], list[Path]] = {}
+        self.has_stimuli = bool(getattr(self.dataset, "stimulus", None)) or any(
+            r.stimulus or any(s.stimulus for s in r.stretches) for r in self.every_recording
+        )
+        self._check_keys()
 
     def _manifest(self) -> Manifest:
-        kind = self.dataset.kind
+        source = importlib.import_module(f"eegleak.sources.{self.dataset.module}")
+        listed = source.manifest(self.dataset, Path(self.work))
+        keep = self.settings.keep
         if self.is_table:
-            return Manifest(recordings=[])
-        if self.is_simulated:
-            listed = simulated.manifest(self.dataset, Path(self.work, "simulated"))
-        elif kind == "eegmat":
-            listed = eegmat.manifest(self.dataset)
-        else:  # imported only now, since they bring in pandas
-            module = {"recordings": "sheet", "bids": "bids"}[kind]
-            listed = importlib.import_module(f"eegleak.sources.{module}").manifest(self.dataset)
-        return keep_recordings(listed, self.settings.keep.subjects, self.settings.keep.classes)
+            return listed
+        return keep_recordings(listed, keep.subjects, keep.classes, self.source)
+
+    def _check_keys(self) -> None:
+        reading = self.reading
+        if not self.is_table and all(r.label for r in self.every_recording):
+            for key in ("epoch", "unlabelled", "event_column"):
+                if getattr(reading, key):
+                    raise InputError(
+                        f"dataset.{key} needs dataset.events, a map from event to label, or "
+                        "stretches in the sheet. Add them, or remove it."
+                    )
+        if reading.unlabelled and (self.settings.baseline or reading.stimulus):
+            raise InputError(
+                "dataset.unlabelled: time between events has no baseline and no stimulus. Remove "
+                "it, or remove baseline and dataset.stimulus."
+            )
+        for key, reference in [
+            *(("features", reference) for reference in self.own_features),
+            *([("dataset.reader", reading.reader)] if reading.reader else []),
+        ]:
+            try:
+                load_function(reference)
+            except InputError as error:
+                raise InputError(f"{key}: {error}") from None
+        for key, files in (
+            ("dataset.reads", self._named()),
+            ("feature_reads", self._for_features()),
+        ):
+            if absent := [file for file in files if not file.exists()]:
+                raise InputError(f"{key}: there is no file {listing(absent)}. Correct the path.")
 
     def files_of(self, recordings: Iterable[Recording]) -> list[Path]:
         """Every file that is read for these recordings."""
-        return [
-            file
-            for r in recordings
-            for file in (Path(r.path), *data_files(Path(r.path)), *map(Path, r.sidecars))
-        ]
+        files = []
+        for r in recordings:
+            if (r.subject, r.name) not in self._files:
+                self._files[r.subject, r.name] = [Path(r.path)] if self.is_made_here else r.files()
+            files += self._files[r.subject, r.name]
+        return list(dict.fromkeys([*files, *self._named()]))
+
+    def splitting(self) -> Json:
+        """This and the next four are the arguments of `job` for the first stages."""
+        return {
+            "reads": [native_path(self.source)],
+            "dataset": self.dataset,
+            "wanted": [(r.subject, r.name) for r in self.every_recording],
+        }
 
     def surveying(self) -> Json:
-        """This and the next three are the arguments of `job` for the first stages."""
-        highest = max(high for _, high in self.settings.bands.values())
-        return self._reading(self.every_recording) | {
+        highest = max((high for _, high in self.settings.used_bands.values()), default=0)
+        arguments = self._reading(self.every_recording)
+        if self.manifest.published_sha256 and not self.is_made_here:
+            arguments["reads"].append(Path(self.every_recording[0].path).parent / CHECKSUM_LIST)
+        return arguments | {
             "policy": self.settings.bad_channels,
             # Left out where the filter's own check covers it, so that new bands rerun less.
             "highest_band": None if highest <= (self.settings.filter.high or 0) else highest,
-            "is_eegmat": self.dataset.kind == "eegmat",
+            "published_sha256": self.manifest.published_sha256,
+            "distinct_ids": getattr(self.dataset, "distinct_ids", False),
+            "channel_advice": self.manifest.channel_advice,
         }
 
     def preprocessing(self, stem: str) -> Json:
-        return self._reading(self.recordings[stem]) | {
-            "classes": self.settings.keep.classes
-            if getattr(self.dataset, "events", None)
-            else None,
-            "optional_columns": [
-                name
-                for name in ("family", "stimulus")
-                if any(getattr(r, name) for r in self.every_recording)
-            ],
+        recordings = self.recordings[stem]
+        has = {"family": any(r.family for r in self.every_recording), "stimulus": self.has_stimuli}
+        return self._reading(recordings) | {
+            "classes": None if all(r.label for r in recordings) else self.settings.keep.classes,
+            "optional_columns": [name for name in has if has[name]],
         }
 
     def describing(self) -> Json:
+        settings = self.settings
+        kinds = [name for name in FEATURES if name in settings.features]
+        modules = list(dict.fromkeys(FEATURES[name].module for name in kinds))
+        code = [code_digest(f"features.{module}") for module in modules]
         return {
-            "kinds": self.settings.features,
-            "bands": self.settings.bands,
-            "passband": self.settings.filter,
-            "also": ",".join(self.settings.bands),  # their order is that of the columns
+            "reads": self._for_features(),
+            "modules": modules,
+            "own": self.own_features,
+            "options": {
+                "kinds": kinds,
+                "bands": settings.used_bands,
+                "passband": settings.filter,
+                "erp_bin": settings.erp_bin,
+            },
+            # The order of the bands is that of the columns.
+            "also": ",".join(
+                [*settings.used_bands, *code, *map(function_digest, self.own_features)]
+            ),
         }
 
     def gathering(self) -> Json:
         return {
-            "source": getattr(self.dataset, "path", None) or "dataset",
-            "findings": self.manifest.findings,
+            "source": self.source,
+            "findings": [*self.manifest.findings, *self._findings()],
             "covariates": [
                 {"subject": r.subject, "recording": r.name, "values": r.covariates}
                 for r in self.every_recording
@@ -94,23 +157,54 @@ class DataPlan:
             "time_gap": self.settings.time_gap,
         }
 
+    def _findings(self) -> Iterator[Finding]:
+        """What the settings alone show."""
+        passband = self.settings.filter
+        for name, (low, high) in self.settings.used_bands.items():
+            passed = min(high, passband.high or high) - max(low, passband.low or low)
+            if passed < (high - low) / 2:
+                yield finding(
+                    "filtered_band",
+                    f"The filter removes most of the band {name} ({low:g}–{high:g} Hz), so its "
+                    "features say little about that band. Change the band or the filter.",
+                    band=name,
+                )
+        if self.own_features:
+            yield finding(
+                "own_features",
+                f"Features come from {listing(self.own_features)}. eegleak cannot see what such a "
+                "function was trained on. If it learned from these people, or lets one window's "
+                "features depend on others, every score here may be too high.",
+            )
+
+    def _named(self) -> list[Path]:
+        return list(map(native_path, getattr(self.dataset, "reads", ())))
+
+    def _for_features(self) -> list[Path]:
+        return list(map(native_path, self.settings.feature_reads))
+
     def _reading(self, recordings: list[Recording]) -> Json:
         """What the survey and preprocessing need to know to open and cut recordings."""
-        labelling = {key: getattr(self.dataset, key, None) for key in Labelling.model_fields}
         return {
-            "reads": [] if self.is_simulated or self.is_download else self.files_of(recordings),
-            "recordings": [r.model_dump(exclude={"covariates"}) for r in recordings],
-            "labelling": labelling,
-            "encoding": getattr(self.dataset, "encoding", "utf-8"),
-            "cleaning": self.settings.model_dump(
-                include={"filter", "notch", "reference", "resample", "reject_uv"}
-            ),
+            "reads": [] if self.is_made_here else self.files_of(recordings),
+            "also": function_digest(self.reading.reader) if self.reading.reader else "",
+            "recordings": [
+                r.model_dump(exclude={"covariates"}, exclude_defaults=True) for r in recordings
+            ],
+            "reading": self.reading,
+            "cleaning": self.settings.model_dump(include=set(Cleaning.model_fields)),
             "window": self.settings.window,
             "chosen": self.settings.channels,
         }
 
     def reading_mb(self, recordings: list[Recording]) -> int:
-        """Recordings are read in blocks, but for EEGLAB's, which MNE may have to load whole."""
-        sizes = {f: f.stat().st_size / 1e6 for f in self.files_of(recordings) if f.exists()}
-        whole = sum(size for f, size in sizes.items() if f.suffix.lower() == ".set")
-        return int(1200 + 0.05 * max(sizes.values(), default=0) + 5 * min(whole, 8000))
+        """Most formats are read in blocks. Text, EEGLAB's and others may be loaded whole."""
+        needs = [0.0]
+        for recording in recordings:
+            suffix = Path(recording.path).suffix.lower()
+            size = (
+                sum(f.stat().st_size for f in self.files_of([recording])[:2] if f.is_file()) / 1e6
+            )
+            in_blocks = suffix in READ_IN_BLOCKS and not self.reading.reader
+            needs.append(size * (0.05 if in_blocks else 12 if suffix in TABLE_SUFFIXES else 5))
+        return int(1200 + min(max(needs), 40_000))

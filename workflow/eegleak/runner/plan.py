@@ -25,7 +25,7 @@ class Plan(DataPlan):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.analyses = registry.chosen(settings)
-        if self._has_stimuli() and not settings.protocols.stimulus_held_out:
+        if self.has_stimuli and not settings.protocols.stimulus_held_out:
             settings.protocols.stimulus_held_out = CrossedHeldOut()
         self.protocols = list(settings.protocols.chosen())
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
@@ -37,10 +37,6 @@ class Plan(DataPlan):
                     f"{key}: there is no file {path}. Correct the path; a relative one starts at "
                     "the working directory."
                 )
-
-    def _has_stimuli(self) -> bool:
-        named = getattr(self.dataset, "stimulus", None)
-        return bool(named or any(r.stimulus for r in self.every_recording))
 
     def named_files(self) -> Iterable[tuple[str, Path]]:
         if self.is_table:

@@ -1,46 +1,21 @@
 """Decide which channels the whole cohort uses, and what happens to files that lack some."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 
-from eegleak.config.signal import ChannelPolicy, Cleaning
+from eegleak.config.cleaning import ChannelPolicy, Cleaning
 from eegleak.core.errors import listing
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
 from eegleak.signal import channels
 from eegleak.signal.cleaning import reference_channels
-from eegleak.sources.manifest import Recording
+from eegleak.signal.headers import Header
 
 CHOICES = (
     "Set bad_channels to common (use the channels that every file has), interpolate, or "
     "skip_file (leave such files out)."
 )
 FEWEST_TO_INTERPOLATE_FROM = 4
-
-
-@dataclass
-class Header:
-    """What the survey keeps of one recording."""
-
-    recording: Recording
-    eeg: list[str]
-    readable: list[str]
-    faults: dict[str, str]
-    left_out: dict[str, str]
-    sfreq: float
-    seconds: float
-    started: float | None
-    epoch_seconds: float | None
-    window_seconds: float
-    longest_annotations: dict[str, float]
-    lost_annotations: bool
-
-    def lacks(self, names: list[str]) -> list[str]:
-        return [name for name in names if name not in self.readable or name in self.faults]
-
-    def describe(self, names: list[str]) -> str:
-        faults = (f"{name} is {self.faults.get(name, 'missing')}" for name in self.lacks(names))
-        return f"{self.recording.path} ({listing(faults)})"
+UNUSABLE = "The recordings cannot be used"
 
 
 def agree_on_channels(
@@ -53,7 +28,7 @@ def agree_on_channels(
     problems = [
         f"channels: no recording has '{name}'. Correct or remove it."
         for name in chosen or ()
-        if name not in present
+        if channels.canonical(name) not in present
     ]
     problems += [
         f"reference needs a good channel that {h.describe(reference)} lacks. Choose another."
@@ -62,6 +37,8 @@ def agree_on_channels(
     ]
 
     left_out = {name: reason for h in headers for name, reason in h.left_out.items()}
+    # What one file's names or types leave out and another's do not is missing in the first.
+    left_out = {name: reason for name, reason in left_out.items() if name not in present}
     for name in present:
         if not good[name]:
             left_out[name] = "bad or flat in every file that has it"
@@ -75,17 +52,14 @@ def agree_on_channels(
     if len(names) < (2 if cleaning.reference and not reference else 1) and not problems:
         problems += [
             f"{len(names)} EEG channels are usable in {h.recording.path} and the other files, "
-            "which is too few. List the ones to use in channels."
+            f"which is too few. Left out are {_by_reason(left_out)}. List the ones to use in "
+            "channels."
             for h in headers[:1]
         ]
 
     findings = []
     if left_out:
-        by_reason = defaultdict(list)
-        for name, reason in sorted(left_out.items()):
-            by_reason[reason].append(name)
-        parts = "; ".join(f"{listing(names, 20)} ({why})" for why, names in by_reason.items())
-        message = f"These channels are left out: {parts}."
+        message = f"These channels are left out: {_by_reason(left_out)}."
         findings.append(finding("dropped_channels", message, channels=sorted(left_out)))
 
     plan: Json = {"channels": names, "lacking": defaultdict(dict), "skipped": defaultdict(list)}
@@ -95,9 +69,9 @@ def agree_on_channels(
         if policy == "interpolate":
             for h in incomplete:
                 plan["lacking"][h.recording.subject][h.recording.name] = h.lacks(names)
-                if not _can_interpolate(names, h.lacks(names)):
+                if not _can_interpolate(h, names):
                     problems.append(
-                        f"{h.describe(names)} cannot be interpolated, which takes standard "
+                        f"{h.describe(names)} cannot be interpolated, which takes known "
                         f"positions and {FEWEST_TO_INTERPOLATE_FROM} good channels. Set "
                         "bad_channels to common or skip_file."
                     )
@@ -115,6 +89,15 @@ def agree_on_channels(
     return plan, findings, problems
 
 
-def _can_interpolate(names: list[str], lacking: list[str]) -> bool:
-    sources = [name for name in names if name not in lacking and channels.has_position(name)]
-    return len(sources) >= FEWEST_TO_INTERPOLATE_FROM and all(map(channels.has_position, lacking))
+def _by_reason(left_out: dict[str, str]) -> str:
+    by_reason = defaultdict(list)
+    for name, reason in sorted(left_out.items()):
+        by_reason[reason].append(name)
+    return "; ".join(f"{listing(names, 20)} ({why})" for why, names in by_reason.items()) or "none"
+
+
+def _can_interpolate(header: Header, names: list[str]) -> bool:
+    placed = channels.montage(header.cap).ch_names if header.cap else []
+    lacking = header.lacks(names)
+    sources = [name for name in names if name not in lacking and name in placed]
+    return len(sources) >= FEWEST_TO_INTERPOLATE_FROM and set(lacking) <= set(placed)

@@ -1,7 +1,7 @@
-"""One name for each electrode, whatever a file calls it, and which channels are scalp EEG."""
+"""One name for each electrode, whatever a file calls it, and where it lies."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 
 import mne
@@ -10,19 +10,17 @@ import numpy as np
 MONTAGE = "colin27_1005"
 NEWER_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
 EARS = {"A1", "A2", "M1", "M2"}
+PREFIX = re.compile(r"^(eeg[\s_.:-]*|raw_|brainvision rda_)(?=[a-z])", re.IGNORECASE)
 REFERENCE_SUFFIX = re.compile(
-    r"\s*[-:_]\s*(ref\d?|le|re|ar|avg?|car|[am][12]|a1\+?a2|m1\+?m2)$", re.IGNORECASE
+    r"\s*[-:_/]\s*(ref\d?|le|re|ar|avg?|car|[am][12]|a1\+?a2|m1\+?m2)$", re.IGNORECASE
 )
-NOT_EEG = re.compile(
-    r"e[ck]g|eog|emg|^(loc|roc)$|trig|status|^sti|marker|event|annot|resp|temp|gsr|eda|pulse|"
-    r"spo2|sao2|pleth|photic|acc|gyro|counter|^(exg|aux|misc|dc)\s*\d*$",
-    re.IGNORECASE,
-)
+# Cut off only where a site remains: an ear as in C3M2, and MNE's number for a repeated label.
+SUFFIX_OF_A_SITE = re.compile(r"\s*[am][12]$|-\d$", re.IGNORECASE)
 
 
 @cache
-def montage() -> mne.channels.DigMontage:
-    return mne.channels.make_standard_montage(MONTAGE)
+def montage(name: str = MONTAGE) -> mne.channels.DigMontage:
+    return mne.channels.make_standard_montage(name)
 
 
 @cache
@@ -31,15 +29,23 @@ def _sites() -> dict[str, str]:
 
 
 def canonical(name: str) -> str:
-    bare = re.sub(r"^eeg[\s_:-]*(?=[a-z])", "", name.strip(), flags=re.IGNORECASE).rstrip(". ")
-    bare = REFERENCE_SUFFIX.sub("", bare) or bare
-    parts = [part.strip(". ").lower() for part in bare.split("-")]
-    sites = [_sites().get(NEWER_NAMES.get(part, part), "") for part in parts]
-    return "-".join(sites) if all(sites) else bare
+    """`EEG FP1-REF` is Fp1, T3 is T7, and `fp1-f7` is Fp1-F7. Other names only lose affixes."""
+    bare = PREFIX.sub("", name.strip()).rstrip(". ")
+    for spelling in (bare, SUFFIX_OF_A_SITE.sub("", bare)):
+        parts = [part.strip(". ").lower() for part in REFERENCE_SUFFIX.sub("", spelling).split("-")]
+        sites = [_sites().get(NEWER_NAMES.get(part, part), "") for part in parts]
+        if all(sites):
+            return "-".join(sites)
+    return REFERENCE_SUFFIX.sub("", bare) or bare
 
 
 def has_position(name: str) -> bool:
     return name.lower() in _sites()
+
+
+def is_placed(name: str) -> bool:
+    """Whether a canonical name is a 10-05 site, or a pair of them."""
+    return all(map(has_position, name.split("-")))
 
 
 def scalp_positions(names: list[str]) -> dict[str, list[float]] | None:
@@ -57,24 +63,6 @@ def scalp_positions(names: list[str]) -> dict[str, list[float]] | None:
         distance = np.arctan2(np.hypot(x, y), z) / (np.pi / 2)
         places[name] = (np.array([x, y]) / np.hypot(x, y) * distance).round(3).tolist()
     return places
-
-
-def scalp_eeg(types: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
-    """Part a file's channels (name to MNE type) into scalp EEG and the rest, with the reason."""
-    names = {name: canonical(name) for name in types}
-    left_out = {
-        name: "not EEG" for name in types if types[name] != "eeg" or NOT_EEG.search(names[name])
-    }
-    eeg = [name for name in types if name not in left_out]
-    placed = [name for name in eeg if all(map(has_position, names[name].split("-")))]
-    # On caps with their own numbering, A1 is a scalp site and no name says anything.
-    if 2 * len(placed) >= len(eeg):
-        for name in eeg:
-            if names[name] in EARS:
-                left_out[name] = "ear or mastoid"
-            elif name not in placed:
-                left_out[name] = "no scalp site"
-    return [name for name in eeg if name not in left_out], left_out
 
 
 def in_order(names: Iterable[str]) -> list[str]:

@@ -1,184 +1,113 @@
-"""Open any recording, continuous or in epochs, as one run of samples that is read in pieces."""
+"""Open a recording: its samples, which channels are EEG, and its events. `init` uses this too."""
 
-import re
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import mne
 import numpy as np
 
+from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.signal import channels, integrity
-from eegleak.sources.manifest import Recording
+from eegleak.signal import bids_sidecars, channels, epoched
+from eegleak.signal.eeg_channels import Choice, cap_of, scalp_eeg
+from eegleak.signal.formats import edf
+from eegleak.signal.formats.any_file import open_file
+from eegleak.signal.labelling import add_events
+from eegleak.signal.opened import Opened, as_input_error
+from eegleak.signal.recorded import Epoching, Signal, read_samples
+from eegleak.sources.recording import Recording, Sidecars
 
-BOUNDARY = re.compile(r"edge|(bad )?boundary|bad_acq_skip|new segment", re.IGNORECASE)
-DAMAGE_WARNINGS = re.compile(r"Invalid tag|tag directory missing|Split raw file detected")
-LOST_ANNOTATIONS = re.compile(r"Omitted \d+ annotation")
-
-
-class Annotation(NamedTuple):
-    name: str
-    onset: float
-    duration: float
-
-
-@dataclass
-class Signal:
-    """Times are seconds from the first sample. Epochs lie end to end, with a cut between each."""
-
-    path: Path
-    data: mne.io.BaseRaw | mne.BaseEpochs
-    stored_names: dict[str, str]
-    eeg: list[str]
-    marked_bad: list[str]
-    left_out: dict[str, str]
-    annotations: list[Annotation] = field(default_factory=list)
-    epoch_onsets: np.ndarray | None = None
-    lost_annotations: bool = False
-
-    @property
-    def sfreq(self) -> float:
-        return float(self.data.info["sfreq"])
-
-    @property
-    def samples(self) -> int:
-        return len(self.data.times) * len(self.data) if self.is_epochs else int(self.data.n_times)
-
-    @property
-    def is_epochs(self) -> bool:
-        return isinstance(self.data, mne.BaseEpochs)
-
-    @property
-    def epoch_seconds(self) -> float | None:
-        return len(self.data.times) / self.sfreq if self.is_epochs else None
-
-    def segments(self) -> list[tuple[int, int]]:
-        """The runs of samples that were recorded without a break."""
-        if self.is_epochs:
-            cuts = set(range(0, self.samples, len(self.data.times)))
-        else:
-            breaks = [a for a in self.annotations if BOUNDARY.match(a.name)]
-            # The duration of EEGLAB's boundary is what was cut out, and no part of the file.
-            ends = [a.onset + a.duration for a in breaks if a.name.lower() == "bad_acq_skip"]
-            cuts = {round(time * self.sfreq) for time in [a.onset for a in breaks] + ends}
-        edges = sorted({0, self.samples} | {cut for cut in cuts if 1 < cut < self.samples})
-        return list(pairwise(edges))
-
-    def read(self, names: Sequence[str], start: int, stop: int) -> np.ndarray:
-        """Volts, as (channels, samples)."""
-        picks = [self.data.ch_names.index(self.stored_names[name]) for name in names]
-        with _as_input_error(self.path):
-            if not self.is_epochs:
-                return self.data.get_data(picks, start, stop)
-            length = len(self.data.times)
-            epochs = self.data.get_data(picks, item=slice(start // length, -(-stop // length)))
-        return np.hstack(epochs)[:, start % length :][:, : stop - start]
+COMPARED_AT_ONCE = 1_000_000
 
 
 def open_recording(
-    recording: Recording, encoding: str, chosen: Sequence[str] | None, reference: Sequence[str]
+    recording: Recording,
+    reading: Reading,
+    chosen: Sequence[str] | None = None,
+    reference: Sequence[str] = (),
 ) -> Signal:
-    """`chosen` overrides the judgement of what is scalp EEG. Both lists hold canonical names."""
-    path = Path(recording.path)
-    integrity.check_file(path)
-    with _as_input_error(path, encoding), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        rates = integrity.check_edf(path) if path.suffix.lower() in (".edf", ".bdf") else {}
-        if path.suffix.lower() == ".fif":
-            integrity.check_fif(path)
-        data = _open(recording, {"encoding": encoding} if rates else {})
-        if path.suffix.lower() == ".vhdr":
-            integrity.check_brainvision(path, data)
-    if any(DAMAGE_WARNINGS.search(str(warning.message)) for warning in caught):
-        raise InputError(f"{path}: the file is cut short, or lacks a part. {integrity.COPY_AGAIN}")
+    """`chosen`, as the user typed them, override the judgement of what is scalp EEG."""
+    path, sidecars = Path(recording.path), recording.sidecars or Sidecars()
+    wanted = [channels.canonical(name) for name in chosen or ()]
+    opened = open_file(path, reading, [*wanted, *reference])
+    bids_sidecars.apply_channels(sidecars, opened)
+    epoching: Epoching | None
+    if isinstance(opened.data, mne.BaseEpochs):
+        epoched.keep_own_epochs(opened, recording)
+        epoching = epoched.epoching_of(opened.data)
+    else:
+        epoching = epoched.laid_end_to_end(opened.data, bids_sidecars.epoch_seconds(sidecars))
 
-    names = {name: channels.canonical(name) for name in data.ch_names}
-    eeg, left_out = channels.scalp_eeg(dict(zip(names, data.get_channel_types(), strict=True)))
+    names = {stored: channels.canonical(stored) for stored in opened.types}
+    choice = scalp_eeg(opened.types)
     if chosen:
-        eeg, left_out = [name for name in names if names[name] in chosen], {}
-    used = [name for name in names if name in eeg or names[name] in reference]
-    stored = {names[name]: name for name in used}
-    if twice := [name for name in used if stored[names[name]] != name or _is_renamed(name, rates)]:
-        raise InputError(
-            f"{path}: {listing(twice)} stands for an electrode that the file has twice. "
-            "Rename one, or list the others in channels."
-        )
+        choice = Choice([stored for stored in names if names[stored] in wanted], {}, [])
+    used = [stored for stored in names if stored in choice.eeg or names[stored] in reference]
+    data = _at_own_rate(opened, used, reading.encoding)
+    stored_names = _once_each(path, data, used, chosen or (), choice.left_out)
+    started = bids_sidecars.started(sidecars, path) or data.info["meas_date"]
     signal = Signal(
         path=path,
         data=data,
-        stored_names=stored,
-        eeg=[names[name] for name in eeg],
-        marked_bad=[names[name] for name in used if name in data.info["bads"]],
-        left_out=left_out,
-        lost_annotations=any(LOST_ANNOTATIONS.search(str(w.message)) for w in caught),
+        stored_names=stored_names,
+        eeg=[name for name, stored in stored_names.items() if stored in choice.eeg],
+        unsure=[names[stored] for stored in choice.unsure],
+        marked_bad=[name for name, stored in stored_names.items() if stored in opened.bads],
+        left_out=choice.left_out,
+        cap=cap_of(names),
+        started=started.timestamp() if started else None,
+        notes=opened.notes,
+        epoching=epoching,
     )
-    _add_annotations(signal)
-    used_rates = {rates[name] for name in used if name in rates}
-    if len(used_rates) > 1:
-        raise InputError(
-            f"{path}: its EEG channels differ in sampling rate. List those of one rate in channels."
-        )
-    if used_rates and used_rates != {max(rates.values())}:
-        # MNE would resample the EEG to the fastest signal in the file, piece by piece.
-        signal.data = mne.io.read_raw(path, include=used, encoding=encoding)
+    with as_input_error(path, reading.encoding):
+        add_events(signal, opened, recording, reading)
     return signal
 
 
-def _is_renamed(name: str, stored: dict[str, int]) -> bool:
-    """MNE numbers an EDF file's repeated labels."""
-    return bool(stored) and name not in stored and re.sub(r"-\d+$", "", name) in stored
+def _at_own_rate(opened: Opened, used: list[str], encoding: str) -> mne.io.BaseRaw | mne.BaseEpochs:
+    """MNE would resample an EDF file's EEG to the fastest signal in it, piece by piece."""
+    rates = {opened.rates[name] for name in used if opened.rates}
+    if len(rates) > 1:
+        raise InputError(
+            f"{opened.path}: its EEG channels differ in sampling rate. List those of one rate in "
+            "channels."
+        )
+    if not rates or rates == {max(opened.rates.values())}:
+        return opened.data
+    with as_input_error(opened.path, encoding):
+        return edf.only(opened.path, used, encoding)
 
 
-def _open(recording: Recording, options: dict[str, str]) -> mne.io.BaseRaw | mne.BaseEpochs:
-    path = Path(recording.path)
-    try:
-        if recording.bids_root:
-            import mne_bids
-
-            located = mne_bids.get_bids_path_from_fname(path, check=False)
-            return mne_bids.read_raw_bids(located.update(root=recording.bids_root), options)
-        return mne.io.read_raw(path, **options)
-    except (TypeError, ValueError) as error:
-        if "The number of trials is" in str(error):
-            return mne.read_epochs_eeglab(path)
-        if "No raw data in" in str(error):
-            return mne.read_epochs(path, proj=False, preload=False)
-        raise
-
-
-def _add_annotations(signal: Signal) -> None:
-    data = signal.data
-    if seconds := signal.epoch_seconds:
-        names = {code: name for name, code in data.event_id.items()}
-        signal.annotations = [
-            Annotation(names[code].strip(), index * seconds, seconds)
-            for index, code in enumerate(data.events[:, 2])
-        ]
-        # Events count samples of the recording that the epochs were cut from.
-        signal.epoch_onsets = data.events[:, 0] / float(np.ravel(data._raw_sfreq)[0]) + data.tmin
-    else:
-        signal.annotations = [
-            Annotation(str(a["description"]).strip(), a["onset"] - data.first_time, a["duration"])
-            for a in data.annotations
-        ]
-
-
-@contextmanager
-def _as_input_error(path: Path, encoding: str = "utf-8") -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # MNE's readers raise every kind on a damaged file
-        if isinstance(error.__cause__, UnicodeError):
+def _once_each(
+    path: Path,
+    data: mne.io.BaseRaw | mne.BaseEpochs,
+    used: list[str],
+    typed: Sequence[str],
+    left_out: dict[str, str],
+) -> dict[str, str]:
+    """The stored name of each electrode. One that is stored twice must have the same samples."""
+    by_name = defaultdict(list)
+    for stored in used:
+        by_name[channels.canonical(stored)].append(stored)
+    for name, own in by_name.items():
+        own[:] = [stored for stored in own if stored in typed] or own
+        if len(own) > 1 and not _are_equal(path, data, own):
             raise InputError(
-                f"{path}: its annotations are not {encoding} text. Set dataset.encoding, "
-                "most likely to latin-1."
-            ) from None
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise InputError(f"{path}: cannot be read ({cause}). {integrity.COPY_AGAIN}") from None
+                f"{path}: {listing(own)} all stand for {name}, and their samples differ. List the "
+                f"channels to use in channels, with just one of these, as in '{own[0]}'."
+            )
+        left_out |= dict.fromkeys(own[1:], f"a copy of {name}")
+    return {name: own[0] for name, own in by_name.items()}
+
+
+def _are_equal(path: Path, data: mne.io.BaseRaw | mne.BaseEpochs, names: list[str]) -> bool:
+    picks = [data.ch_names.index(name) for name in names]
+    total = len(data) * len(data.times) if isinstance(data, mne.BaseEpochs) else data.n_times
+    for start in range(0, total, COMPARED_AT_ONCE):
+        first, *others = read_samples(
+            path, data, picks, start, min(total, start + COMPARED_AT_ONCE)
+        )
+        if not all(np.array_equal(first, other, equal_nan=True) for other in others):
+            return False
+    return True

@@ -1,60 +1,74 @@
 """The job that checks every recording before the heavy work, and lists all problems at once."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-
-from eegleak.config.datasets import Labelling
-from eegleak.config.signal import ChannelPolicy, Cleaning, Window
-from eegleak.core.errors import InputError, listing, raise_problems, suggestion
+from eegleak.config.cleaning import ChannelPolicy, Cleaning, Window
+from eegleak.config.reading import Reading
+from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.files import Json, sha256, write_json
 from eegleak.core.findings import Finding, finding
-from eegleak.signal import channels
-from eegleak.signal.agreement import Header, agree_on_channels
-from eegleak.signal.cleaning import BLOCK_VALUES, filter_seconds, reference_channels
-from eegleak.signal.reading import Signal, open_recording
+from eegleak.signal.agreement import UNUSABLE, agree_on_channels
+from eegleak.signal.cleaning import filter_seconds, reference_channels
+from eegleak.signal.event_checks import about_files, event_findings, label_problems, window_problems
+from eegleak.signal.headers import Header, header_of, rate_problems
+from eegleak.signal.reading import open_recording
 from eegleak.signal.windows import window_seconds
-from eegleak.sources import eegmat
-from eegleak.sources.manifest import Recording
-
-UNUSABLE = "The recordings cannot be used"
+from eegleak.sources.checksums import damaged_files, joint_checksum
+from eegleak.sources.ids import check_ids, check_labels
+from eegleak.sources.recording import Recording
 
 
 def run(
     recordings: list[Recording],
-    labelling: Labelling,
-    encoding: str,
+    reading: Reading,
     cleaning: Cleaning,
     window: Window | None,
     chosen: list[str] | None,
     policy: ChannelPolicy,
     highest_band: float | None,
-    is_eegmat: bool,
+    published_sha256: str | None,
+    channel_advice: str,
+    distinct_ids: bool,
     plan: Path,
     survey: Path,
 ) -> None:
-    wanted = _canonical(chosen)
-    headers, problems = [], []
+    headers, failures = [], []
     for recording in recordings:
         try:
-            signal = open_recording(recording, encoding, wanted, reference_channels(cleaning))
-            headers.append(_header(recording, signal, labelling, window))
+            signal = open_recording(recording, reading, chosen, reference_channels(cleaning))
+            headers.append(header_of(recording, signal))
         except InputError as error:
-            problems.append(str(error))
-    checksums = {h.recording.path: sha256(Path(h.recording.path)) for h in headers if is_eegmat}
-    problems += eegmat.damaged_files(checksums)
-    agreed, findings, channel_problems = agree_on_channels(headers, wanted, policy, cleaning)
+            failures.append(str(error))
+    paths = [h.recording.path for h in headers if published_sha256]
+    checksums = {path: sha256(Path(path)) for path in paths}
+    problems = [*_once_a_cause(failures), *damaged_files(checksums)]
+    agreed, findings, channel_problems = agree_on_channels(headers, chosen, policy, cleaning)
     if headers:
-        problems += [*channel_problems, *_rate_problems(headers, cleaning, highest_band)]
-        problems += _window_problems(headers, labelling, every_file=len(headers) == len(recordings))
+        problems += [f"{problem} {channel_advice}".strip() for problem in channel_problems]
+        problems += rate_problems(headers, cleaning, highest_band)
+        problems += window_problems(headers, reading, window, cleaning.baseline)
+        problems += label_problems(headers, reading, every_file=not failures)
     raise_problems(problems, UNUSABLE)
+    if not reading.events:
+        check_labels("The events", (label for h in headers for label in h.events.found))
+    if reading.stimulus:
+        stimuli = (name for h in headers for name in h.events.stimuli if name)
+        findings += check_ids("dataset.stimulus", stimuli, "stimulus", distinct_ids)
 
-    headers = [
-        h for h in headers if h.recording.name not in agreed["skipped"].get(h.recording.subject, [])
+    skipped = [
+        h for h in headers if h.recording.name in agreed["skipped"].get(h.recording.subject, [])
     ]
+    events = {
+        "found": sum((h.events.found for h in headers), Counter[str]()),
+        "in_skipped_files": sum((h.events.found for h in skipped), Counter[str]()),
+        "unmatched": sum((h.events.unmatched for h in headers), Counter[str]()),
+    }
+    headers = [h for h in headers if h not in skipped]
     reach = max(filter_seconds(cleaning, rate) for rate in {h.sfreq for h in headers})
+    seconds = window_seconds(window, reading, headers[0].epoch_seconds)
     write_json(plan, agreed)
     described: Json = {
         "recordings": [
@@ -63,131 +77,43 @@ def run(
             for h in headers
         ],
         "channels": agreed["channels"],
-        "window_seconds": headers[0].window_seconds,
+        "window_seconds": seconds,
         "filter_seconds": reach,
-        "is_published_eegmat": eegmat.is_published(checksums),
-        "findings": [*findings, *_findings(headers, labelling, reach)],
+        "is_published_eegmat": joint_checksum(checksums) == published_sha256,
+        "events": None if all(r.label for r in recordings) else events,
+        "findings": [
+            *findings,
+            *_findings(headers, agreed["channels"], seconds, reach),
+            *event_findings(headers, reading),
+        ],
     }
     write_json(survey, described)
 
 
-def open_alone(
-    recordings: list[Recording], encoding: str, cleaning: Cleaning, chosen: list[str] | None
-) -> tuple[list[Signal], list[str]]:
-    """One person's recordings and good channels: the cohort's, if the survey has no complaint."""
-    wanted, reference = _canonical(chosen), reference_channels(cleaning)
-    signals = [open_recording(recording, encoding, wanted, reference) for recording in recordings]
-    headers = [_header(r, s, Labelling(), None) for r, s in zip(recordings, signals, strict=True)]
-    agreed, _, problems = agree_on_channels(headers, wanted, "error", cleaning)
-    raise_problems([*problems, *_rate_problems(headers, cleaning, None)], UNUSABLE)
-    return signals, agreed["channels"]
+def _once_a_cause(failures: list[str]) -> list[str]:
+    """Files that fail one after another in the same way are named together."""
+    parted = (failure.partition(": ") for failure in dict.fromkeys(failures))
+    return [
+        f"{listing((file for file, *_ in alike), 20)}: {cause}"
+        for cause, alike in groupby(parted, key=lambda parts: parts[2])
+    ]
 
 
-def _canonical(chosen: list[str] | None) -> list[str] | None:
-    return [channels.canonical(name) for name in chosen] if chosen else None
-
-
-def _header(
-    recording: Recording, signal: Signal, labelling: Labelling, window: Window | None
-) -> Header:
-    names = list(signal.stored_names)
-    if names:
-        signal.read(names, signal.samples - 1, signal.samples)  # fails on a file cut short
-    started = signal.data.info["meas_date"]
-    durations = defaultdict(list)
-    for annotation in signal.annotations:
-        durations[annotation.name].append(annotation.duration)
-    return Header(
-        recording=recording,
-        eeg=signal.eeg,
-        faults=dict.fromkeys(_flat(signal, names), "flat")
-        | dict.fromkeys(signal.marked_bad, "marked bad"),
-        readable=names,
-        left_out=signal.left_out,
-        sfreq=signal.sfreq,
-        seconds=signal.samples / signal.sfreq,
-        started=started.timestamp() if started else None,
-        epoch_seconds=signal.epoch_seconds,
-        window_seconds=window_seconds(window, labelling, signal.epoch_seconds),
-        longest_annotations={name: max(lengths) for name, lengths in durations.items()},
-        lost_annotations=signal.lost_annotations,
-    )
-
-
-def _flat(signal: Signal, names: list[str]) -> list[str]:
-    """Channels that never change. The first seconds clear most, so little is read."""
-    start, size = 0, round(2 * signal.sfreq)
-    while names and start < signal.samples:
-        data = signal.read(names, max(0, start - 1), min(start + size, signal.samples))
-        steps = np.abs(np.diff(data))
-        names = [name for name, own in zip(names, steps, strict=True) if not (own > 0).any()]
-        start, size = start + size, BLOCK_VALUES // len(signal.stored_names)
-    return names
-
-
-def _rate_problems(
-    headers: list[Header], cleaning: Cleaning, highest_band: float | None
-) -> Iterator[str]:
-    if slow := [h for h in headers if (highest_band or 0) > h.sfreq / 2]:
-        yield (
-            f"bands reach {highest_band:g} Hz, above the Nyquist frequency ({slow[0].sfreq / 2:g} "
-            f"Hz) of {listing((h.recording.path for h in slow), 3)}. Lower the band."
+def _findings(
+    headers: list[Header], used: list[str], seconds: float, reach: float
+) -> Iterator[Finding]:
+    if unsure := [name for name in used if any(name in h.unsure for h in headers)]:
+        message = (
+            f"These channels are used as EEG, though their names do not show that they are: "
+            f"{listing(unsure, 40)}. If some are not, list those that are in channels."
         )
-    highest = {"filter.high": cleaning.filter.high or 0, "filter.low": cleaning.filter.low or 0}
-    highest["notch"] = max(cleaning.notch or [-1]) + 1  # with its transition band
-    for key, frequency in highest.items():
-        if slow := [h for h in headers if frequency >= h.sfreq / 2]:
-            yield (
-                f"{key} is not below the Nyquist frequency ({slow[0].sfreq / 2:g} Hz) of "
-                f"{listing((h.recording.path for h in slow), 3)}. Lower it, and the bands with it."
-            )
-
-
-def _window_problems(
-    headers: list[Header], labelling: Labelling, every_file: bool
-) -> Iterator[str]:
-    lengths = {round(h.window_seconds, 6): h.recording.path for h in headers}
-    if len(lengths) > 1:
-        examples = listing((f"{length:g} s in {path}" for length, path in lengths.items()), 3)
-        yield f"Windows would differ in length: {examples}. Set window.seconds."
-    if all((h.epoch_seconds or h.seconds) + 0.5 / h.sfreq < h.window_seconds for h in headers):
-        yield (
-            f"Every recording or epoch, such as {headers[0].recording.path}, is shorter than a "
-            f"window of {headers[0].window_seconds:g} s. Lower window.seconds."
-        )
-    if labelling.epoch and (cut := [h.recording.path for h in headers if h.epoch_seconds]):
-        yield f"{listing(cut, 3)} is already cut into epochs. Remove dataset.epoch."
-    seen = sorted({name for h in headers for name in h.longest_annotations})
-    for name in labelling.events or ():
-        having = [h for h in headers if name in h.longest_annotations]
-        markers = [h for h in having if h.longest_annotations[name] < 1.5 / h.sfreq]
-        if not having and every_file:
-            remedy = suggestion(name, seen) if seen else "They have none: label them in the sheet."
-            yield f"dataset.events: no recording has the annotation '{name}'. {remedy}"
-        elif markers and not labelling.epoch:
-            yield (
-                f"'{name}' is a marker without a duration in {markers[0].recording.path}. "
-                "Set dataset.epoch: {start: 0, stop: 2}, in seconds from each marker."
-            )
-
-
-def _findings(headers: list[Header], labelling: Labelling, reach: float) -> Iterator[Finding]:
-    events = set(labelling.events or ())
+        yield finding("unsure_channels", message, channels=unsure)
+    noted = dict.fromkeys(note for h in headers for note in h.notes)
     for code, affected, message in (
         (
             "short_recording",
-            [h for h in headers if h.seconds + 0.5 / h.sfreq < h.window_seconds],
+            [h for h in headers if h.seconds + 0.5 / h.sfreq < seconds],
             "These recordings are shorter than one window, and give none: {}.",
-        ),
-        (
-            "no_events",
-            [h for h in headers if events and not events & set(h.longest_annotations)],
-            "These recordings have none of the annotations in dataset.events: {}.",
-        ),
-        (
-            "lost_annotations",
-            [h for h in headers if h.lost_annotations],
-            "Annotations lie past the end of the data, so these files may be cut short: {}.",
         ),
         (
             "filtered_epochs",
@@ -195,7 +121,7 @@ def _findings(headers: list[Header], labelling: Labelling, reach: float) -> Iter
             f"The filter is {reach:.1f} s long, longer than the epochs of {{}}, and distorts them. "
             "If they were filtered before they were cut, set filter.low and filter.high to null.",
         ),
+        *((note[0], [h for h in headers if note in h.notes], note[1]) for note in noted),
     ):
         if affected:
-            names = listing(Path(h.recording.path).name for h in affected)
-            yield finding(code, message.format(names), (h.recording.subject for h in affected))
+            yield about_files(code, message, affected)

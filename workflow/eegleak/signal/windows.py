@@ -1,109 +1,193 @@
-"""Where a recording's windows lie, and which label each has."""
+"""Where a recording's windows lie, and which label each has. Every labelled event gets a row."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from eegleak.config.datasets import Labelling
-from eegleak.config.signal import Window
-from eegleak.signal.reading import Signal
+from eegleak.config.cleaning import Window
+from eegleak.config.reading import Epoch, Labelling
+from eegleak.signal.recorded import Signal
+from eegleak.sources.recording import Recording
+
+REPEATED = "within another event of its label"
+UNTIMED = "without a time"
+OUTSIDE = "outside the recording"
 
 
-class Stretch(NamedTuple):
+class Span(NamedTuple):
+    """Seconds. `event` is its place in the signal's events, and `zero` when that event occurs."""
+
     start: float
     stop: float
     label: str
-    trial: int | None = None
+    event: int = -1
+    zero: float = 0.0
 
 
 def window_seconds(window: Window | None, labelling: Labelling, epoch: float | None) -> float:
     """Without a `window` setting, an epoch is one window."""
-    if window is None and labelling.epoch and not epoch:
+    if window is None and labelling.epoch:
         return labelling.epoch.stop - labelling.epoch.start
     return (window is None and epoch) or (window or Window()).seconds
 
 
-def stretches(signal: Signal, label: str | None, labelling: Labelling) -> list[Stretch]:
-    """The labelled stretches of a recording, in time order."""
-    end = signal.samples / signal.sfreq
-    if not labelling.events:
-        assert label is not None
-        return [Stretch(a / signal.sfreq, b / signal.sfreq, label) for a, b in signal.segments()]
-    epoch = None if signal.is_epochs else labelling.epoch
-    marked = sorted(
-        {
-            Stretch(a.onset + epoch.start, a.onset + epoch.stop, labelling.events[a.name])
-            if epoch
-            else Stretch(a.onset, a.onset + a.duration, labelling.events[a.name])
-            for a in signal.annotations
-            if a.name in labelling.events
-        }
-    )
-    if not epoch:
-        marked = _merged(marked, 1 / signal.sfreq)
-    if labelling.unlabelled:
-        covered = np.maximum.accumulate([0.0, *(stretch.stop for stretch in marked)])
-        gaps = zip(covered, [*(stretch.start for stretch in marked), end], strict=True)
-        marked += [Stretch(a, b, labelling.unlabelled) for a, b in gaps if b - a > 1 / signal.sfreq]
-    return [stretch._replace(trial=trial) for trial, stretch in enumerate(sorted(marked))]
-
-
-def _merged(marked: list[Stretch], sample: float) -> list[Stretch]:
-    """Join overlapping stretches of one label, which would give the same window twice."""
-    merged: list[Stretch] = []
-    latest: dict[str, int] = {}
-    for stretch in marked:
-        index = latest.get(stretch.label)
-        if index is not None and stretch.start < merged[index].stop - sample:
-            merged[index] = merged[index]._replace(stop=max(merged[index].stop, stretch.stop))
-        else:
-            latest[stretch.label] = len(merged)
-            merged.append(stretch)
-    return merged
-
-
 def lay_out(
-    signal: Signal, label: str | None, labelling: Labelling, window: Window | None
+    signal: Signal,
+    recording: Recording,
+    labelling: Labelling,
+    window: Window | None,
+    baseline: Epoch | None = None,
 ) -> pd.DataFrame:
-    """Every window, with its `start` sample and a `reason` where it is dropped unread."""
+    """Every window, with its `start` sample, its `event`, and a `reason` if it is dropped unread.
+
+    Dropped windows keep their numbers, so that a key means one stretch of time in any run.
+    """
     seconds = window_seconds(window, labelling, signal.epoch_seconds)
     step = seconds * (1 - (window.overlap if window else 0))
-    sample, length = 1 / signal.sfreq, round(seconds * signal.sfreq)
-    labelled = stretches(signal, label, labelling)
+    sfreq, sample, length = signal.sfreq, 1 / signal.sfreq, round(seconds * signal.sfreq)
+    spans, unplaced = _spans(signal, recording, labelling)
     rows = []
-    for stretch in labelled:
-        count = int((stretch.stop - stretch.start - seconds + sample / 2) // step) + 1
+    for trial, span in enumerate(spans):
+        count = int((span.stop - span.start - seconds + sample / 2) // step) + 1
         reason = "" if count > 0 else "shorter than a window"
+        # However far a span runs past the end, one window there stands for the rest.
+        count = min(count, int((signal.samples * sample - span.start) // step) + 2)
         rows += [
-            (round((stretch.start + i * step) * signal.sfreq), stretch.label, stretch.trial, reason)
+            (
+                round((span.start + i * step) * sfreq),
+                span.label,
+                trial,
+                span.event,
+                span.zero,
+                reason,
+            )
             for i in range(max(count, 1))
         ]
-    windows = pd.DataFrame(rows, columns=["start", "label", "trial", "reason"])
-    windows = windows.astype({"start": "int64", "trial": "Int64"})
+    windows = pd.DataFrame(rows, columns=["start", "label", "trial", "event", "zero", "reason"])
+    windows = windows.astype({"start": "int64", "trial": "Int64", "event": "int64", "zero": float})
     start = windows["start"].to_numpy()
+    cuts = np.array([first for first, _ in signal.segments()])
+    windows["segment"] = np.searchsorted(cuts, start, side="right") - 1
 
     def drop(unusable: np.ndarray | pd.Series, reason: str) -> None:
         windows.loc[unusable & (windows["reason"] == ""), "reason"] = reason
 
-    def touching(onset: float, stop: float) -> np.ndarray:
-        return (start * sample < stop - sample / 2) & ((start + length - 0.5) * sample > onset)
+    def drop_unreadable(first: np.ndarray, stop: np.ndarray) -> None:
+        drop((first < 0) | (stop > signal.samples), OUTSIDE)
+        around = np.searchsorted(cuts, first, side="right"), np.searchsorted(cuts, stop)
+        drop((windows["segment"] != around[0] - 1) | (around[0] != around[1]), "across a break")
+        is_bad = np.zeros(len(first), bool)
+        for mark in signal.events:
+            if mark.is_bad:
+                is_bad |= _touching(
+                    first, stop, mark.onset * sfreq, (mark.onset + mark.duration) * sfreq
+                )
+        drop(is_bad, "marked bad")
 
-    cuts = np.array([first for first, _ in signal.segments()])
-    windows["segment"] = np.searchsorted(cuts, start, side="right") - 1
-    drop((start < 0) | (start + length > signal.samples), "outside the recording")
-    drop(windows["segment"] != np.searchsorted(cuts, start + length) - 1, "across a break")
-    for a in signal.annotations:
-        if a.name.lower().startswith("bad") and a.name not in (labelling.events or {}):
-            drop(touching(a.onset, a.onset + a.duration), "marked bad")
-    if labelling.epoch:
+    drop_unreadable(start, start + length)
+    if baseline:
+        zero = np.round(windows["zero"].to_numpy() * sfreq).astype(int)
+        windows["baseline"] = zero + round(baseline.start * sfreq)
+        first = windows["baseline"].to_numpy()
+        drop_unreadable(first, first + round((baseline.stop - baseline.start) * sfreq))
+    if labelling.epoch or signal.epoching:
         drop(windows.groupby("start")["label"].transform("nunique") > 1, "under two labels")
-    elif labelling.events and not signal.is_epochs:
-        for stretch in labelled:
-            inside = touching(stretch.start + sample, stretch.stop - sample)
-            drop(inside & (windows["label"] != stretch.label), "under two labels")
+    elif not recording.label:
+        labels, is_shared = pd.factorize(windows["label"])[0], np.zeros(len(windows), bool)
+        codes = dict(zip(windows["label"], labels, strict=True))
+        for span in spans:
+            inside = _touching(start, start + length, span.start * sfreq + 1, span.stop * sfreq - 1)
+            is_shared |= inside & (labels != codes[span.label])
+        drop(is_shared, "under two labels")
+
+    _describe(windows, signal, recording, labelling)
+    if bounds := [stretch for stretch in recording.stretches if not stretch.label]:
+        is_inside = np.zeros(len(windows), bool)
+        for stretch in bounds:
+            stop = np.inf if stretch.duration is None else stretch.onset + stretch.duration
+            inside = (start > stretch.onset * sfreq - 0.5) & (start + length < stop * sfreq + 0.5)
+            if stretch.stimulus:
+                windows.loc[inside, "stimulus"] = stretch.stimulus
+            is_inside |= inside
+        drop(~is_inside, "outside the listed stretches")
 
     windows["onset"] = start * sample
-    if signal.epoch_onsets is not None:
-        windows["onset"] += (signal.epoch_onsets - cuts * sample)[windows["segment"]]
-    return windows.assign(duration=seconds).sort_values("start", kind="stable", ignore_index=True)
+    if signal.epoching:
+        windows["onset"] += (signal.epoching.onsets - cuts * sample)[windows["segment"]]
+    order = windows["onset"] if windows["onset"].notna().all() else windows["start"]
+    windows["window"] = order.rank(method="first").astype(int) - 1
+    windows = windows.assign(duration=seconds).sort_values("start", kind="stable")
+    lost = pd.DataFrame(unplaced, columns=["label", "event", "reason"]).reindex(
+        columns=windows.columns
+    )
+    lost = lost.fillna({"start": 0, "segment": 0, "window": -1, "baseline": 0}).astype(
+        windows.dtypes
+    )
+    return pd.concat([windows, lost], ignore_index=True)
+
+
+def _touching(
+    first: np.ndarray, stop: np.ndarray, other_first: float, other_stop: float
+) -> np.ndarray:
+    return (first < other_stop - 0.5) & (stop - 0.5 > other_first)
+
+
+def _describe(
+    windows: pd.DataFrame, signal: Signal, recording: Recording, labelling: Labelling
+) -> None:
+    """Give each window the stimulus and the trial of its event, or of its epoch."""
+    events = [signal.events[index] if index >= 0 else None for index in windows["event"]]
+    if recording.label:
+        windows["trial"] = pd.Series(pd.NA, windows.index, "Int64")
+        seconds = signal.epoch_seconds
+        by_epoch = {
+            round(e.onset / seconds): e for e in signal.events if seconds and e.duration == seconds
+        }
+        events = [by_epoch.get(segment) for segment in windows["segment"]]
+    stimuli = [(event and event.stimulus) or recording.stimulus for event in events]
+    windows["stimulus"] = pd.Series(stimuli, windows.index, "str")
+    if labelling.trial and all(event and event.trial for event in events):
+        trials = pd.factorize(pd.Series([event and event.trial for event in events]))[0]
+        windows["trial"] = pd.Series(trials, windows.index, "Int64")
+
+
+def _spans(
+    signal: Signal, recording: Recording, labelling: Labelling
+) -> tuple[list[Span], list[tuple[str, int, str]]]:
+    """The labelled spans in time order, and the label, place and reason of events without one."""
+    sfreq, end = signal.sfreq, signal.samples / signal.sfreq
+    lead = np.nan_to_num(signal.epoching.zero) if signal.epoching else 0.0
+    if recording.label:
+        return [
+            Span(first / sfreq, stop / sfreq, recording.label, zero=first / sfreq + lead)
+            for first, stop in signal.segments()
+        ], []
+    marked, unplaced = [], []
+    for index, event in enumerate(signal.events):
+        if event.label and not np.isfinite(event.onset):
+            unplaced.append((event.label, index, UNTIMED))
+        elif event.label:
+            zero, start, stop = event.onset + lead, event.onset, event.onset + event.duration
+            if epoch := labelling.epoch:
+                start = (round(zero * sfreq) + round(epoch.start * sfreq)) / sfreq
+                stop = start + epoch.stop - epoch.start
+            marked.append(Span(start, stop, event.label, index, zero))
+
+    # Overlapping spans of one label would give the same window twice. Trials may overlap.
+    spans: list[Span] = []
+    latest: dict[str, int] = {}
+    for span in sorted(marked):
+        earlier = spans[latest[span.label]] if span.label in latest else None
+        overlaps = earlier and not labelling.epoch and span.start < earlier.stop - 1 / sfreq
+        if earlier and (overlaps or span[:2] == earlier[:2]):
+            spans[latest[span.label]] = earlier._replace(stop=max(earlier.stop, span.stop))
+            unplaced.append((span.label, span.event, REPEATED))
+        else:
+            latest[span.label] = len(spans)
+            spans.append(span)
+    if labelling.unlabelled:
+        covered = np.maximum.accumulate([0.0, *(span.stop for span in spans)])
+        gaps = zip(covered, np.minimum([*(span.start for span in spans), end], end), strict=True)
+        spans += [Span(a, b, labelling.unlabelled) for a, b in gaps if b - a > 1 / sfreq]
+    return sorted(spans), unplaced

@@ -1,116 +1,169 @@
-"""A BIDS data set. Files are listed by name here, and read through mne-bids in the jobs."""
+"""A BIDS data set. Only what the run needs of it can stop the run."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
+import pandas as pd
+
 from eegleak.config.datasets import Bids
-from eegleak.core.errors import InputError, listing, raise_problems, suggestion
-from eegleak.core.findings import finding
+from eegleak.core.errors import InputError, listing, suggestion
+from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import read_sheet
+from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.sources.bids_files import SidecarFinder, eeg_files, entities_of
 from eegleak.sources.ids import check_ids, check_labels
-from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording
+from eegleak.sources.manifest import LabelOrigin, Manifest
+from eegleak.sources.people import families
+from eegleak.sources.recording import Recording
+
+CHOICES = {"task": "tasks", "ses": "sessions", "acq": "acquisitions"}
+NAMES_A_PERSON = re.compile(
+    r"pid|(orig(inal)?_?)?(person|patient|subj(ect)?|participant|individual)"
+    r"([ _]?(id|code|n[or]))?",
+    re.IGNORECASE,
+)
+LEAVE_OUT = "Fill it in, or leave that person out with keep."
 
 
-def eeg_files(root: Path) -> dict[Path, dict[str, str]]:
-    """Each EEG recording under the root, with the entities in its name."""
-    found = [*root.glob("sub-*/eeg/sub-*_eeg.*"), *root.glob("sub-*/ses-*/eeg/sub-*_eeg.*")]
-    files = {
-        path: dict(re.findall(r"([a-z]+)-([^_]+)_", path.name))
-        for path in sorted(found)
-        if path.name.lower().endswith(RECORDING_SUFFIXES)
-    }
-    if not files:
-        raise InputError(
-            f"{root}: no file is named like sub-*/[ses-*/]eeg/*_eeg.edf (or .bdf, .vhdr, .set). "
-            "Set dataset.path to the root of a BIDS data set with EEG."
-        )
-    return files
-
-
-def manifest(dataset: Bids) -> Manifest:
+def manifest(dataset: Bids, work: Path) -> Manifest:
     root = native_path(dataset.path)
     files = eeg_files(root)
-    every_file = len(files)
-    for entity, key, chosen in (
-        ("task", "tasks", dataset.tasks),
-        ("ses", "sessions", dataset.sessions),
-    ):
-        present = sorted({entities[entity] for entities in files.values() if entity in entities})
-        for name in chosen or ():
-            if name not in present:
-                raise InputError(
-                    f"dataset.{key}: {root} has no '{name}'. {suggestion(name, present)}"
-                )
-        files = {p: e for p, e in files.items() if chosen is None or e.get(entity) in chosen}
+    chosen = _chosen(root, files, dataset)
+    labels = _label_origin(root, dataset)
+    label_column = labels.column if labels.kind == "participants" else None
+    needed = [name for name in (label_column, dataset.subject, dataset.site) if name]
+    people = _participants(root, [*needed, *filter(None, [dataset.family]), *dataset.covariates])
+    sidecars = SidecarFinder(root)
 
-    label_column = None if dataset.label == "task" else dataset.label
-    people = _participants(
-        root, [c for c in (label_column, dataset.site, dataset.family, *dataset.covariates) if c]
-    )
-    recordings, problems = [], []
-    for path, entities in files.items():
-        subject = entities["sub"]
-        known = people.get(subject, {})
-        if not path.is_file():
-            problems.append(f"{path} is a link to nothing. Fetch the data set's files.")
-        for column in (label_column, dataset.site):
-            if column and not known.get(column):
-                problems.append(
-                    f"participants.tsv has no '{column}' for sub-{subject}. Fill it in."
-                )
-        if dataset.label == "task" and "task" not in entities:
-            problems.append(f"{path} names no task. Rename it, or label by something else.")
+    recordings = []
+    for name, (path, *other_formats) in chosen.items():
+        entities = entities_of(path)
+        sub, (known, *rivals) = entities["sub"], people.get(entities["sub"], [{}])
+        named = {"task": entities.get("task"), "session": entities.get("ses")}
+        label = named.get(labels.kind, known.get(label_column))
+        problems = [
+            f"participants.tsv has no '{column}' for sub-{sub}. {LEAVE_OUT}"
+            for column in needed
+            if not known.get(column)
+        ]
+        for is_wrong, problem in (
+            (rivals, f"participants.tsv has two rows for sub-{sub} that differ. Keep one."),
+            (not path.exists(), f"{path} is a link to nothing. Fetch the data set's files."),
+            (other_formats, f"{name} is stored in two formats. Keep one."),
+            (
+                labels.kind in named and not label,
+                f"{path} names no {labels.kind}. Rename it, or label by something else.",
+            ),
+        ):
+            problems += [problem] if is_wrong else []
         recordings.append(
             Recording(
-                subject=subject,
-                name=path.name.rsplit("_eeg.", 1)[0],
+                subject=known.get(dataset.subject) or sub,
+                name=name,
                 path=str(path),
-                label=entities.get("task") if dataset.label == "task" else known.get(label_column),
+                label=label,
                 session=entities.get("ses"),
                 site=known.get(dataset.site),
                 family=known.get(dataset.family),
-                covariates={name: known.get(name) for name in dataset.covariates},
-                bids_root=str(root),
-                sidecars=_sidecars(root, path, entities),
+                covariates={column: known.get(column) for column in dataset.covariates},
+                sidecars=sidecars.of(path),
+                problems=problems,
             )
         )
-    names = [recording.name for recording in recordings]
-    if len(set(names)) < len(names):
-        twice = sorted({name for name in names if names.count(name) > 1})
-        problems.append(f"{listing(twice)} is stored in two formats. Keep one.")
-    raise_problems(problems, str(root))
     check_labels(root, (r.label for r in recordings if r.label))
-    findings = check_ids(root, (r.subject for r in recordings), "subject", dataset.distinct_ids)
-    relatives = (r.family for r in recordings if r.family)
-    findings += check_ids(root, relatives, "family", dataset.distinct_ids)
-    if len(files) < every_file:
-        message = f"The chosen tasks and sessions leave out {every_file - len(files)} recordings."
+    findings = _settle_people(root, recordings, dataset)
+    if len(chosen) < len(files):
+        message = (
+            f"The chosen tasks, sessions and acquisitions leave out {len(files) - len(chosen)} "
+            "recordings."
+        )
         findings.append(finding("dropped_recordings", message))
-    return Manifest(recordings=recordings, findings=findings)
+    advice = ""
+    if len(devices := sorted({entities_of(p[0]).get("acq", "none") for p in chosen.values()})) > 1:
+        advice = (
+            f"If the acquisitions {listing(devices)} differ in that, choose one in "
+            "dataset.acquisitions."
+        )
+    return Manifest(recordings=recordings, labels=labels, findings=findings, channel_advice=advice)
 
 
-def _participants(root: Path, columns: list[str]) -> dict[str, dict[str | None, str | None]]:
+def read_participants(root: Path) -> Sheet | None:
+    """The table, where it can be read. A run that needs none of it goes on without."""
+    try:
+        return read_sheet(root / "participants.tsv", ["participant_id"], is_sidecar=True)
+    except InputError:
+        return None
+
+
+def person_columns(people: Sheet | None) -> list[str]:
+    """Columns that are named like a person's id, and give some of the participants the same."""
+    if people is None:
+        return []
+    distinct = ~people.filled("participant_id").duplicated()
+    return [
+        name
+        for name in people.cells
+        if NAMES_A_PERSON.fullmatch(name)
+        and (values := people.filled(name)[distinct].dropna()).duplicated().any()
+        and values.nunique() > 2
+    ]
+
+
+def _chosen(root: Path, files: dict[str, list[Path]], dataset: Bids) -> dict[str, list[Path]]:
+    for entity, key in CHOICES.items():
+        values = {name: entities_of(paths[0]).get(entity) for name, paths in files.items()}
+        present = sorted(filter(None, set(values.values())))
+        wanted = [name.removeprefix(f"{entity}-") for name in getattr(dataset, key) or ()]
+        for name in wanted:
+            if name not in present:
+                remedy = suggestion(name, present) if present else "Remove the key."
+                raise InputError(f"dataset.{key}: {root} has no '{name}'. {remedy}")
+        files = {name: own for name, own in files.items() if not wanted or values[name] in wanted}
+    return files
+
+
+def _label_origin(root: Path, dataset: Bids) -> LabelOrigin:
+    if dataset.label is None:
+        return LabelOrigin(kind="events", column=dataset.event_column)
+    if dataset.label == "task":
+        return LabelOrigin(kind="task")
+    if dataset.label == "session" and any(root.glob("sub-*/ses-*")):
+        return LabelOrigin(kind="session")
+    return LabelOrigin(
+        kind="participants", file=str(root / "participants.tsv"), column=dataset.label
+    )
+
+
+def _participants(root: Path, columns: list[str]) -> dict[str, list[dict[str | None, str]]]:
+    """Each participant's filled cells. Someone who is listed in two ways has both."""
     if not columns:
         return {}
-    sheet = read_sheet(root / "participants.tsv", ["participant_id", *columns])
-    ids = sheet.text("participant_id").str.removeprefix("sub-")
-    if ids.duplicated().any():
-        raise InputError(f"{sheet.path}: {listing(ids[ids.duplicated()])} has two rows. Keep one.")
-    values = {c: sheet.text(c, required=False).fillna("").replace("n/a", "") for c in columns}
-    return {
-        subject: {name: column[row] or None for name, column in values.items()}
-        for row, subject in ids.items()
-    }
+    sheet = read_sheet(root / "participants.tsv", ["participant_id", *columns], is_sidecar=True)
+    table = pd.DataFrame({name: sheet.filled(name) for name in columns})
+    people: dict[str, list[dict[str | None, str]]] = defaultdict(list)
+    for row, participant in sheet.filled("participant_id").dropna().items():
+        own, cells = people[participant.removeprefix("sub-")], table.loc[row].dropna().to_dict()
+        own += [cells] * (cells not in own)
+    return dict(people)
 
 
-def _sidecars(root: Path, path: Path, entities: dict[str, str]) -> list[str]:
-    """The files that mne-bids reads beside a recording, inherited ones included."""
-    folders = [folder for folder in path.parents if folder.is_relative_to(root)]
-    return [
-        str(file)
-        for folder in folders
-        for ending in ("channels.tsv", "events.tsv", "events.json", "eeg.json")
-        for file in sorted(folder.glob(f"*{ending}"))
-        if set(re.findall(r"([a-z]+)-([^_]+)_", file.name)) <= entities.items()
-    ]
+def _settle_people(root: Path, recordings: list[Recording], dataset: Bids) -> list[Finding]:
+    """Check the ids. Where a person has several participant ids, each is a session."""
+    subjects = pd.Series([r.subject for r in recordings], dtype="str")
+    subs = pd.Series([entities_of(Path(r.path))["sub"] for r in recordings])
+    cells = pd.Series([r.family for r in recordings], dtype="str")
+    named, findings = families(root, subjects, cells, dataset.distinct_ids)
+    has_several = (subs.groupby(subjects).nunique() > 1).any()
+    for recording, sub, family in zip(recordings, subs, named.fillna(""), strict=True):
+        recording.family = family or None
+        if has_several:
+            recording.session = "/".join(filter(None, [sub, recording.session]))
+    if not dataset.subject and (columns := person_columns(read_participants(root))):
+        message = (
+            f"In participants.tsv, several participants have the same '{columns[0]}'. If they are "
+            f"one person, set dataset.subject: {columns[0]}. Otherwise that person is in training "
+            "and test, and the score on new people is too high."
+        )
+        findings.append(finding("repeated_people", message, column=columns[0]))
+    return check_ids(root, subjects, "subject", dataset.distinct_ids) + findings

@@ -7,6 +7,7 @@ import requests
 
 from eegleak.core.errors import InputError
 from eegleak.sources import eegmat
+from eegleak.sources.checksums import CHECKSUM_LIST, listed_checksums
 
 RETRIES = 2
 TIMEOUT_SECONDS = 30
@@ -14,11 +15,11 @@ TIMEOUT_SECONDS = 30
 
 def run(url: str, file: Path, checksums: Path | None = None) -> None:
     """Fetch the list of checksums against its pinned digest, or a recording against that list."""
-    known = eegmat.listed_checksums(checksums) if checksums else {}
+    known = listed_checksums(checksums) if checksums else {}
     store = pooch.create(
         path=file.parent,
         base_url=url.rstrip("/") + "/",
-        registry={eegmat.CHECKSUM_LIST: eegmat.CHECKSUM_LIST_SHA256, **known},
+        registry={CHECKSUM_LIST: eegmat.CHECKSUM_LIST_SHA256, **known},
         retry_if_failed=RETRIES,
     )
     address = store.get_url(file.name)

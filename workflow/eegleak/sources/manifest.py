@@ -1,35 +1,46 @@
-"""What every source of recordings yields. Building a manifest opens no recording."""
+"""What every source yields. A source is a module with `manifest(dataset, work) -> Manifest`.
 
-import re
+`work` is the folder for recordings that a rule has yet to make. No samples are read for this.
+"""
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel
 
-from eegleak.core.errors import InputError, listing, suggestion
+from eegleak.core.errors import InputError, listing, raise_problems, suggestion
 from eegleak.core.findings import Finding, finding
+from eegleak.sources.recording import Recording
 
-RECORDING_SUFFIXES = (".edf", ".bdf", ".vhdr", ".set", ".fif", ".fif.gz")
 
+class LabelOrigin(BaseModel):
+    """Where the labels are written: a `column` of a `file`, where there is one.
 
-class Recording(BaseModel):
-    subject: str
-    name: str
-    path: str
-    label: str | None = None
-    session: str | None = None
-    site: str | None = None
-    family: str | None = None
-    stimulus: str | None = None
-    covariates: dict[str, str | None] = {}
-    bids_root: str | None = None
-    sidecars: list[str] = []
+    `stretches` are rows of the sheet with an onset, `events` lie in or beside each recording,
+    `task` and `session` are parts of BIDS file names, and a `source` has labels of its own.
+    """
+
+    kind: Literal[
+        "sheet", "stretches", "events", "participants", "task", "session", "table", "source"
+    ]
+    file: str | None = None
+    column: str | None = None
 
 
 class Manifest(BaseModel):
     recordings: list[Recording]
+    labels: LabelOrigin = LabelOrigin(kind="source")
     findings: list[Finding] = []
+    made_by: Literal["simulate", "download", "split_table"] | None = None
+    """The rule that makes the recordings, unless they are the user's files."""
+    published_sha256: str | None = None
+    """The joint checksum of the recordings as published."""
+    people_sheet: str | None = None
+    """A table of covariates by subject that a job reads, since it may not be fetched yet."""
+    channel_advice: str = ""
+    """What else to try if the recordings differ in their channels."""
 
     def by_subject(self) -> dict[str, list[Recording]]:
         """Recordings in an order that does not depend on the order in which they were listed."""
@@ -41,23 +52,6 @@ class Manifest(BaseModel):
         return dict(grouped)
 
 
-def data_files(path: Path) -> list[Path]:
-    """The other files that hold a recording's data: BrainVision's, EEGLAB's and FIF's parts."""
-    suffix = path.suffix.lower()
-    if suffix == ".vhdr" and path.is_file():
-        named = re.findall(rb"^(?:Data|Marker)File=(.+?)\s*$", path.read_bytes(), re.MULTILINE)
-        found = [path.parent / name.decode(errors="replace") for name in named]
-    elif suffix == ".set":
-        found = [path.with_suffix(".fdt")]
-    elif suffix == ".fif":
-        found = []
-        while (part := path.with_stem(f"{path.stem}-{len(found) + 1}")).is_file():
-            found.append(part)
-    else:
-        found = []
-    return [file for file in found if file.is_file()]
-
-
 def check_kept(key: str, kept: Iterable[str] | None, present: Iterable[str]) -> None:
     known = sorted(set(present))
     for name in kept or ():
@@ -66,23 +60,29 @@ def check_kept(key: str, kept: Iterable[str] | None, present: Iterable[str]) -> 
 
 
 def keep_recordings(
-    manifest: Manifest, subjects: list[str] | None, classes: list[str] | None
+    manifest: Manifest, subjects: list[str] | None, classes: list[str] | None, where: str | Path
 ) -> Manifest:
-    """Apply `keep`. Where events give the labels, classes are kept later, window by window."""
+    """Apply `keep`, and raise the problems of the recordings that remain.
+
+    Where labels change within a recording, classes are kept later, window by window.
+    """
     check_kept("subjects", subjects, (r.subject for r in manifest.recordings))
     if labels := [r.label for r in manifest.recordings if r.label]:
-        check_kept("classes", classes, labels)
+        stretches = (s.label for r in manifest.recordings for s in r.stretches if s.label)
+        check_kept("classes", classes, [*labels, *stretches])
+    unlabelled = "no label" if labels else "labelled by events"
     kept: list[Recording] = []
     left_out: list[Recording] = []
     for r in manifest.recordings:
-        wanted = r.subject in (subjects or [r.subject]) and r.label in (None, *(classes or labels))
-        (kept if wanted else left_out).append(r)
+        has_class = not classes or not labels or r.label in classes or bool(r.stretches)
+        (kept if r.subject in (subjects or [r.subject]) and has_class else left_out).append(r)
     if not kept:
         raise InputError("keep: no recording has both a kept subject and a kept class. Keep more.")
+    raise_problems([problem for r in kept for problem in r.problems], str(where))
     findings = list(manifest.findings)
     if left_out:
-        counts = Counter(r.label or "labelled by events" for r in left_out)
+        counts = Counter(r.label or unlabelled for r in left_out)
         by_class = listing(f"{label}: {count}" for label, count in sorted(counts.items()))
         message = f"The setting keep leaves out {len(left_out)} recordings ({by_class})."
         findings.append(finding("dropped_recordings", message, (r.subject for r in left_out)))
-    return Manifest(recordings=kept, findings=findings)
+    return manifest.model_copy(update={"recordings": kept, "findings": findings})

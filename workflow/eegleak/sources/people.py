@@ -4,7 +4,7 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
-from eegleak.core.spreadsheets import EMPTY_NUMBERS
+from eegleak.core.typed_numbers import EMPTY_NUMBERS
 from eegleak.sources.ids import check_ids
 
 

@@ -1,79 +1,174 @@
-"""A sheet that lists recordings."""
+"""A sheet that lists recordings, or stretches of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from eegleak.config.datasets import Recordings
-from eegleak.core.errors import listing, raise_problems
-from eegleak.core.findings import finding
+from eegleak.core.errors import InputError, listing
+from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import read_sheet
+from eegleak.core.spreadsheets import Sheet, read_sheet
 from eegleak.sources.ids import check_ids, check_labels
-from eegleak.sources.manifest import RECORDING_SUFFIXES, Manifest, Recording
+from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import families
+from eegleak.sources.pooled_epochs import by_person
+from eegleak.sources.recording import Recording, Stretch
+
+OF_A_FILE = ("session", "site", "family", "annotations")
+COLUMNS = ("subject", "path", "label", "onset", "duration", "stimulus", *OF_A_FILE)
+Row = dict[str, Any]
 
 
-def manifest(dataset: Recordings) -> Manifest:
+def manifest(dataset: Recordings, work: Path) -> Manifest:
     path = native_path(dataset.path)
-    required = ["subject", "path"] + ([] if dataset.events else ["label"])
-    sheet = read_sheet(path, required)
-    columns = {name: sheet.text(name) for name in required}
-    for name in ("session", "site", "stimulus"):
-        if sheet.find(name) and sheet.text(name, required=False).notna().any():
-            columns[name] = sheet.text(name)
-    covariates = {name: sheet.text(name, required=False).fillna("") for name in dataset.covariates}
-    check_labels(path, columns.get("label", ()))
-    as_typed = sheet.cells[sheet.column("subject")].astype("str")
-    findings = check_ids(path, as_typed, "subject", dataset.distinct_ids)
-    findings += check_ids(path, columns.get("stimulus", ()), "stimulus", dataset.distinct_ids)
-    if sheet.find("family"):
-        family, noted = families(
-            path, columns["subject"], sheet.text("family", required=False), dataset.distinct_ids
-        )
-        columns["family"] = family.astype(object).where(family.notna(), None)
-        findings += noted
+    sheet = read_sheet(path, ["subject", "path"])
+    table, findings = _columns(sheet, dataset)
+    rows: dict[tuple[str, Path], list[Row]] = defaultdict(list)
+    for number, cells in table.iterrows():
+        row = {**cells.dropna(), "number": number}
+        row["file"] = path.parent / native_path(row["path"])
+        rows[row["subject"], row["file"].resolve()].append(row)
 
-    listed, problems = [], []
-    for row in sheet.cells.index:
-        cells = {name: column[row] for name, column in columns.items()}
-        typed = native_path(cells.pop("path"))
-        file = path.parent / typed
-        if not file.is_file():
-            problems.append(
-                f"row {row}: there is no file {file}. Correct the path; a relative one starts "
-                "at the sheet's folder."
-            )
-        elif not file.name.lower().endswith(RECORDING_SUFFIXES):
-            problems.append(
-                f"row {row}: {file} is none of {listing(RECORDING_SUFFIXES)}. List one."
-            )
-        known = {name: column[row] or None for name, column in covariates.items()}
-        listed.append(Recording(name=typed.as_posix(), path=str(file), covariates=known, **cells))
-    raise_problems(problems, str(path))
-
-    repeats = Counter(recording.model_dump_json() for recording in listed)
-    recordings = [Recording.model_validate_json(row) for row in sorted(repeats)]
-    for recording in recordings:
-        if (count := repeats[recording.model_dump_json()]) > 1:
+    by_file = defaultdict(list)
+    for (_, file), own in sorted(rows.items()):
+        recording, repeats = _recording(path, own, dataset)
+        by_file[file].append(recording)
+        if repeats:
             message = (
-                f"{recording.name} is listed {count} times for {recording.subject}, "
-                "and is used once."
+                f"{recording.name} has {repeats} repeated {'row' if repeats == 1 else 'rows'} for "
+                f"{recording.subject}, and is used once."
             )
             findings.append(finding("duplicate_recording", message, [recording.subject]))
-    return Manifest(recordings=_with_short_names(recordings), findings=findings)
+    listed = _with_short_names([r for own in by_file.values() for r in own])
+    recordings = [r for own in by_file.values() for r in by_person([next(listed) for _ in own])]
+    if any(r.epochs_with for r in recordings):
+        findings += _check_people(path, recordings, dataset.distinct_ids)
+
+    labels = LabelOrigin(kind="events", column=dataset.event_column)
+    if "label" in table:
+        kind: Any = "stretches" if any(r.stretches for r in recordings) else "sheet"
+        labels = LabelOrigin(kind=kind, file=str(path), column=sheet.column("label"))
+    return Manifest(recordings=recordings, labels=labels, findings=findings)
 
 
-def _with_short_names(recordings: list[Recording]) -> list[Recording]:
-    """Name a recording by its file's stem; by its path, or a number too, where that is taken."""
+def _columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Finding]]:
+    """The columns that are used, under their own names."""
+    path, distinct = sheet.path, dataset.distinct_ids
+    filled = [name for name in sheet.cells if sheet.text(name, required=False).notna().any()]
+    has = {name for name in COLUMNS if sheet.find(name) in filled}
+    table = pd.DataFrame({name: sheet.text(name) for name in ("subject", "path")})
+    for name in ("session", "site", "stimulus"):
+        if name in has:
+            table[name] = sheet.text(name)
+    if "annotations" in has:
+        table["annotations"] = sheet.filled("annotations")
+    if "onset" in has:
+        times = [name for name in ("onset", "duration") if sheet.find(name)]
+        if "duration" not in times and not dataset.epoch:
+            raise InputError(f"{path}: onset needs a column duration, in seconds. Add it.")
+        table[times] = sheet.numbers(times, dataset.decimal, "Give seconds from the file's start.")
+    if _uses_labels(sheet, dataset, has):
+        table["label"] = sheet.text("label", required=not ("onset" in has and dataset.unlabelled))
+        check_labels(path, table["label"].dropna())
+    for name in dataset.covariates:
+        table[f"covariate:{name}"] = sheet.text(name, required=False)
+
+    findings = check_ids(path, sheet.as_typed("subject"), "subject", distinct)
+    findings += check_ids(path, table.get("stimulus", ()), "stimulus", distinct)
+    if "family" in has:
+        table["family"], noted = families(path, table["subject"], sheet.filled("family"), distinct)
+        findings += noted
+    used = {sheet.find(name.removeprefix("covariate:")) for name in table}
+    if unused := [name for name in filled if name not in used]:
+        why = " The events give the labels." if sheet.find("label") in unused else ""
+        message = (
+            f"The sheet's columns {listing(unused, 20)} are not used.{why} eegleak reads "
+            f"{listing(COLUMNS, 20)}, and the columns in dataset.covariates."
+        )
+        findings.append(finding("unused_column", message, columns=unused))
+    return table, findings
+
+
+def _uses_labels(sheet: Sheet, dataset: Recordings, has: set[str]) -> bool:
+    """`events` take the place of the column, unless they rename the labels of its stretches."""
+    if dataset.events:
+        return {"label", "onset"} <= has and sheet.filled("label").isin(dataset.events).any()
+    return "label" in has or not ("annotations" in has or dataset.event_column)
+
+
+def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recording, int]:
+    """One person's rows for one file, and how many of them repeat another."""
+    first = rows[0]
+    varying = ("label", "stimulus", "onset", "duration")
+    distinct = list({tuple(row.get(key) for key in varying): row for row in rows}.values())
+    timed = [row for row in distinct if "onset" in row]
+    annotations = first.get("annotations")
+    if not timed and "label" in first and dataset.events:
+        timed = [first | {"onset": 0}]  # so that its label is renamed like the others
+    recording = Recording(
+        subject=first["subject"],
+        name=native_path(first["path"]).as_posix(),
+        path=str(first["file"]),
+        session=first.get("session"),
+        site=first.get("site"),
+        family=first.get("family"),
+        label=None if timed else first.get("label"),
+        stimulus=None if timed else first.get("stimulus"),
+        annotations=annotations and str(sheet.parent / native_path(annotations)),
+        covariates={name: first.get(f"covariate:{name}") for name in dataset.covariates},
+        stretches=[
+            Stretch(**{key: row[key] for key in varying if key in row})
+            for row in sorted(timed, key=lambda row: (row["onset"], row.get("label", "")))
+        ],
+    )
+    recording.problems = list(_problems(recording, rows, distinct))
+    return recording, len(rows) - len(distinct)
+
+
+def _problems(recording: Recording, rows: list[Row], distinct: list[Row]) -> Iterator[str]:
+    numbers = listing(row["number"] for row in rows)
+    for file in filter(None, (recording.path, recording.annotations)):
+        if Path(file).is_symlink() and not Path(file).exists():
+            yield f"row {numbers}: {file} is a link to nothing. Fetch the data set's files."
+        elif not Path(file).exists():
+            yield (
+                f"row {numbers}: there is no file {file}. Correct the path; a relative one starts "
+                "at the sheet's folder."
+            )
+    if len(distinct) > 1 and any("onset" not in row for row in distinct):
+        yield (
+            f"rows {numbers} list {recording.name} for {recording.subject} under several labels "
+            "or stimuli, and one of them stands for the whole file. Give each its stretch in the "
+            "columns onset and duration, in seconds. dataset.unlabelled labels the time between."
+        )
+    for name in OF_A_FILE if recording.stretches else ():
+        if len({row.get(name) for row in rows}) > 1:
+            yield f"rows {numbers} are one recording, and differ in {name}. Give them the same."
+    for row in rows:
+        if row.get("duration", 0) < 0 or ("duration" in row and "onset" not in row):
+            yield f"row {row['number']}: a stretch needs an onset, and a duration of 0 or more."
+        elif "onset" in row and "label" not in row and any("label" in other for other in rows):
+            yield f"row {row['number']}: the stretch has no label. Fill it in."
+
+
+def _check_people(path: Path, recordings: list[Recording], distinct: bool) -> list[Finding]:
+    """The checks of the sheet's own ids, for those that came from metadata."""
+    subjects = pd.Series([r.subject for r in recordings], dtype="str")
+    cells = pd.Series([r.family for r in recordings], dtype="str")
+    named, findings = families(path, subjects, cells, distinct)
+    for recording, family in zip(recordings, named.fillna(""), strict=True):
+        recording.family = family or None
+    return check_ids(path, subjects, "subject", distinct) + findings
+
+
+def _with_short_names(recordings: list[Recording]) -> Iterator[Recording]:
+    """Name a recording by its file's stem, or by its path where that is taken."""
     stems = Counter((r.subject, Path(r.name).stem) for r in recordings)
-    seen: Counter[tuple[str, str]] = Counter()
-    named = []
     for recording in recordings:
         stem = Path(recording.name).stem
-        name = stem if stems[recording.subject, stem] == 1 else recording.name
-        seen[recording.subject, name] += 1
-        count = seen[recording.subject, name]
-        named.append(
-            recording.model_copy(update={"name": f"{name} ({count})" if count > 1 else name})
-        )
-    return named
+        is_free = stems[recording.subject, stem] == 1
+        yield recording.model_copy(update={"name": stem if is_free else recording.name})

@@ -1,0 +1,51 @@
+"""The part of a starting config that depends on the data."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eegleak.core.errors import InputError, listing
+from eegleak.core.spreadsheets import Sheet
+
+MOST_CLASSES = 12
+
+
+@dataclass
+class Draft:
+    """`lines` stand under `dataset`. `to_do` is what the user must fill in or should know."""
+
+    kind: str
+    path: Path
+    lines: list[str] = field(default_factory=list)
+    to_do: list[str] = field(default_factory=list)
+    has_signal: bool = True
+
+    def ask(self, key: str, candidates: Iterable[str]) -> None:
+        self.ask_in_words(key, f"Candidates: {names(candidates) or 'none found'}")
+
+    def ask_in_words(self, key: str, hint: str) -> None:
+        self.lines.append(f"{key}:   # FILL IN. {hint}")
+        self.to_do.append(f"Fill in dataset.{key}. {hint}")
+
+
+def few_valued(sheet: Sheet, most: int = MOST_CLASSES) -> list[str]:
+    """The columns that could be a label, those with the fewest values first."""
+    counts = (
+        sheet.cells.astype("str").replace(["n/a", ""], None).nunique().sort_values(kind="stable")
+    )
+    return [str(c) for c, n in counts.items() if 1 < n <= most and n < len(sheet.cells)]
+
+
+def check_is_new(file: Path) -> None:
+    if file.exists():
+        raise InputError(f"{file} exists already. Move it, or name another config with --output.")
+
+
+def names(texts: Iterable[str]) -> str:
+    return listing(map(quoted, texts), 20)
+
+
+def quoted(text: str) -> str:
+    """A JSON string is a YAML string, on one line."""
+    return json.dumps(text, ensure_ascii=not text.isprintable())

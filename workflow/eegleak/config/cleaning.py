@@ -1,0 +1,43 @@
+"""The settings that turn recordings into clean windows."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    model_validator,
+)
+
+from eegleak.config.reading import Epoch
+from eegleak.config.section import OneOrMore, Section, SomeNames
+
+ChannelPolicy = Literal["error", "common", "interpolate", "skip_file"]
+Bands = dict[str, tuple[NonNegativeFloat, PositiveFloat]]
+
+
+class Filter(Section):
+    low: PositiveFloat | None = 1.0
+    high: PositiveFloat | None = 40.0
+
+    @model_validator(mode="after")
+    def _low_below_high(self) -> Self:
+        if self.low and self.high and self.low >= self.high:
+            raise ValueError(f"low ({self.low:g}) must be below high ({self.high:g})")
+        return self
+
+
+class Window(Section):
+    seconds: PositiveFloat = 4.0
+    overlap: Annotated[float, Field(ge=0, lt=1)] = 0.0
+
+
+class Cleaning(Section):
+    """What is done to the signal on its way into windows."""
+
+    filter: Filter = Field(default_factory=Filter)
+    notch: Annotated[list[PositiveFloat], OneOrMore] | None = None
+    reference: SomeNames | None = None
+    resample: PositiveFloat | None = None
+    baseline: Epoch | None = None
+    reject_uv: PositiveFloat | None = None

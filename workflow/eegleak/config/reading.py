@@ -1,0 +1,47 @@
+"""The settings under `dataset` that say how a recording is opened and labelled."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from eegleak.config.section import Section, Text
+from eegleak.core.user_code import FUNCTION_PATTERN
+
+Unit = Literal["V", "mV", "uV", "µV", "μV", "nV"]
+
+
+class Epoch(Section):
+    """Seconds from an event."""
+
+    start: float
+    stop: float
+
+    @model_validator(mode="after")
+    def _starts_before_it_stops(self) -> Self:
+        if self.start >= self.stop:
+            raise ValueError("start must come before stop")
+        return self
+
+
+class Labelling(Section):
+    """How events become labels."""
+
+    events: Annotated[dict[Text, Text], Field(min_length=1)] | None = None
+    event_column: Text | None = None
+    epoch: Epoch | None = None
+    unlabelled: Text | None = None
+    stimulus: Text | None = None
+    trial: Text | None = None
+
+
+class TextSamples(Section):
+    """How text is read, and what its numbers mean if they are samples."""
+
+    encoding: Text = "utf-8"
+    decimal: Literal[".", ","] | None = None
+    sampling_rate: PositiveFloat | None = None
+    unit: Unit = "uV"
+
+
+class Reading(Labelling, TextSamples):
+    reader: Annotated[str, Field(pattern=FUNCTION_PATTERN)] | None = None

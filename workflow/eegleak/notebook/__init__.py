@@ -1,0 +1,91 @@
+"""`eegleak.run`: the whole workflow on data that is in memory."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic_core import to_jsonable_python
+
+from eegleak.config.datasets import Recordings, Table
+from eegleak.config.loading import check_settings
+from eegleak.config.schema import Settings
+from eegleak.core.errors import InputError
+from eegleak.core.files import Json, read_json
+from eegleak.notebook import given, saving
+from eegleak.report.headline import headline
+from eegleak.runner.launch import run_config
+
+DATASET_KEYS = (Recordings.model_fields.keys() | Table.model_fields.keys()) - {"kind", "path"}
+
+
+@dataclass(repr=False)
+class Result:
+    """`summary` is the content of summary.json, and `report` the path of report.html."""
+
+    summary: Json
+    report: Path
+
+    def __repr__(self) -> str:
+        return f"{headline(self.summary)}\n\nReport: {self.report}"
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.report.read_text(encoding="utf-8"))
+        return (
+            f'<iframe title="eegleak report" sandbox srcdoc="{page}" '
+            'style="width: 100%; height: 40rem; border: 0; background: white"></iframe>'
+        )
+
+
+def run(
+    data: Any, labels: Any = None, metadata: Any = None, *, name: str = "audit", **settings: Any
+) -> Result:
+    """Run the audit, and write `results/<name>/` in the working directory.
+
+    `data` is MNE's Epochs, a list of them, features as (windows, features), or samples as (windows,
+    channels, samples). Samples need `sampling_rate`, and take `channel_names`, `unit` (uV unless
+    given) and `tmin`, the time of their first sample from the event.
+
+    `labels` has one label a window, or names a column of the metadata. Without it, Epochs are
+    labelled by the names of their events.
+
+    `metadata` has one row a window, with `subject` and any of session, run (or recording), site,
+    family, stimulus, trial, onset and the covariates. Epochs bring their own.
+
+    `settings` are the keys of a config, those under `dataset` included, and `cores`.
+    """
+    cores = settings.pop("cores", None)
+    layout = {key: settings.pop(key) for key in given.LAYOUT_KEYS if key in settings}
+    if "dataset" in settings:
+        raise InputError(
+            "eegleak.run: give the keys of dataset directly, as in covariates=['age']."
+        )
+    own = {
+        key: settings.pop(key)
+        for key in DATASET_KEYS - Settings.model_fields.keys()
+        if key in settings
+    }
+    config = to_jsonable_python({"name": name, **settings}, fallback=_plain)
+    # A mistake in the settings should show before the data is written.
+    check_settings(config | {"dataset": {"kind": "simulated"}}, "eegleak.run")
+
+    columns = {key: own.pop(key) for key in given.COLUMN_KEYS if key in own}
+    windows = given.windows_of(data, labels, metadata, layout, columns, own.get("covariates", []))
+    folder = Path("results", name, "input")
+    folder.mkdir(parents=True, exist_ok=True)
+    config["dataset"] = saving.save(windows, folder) | to_jsonable_python(own, fallback=_plain)
+    check_settings(config, "eegleak.run")
+    file = folder / "config.yaml"
+    file.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    results = run_config(file, cores=cores)
+    return Result(read_json(results / "summary.json"), results / "report.html")
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise InputError(
+            f"eegleak.run: a setting holds a {type(value).__name__}, which a job in another "
+            "process cannot receive. Put your code in a file, and name it as file.py:function."
+        )
+    return value.tolist()

@@ -1,0 +1,94 @@
+"""Which of a file's channels are scalp EEG. Most formats call every signal EEG, so names decide."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from eegleak.signal import channels
+
+NOT_EEG = re.compile(
+    r"e[ck]g|eog|emg|trig|status|^sti|marker|event|annot|resp|temp(?!oral)|gsr|eda|pulse|spo2|sao2|"
+    r"plet|photic|acc|gyro|counter|chin|light|sound|snor|flow|thor|abd|chest|nasal|press|therm|"
+    r"^meg|ppg|heart|batter|signal ?quality|impedance|interpolated|time|index|sample|analog|digital|"
+    r"^(loc|roc|hr|pos(ition)?|body.*|[lr]?[ _]?leg.*|mic|[xyz]|t|sec(ond)?s?|id|row|other.*)$|"
+    r"^(exg|erg|misc|dc|bip)[\s_]*\d*$|aux|^(cq|eq|pow|hsi|mot|pm)[._]|"
+    r"^(delta|theta|alpha|beta|gamma)|label|class|target|condition|subject|session|trial|epoch",
+    re.IGNORECASE,
+)
+TRIGGER = re.compile(
+    r"status|sti ?\d+|(stim(ulus)?|trig(ger)?s?|markers?|events?)"
+    r"[ _]?(channel|value(int)?|code|\d+)?",
+    re.IGNORECASE,
+)
+NUMBERED_ELECTRODE = re.compile(
+    r"((eeg|exg)?[ _-]*(ch(an(nel)?)?|e|electrode)?)[ _-]*\d+", re.IGNORECASE
+)
+FEWEST_ON_A_CAP = 16
+BIOSEMI_CAPS = ("biosemi128", "biosemi160", "biosemi256")
+
+
+@dataclass
+class Choice:
+    """Stored names. `left_out` gives reasons, and `unsure` those that no name shows to be EEG."""
+
+    eeg: list[str]
+    left_out: dict[str, str]
+    unsure: list[str]
+
+
+def scalp_eeg(types: Mapping[str, str]) -> Choice:
+    """Part a file's channels, given as stored name to MNE's type."""
+    names = {stored: channels.canonical(stored) for stored in types}
+    banks = _banks(names.values())
+    is_numbered_by_e = "E3" in names.values()  # otherwise E1 and E2 are the eyes of a sleep study
+    left_out = {}
+    for stored, name in names.items():
+        is_eye = name in ("E1", "E2") and not is_numbered_by_e and name not in banks
+        if types[stored] != "eeg" or NOT_EEG.search(name) or is_eye:
+            left_out[stored] = "not EEG"
+        elif not re.search(r"[^\W_]", re.sub(r"(?<=\W)-\d+$", "", stored)):
+            left_out[stored] = "a placeholder without a name"
+        elif name in channels.EARS and name not in banks:
+            left_out[stored] = "ear or mastoid"
+    rest = [stored for stored in types if stored not in left_out]
+    sites = [s for s in rest if names[s] in banks or channels.is_placed(names[s])]
+    others = [s for s in rest if s not in sites]
+    families = Counter(_family(names[s]) for s in others)
+    on_a_cap = [s for s in others if families[_family(names[s])] >= FEWEST_ON_A_CAP]
+    called_eeg = [s for s in others if s.lower().startswith("eeg")]
+    numbered = [s for s in others if s in on_a_cap or NUMBERED_ELECTRODE.fullmatch(names[s])]
+
+    if not sites:
+        added = [*numbered, *called_eeg] or others
+    else:
+        # Beside a full set of sites, numbered channels are spare inputs.
+        added = numbered if len(sites) < min(len(numbered), FEWEST_ON_A_CAP) else []
+    left_out |= {s: "no scalp site" for s in others if s not in added}
+    unsure = [s for s in others if s in added and s not in on_a_cap and s not in called_eeg]
+    return Choice([s for s in rest if s not in left_out], left_out, unsure)
+
+
+def cap_of(stored: Iterable[str]) -> str | None:
+    """MNE's montage in which these names have their true places, if one is known."""
+    banks = _banks(map(channels.canonical, stored))
+    if not banks:
+        return channels.MONTAGE
+    for cap in BIOSEMI_CAPS:
+        known = set(channels.montage(cap).ch_names)
+        if banks <= known and len(banks) > 0.9 * len(known):
+            return cap
+    return None
+
+
+def _banks(names: Iterable[str]) -> set[str]:
+    """The names of a cap that is numbered A1, A2, ... B1, on which C3 is no 10-20 site."""
+    lettered = {name for name in names if re.fullmatch(r"[A-Z]\d+", name)}
+    if not ({"A3", "A4"} <= lettered or {"C7", "C8"} <= lettered):
+        return set()
+    sizes = Counter(name[0] for name in lettered)
+    return {name for name in lettered if sizes[name[0]] > 2}
+
+
+def _family(name: str) -> str:
+    return re.sub(r"\d+$", "#", name)

@@ -1,0 +1,143 @@
+"""Whether the cohort's events can give the windows that the config asks for."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from eegleak.config.cleaning import Window
+from eegleak.config.reading import Epoch, Labelling
+from eegleak.core.errors import listing, suggestion
+from eegleak.core.findings import Finding, finding
+from eegleak.signal.headers import Header
+from eegleak.signal.windows import window_seconds
+
+SET_EPOCH = "Set dataset.epoch: {start: 0, stop: 2}, in seconds from each marker"
+
+
+def window_problems(
+    headers: list[Header], labelling: Labelling, window: Window | None, baseline: Epoch | None
+) -> Iterator[str]:
+    seconds = [window_seconds(window, labelling, h.epoch_seconds) for h in headers]
+    lengths = {round(s, 6): h.recording.path for s, h in zip(seconds, headers, strict=True)}
+    if len(lengths) > 1:
+        examples = listing((f"{length:g} s in {path}" for length, path in lengths.items()), 3)
+        yield f"Windows would differ in length: {examples}. Set window.seconds."
+    if all((h.epoch_seconds or h.seconds) + 0.5 / h.sfreq < min(seconds) for h in headers):
+        yield (
+            f"Every recording or epoch, such as {headers[0].recording.path}, is shorter than a "
+            f"window of {seconds[0]:g} s. Lower window.seconds."
+        )
+    for key, span in (("dataset.epoch", labelling.epoch), ("baseline", baseline)):
+        yield from [problem for h in headers if span and (problem := _misfit(key, span, h))][:1]
+    timed = [h for h in headers if h.events.found and not h.epoch_seconds and not labelling.epoch]
+    markers = {
+        name: h.recording.path
+        for h in reversed(timed)
+        for name, longest in h.events.longest.items()
+        if longest < 1.5 / h.sfreq
+    }
+    for name, path in markers.items():
+        yield f"'{name}' is a marker without a duration in {path}. {SET_EPOCH}."
+    longest = max((max(h.events.longest.values()) + 0.5 / h.sfreq for h in timed), default=None)
+    if longest and not markers and longest < min(seconds):
+        yield (
+            f"The events last {longest:.2g} s at most, less than a window of {seconds[0]:g} s. "
+            f"{SET_EPOCH}, or lower window.seconds."
+        )
+
+
+def _misfit(key: str, span: Epoch, header: Header) -> str | None:
+    path, half = header.recording.path, 0.5 / header.sfreq
+    if round((span.stop - span.start) * header.sfreq) < 1:
+        return f"{key} is shorter than one sample of {path}. Lengthen it."
+    if header.epoch_seconds:
+        first, stop = 0.0 - header.epoch_zero, header.epoch_seconds - header.epoch_zero
+        if span.start < first - half or span.stop > stop + half:
+            return (
+                f"{path} is already cut into epochs from {first:g} to {stop:g} s, and {key} "
+                "reaches beyond them. Shorten or remove it."
+            )
+    elif header.recording.label and key == "baseline":
+        return f"baseline counts from an event, and {path} is labelled as a whole. Remove it."
+    return None
+
+
+def label_problems(headers: list[Header], labelling: Labelling, every_file: bool) -> Iterator[str]:
+    seen = sorted({name for h in headers for name in (*h.events.unmatched, *h.events.longest)})
+    for name in labelling.events or () if every_file else ():
+        if any(name in h.events.longest for h in headers):
+            continue
+        column = next(filter(None, (h.events.elsewhere.get(name) for h in headers)), None)
+        if column:
+            remedy = (
+                f"The column '{column}' of events.tsv has it: set dataset.event_column to that."
+            )
+        elif seen:
+            remedy = f"{suggestion(name, seen)}"
+            remedy += f" They have {listing(seen, 30)}." * remedy.startswith("Did")
+        elif labelling.event_column:
+            remedy = (
+                f"They have no events in '{labelling.event_column}'. Check dataset.event_column."
+            )
+        else:
+            remedy = (
+                "They have no annotations and no trigger codes. Name a file of events in the "
+                "sheet's column annotations, or their channel or column in dataset.event_column."
+            )
+        yield f"dataset.events: no recording has the event '{name}'. {remedy}"
+    if labelling.stimulus and (
+        lacking := [
+            h
+            for h in headers
+            if None in h.events.stimuli or (h.recording.label and not h.epoch_seconds)
+        ]
+    ):
+        yield (
+            f"dataset.stimulus: '{labelling.stimulus}' must be a column of the events that give "
+            "the labels, and filled in for each. It is not for "
+            f"{listing((h.recording.path for h in lacking), 3)}. "
+            "Correct the name, or fill it in."
+        )
+
+
+def event_findings(headers: list[Header], labelling: Labelling) -> Iterator[Finding]:
+    unmatched = sum((h.events.unmatched for h in headers), Counter[str]())
+    if unmatched:
+        counted = listing((f"'{name}' ({n:,})" for name, n in unmatched.most_common()), 20)
+        fate = (
+            f"lie in the class {labelling.unlabelled}" if labelling.unlabelled else "are not used"
+        )
+        message = f"These events match no label, and {fate}: {counted}."
+        wanted = {_loosely(name) for name in labelling.events or ()}
+        if alike := [n for n in unmatched if wanted & set(map(_loosely, [n, *n.split("/")]))]:
+            message += (
+                f" Add {listing(map(repr, alike))} to dataset.events if that is another spelling."
+            )
+        people = (h.recording.subject for h in headers if h.events.unmatched)
+        yield finding("unmatched_events", message, people)
+    for code, affected, message in (
+        (
+            "no_events",
+            [h for h in headers if not h.recording.label and not h.events.found],
+            "These recordings have no event with a label: {}.",
+        ),
+        (
+            "lost_annotations",
+            [h for h in headers if h.events.outside and "lost_annotations" not in dict(h.notes)],
+            "Events lie past the end of these recordings, so they may be cut short, or the times "
+            "are not in seconds: {}.",
+        ),
+    ):
+        if affected:
+            yield about_files(code, message, affected)
+
+
+def about_files(code: str, message: str, headers: list[Header]) -> Finding:
+    """A finding whose message has {} for the files' names."""
+    names = listing(dict.fromkeys(Path(h.recording.path).name for h in headers))
+    return finding(code, message.replace("{}", names), (h.recording.subject for h in headers))
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())

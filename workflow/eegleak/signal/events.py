@@ -1,0 +1,64 @@
+"""Something that happens in a recording, and the label that the config gives it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import mne
+
+BREAK = re.compile(
+    r"edge|(bad[ _])?boundary|bad_acq_skip|new segment|discontinuity$|-99(\.0*)?$", re.IGNORECASE
+)
+
+
+@dataclass
+class Event:
+    """Times are seconds from the first sample. The config may use the `name` or an alias.
+
+    `key` is the name under which the config has it, and `label` what it then is.
+    """
+
+    name: str
+    onset: float
+    duration: float = 0.0
+    aliases: tuple[str, ...] = ()
+    stimulus: str | None = None
+    trial: str | None = None
+    key: str | None = None
+    label: str | None = None
+
+    @property
+    def is_break(self) -> bool:
+        return not self.label and bool(BREAK.match(self.name))
+
+    @property
+    def is_bad(self) -> bool:
+        return not self.label and self.name.lower().startswith("bad")
+
+    @property
+    def is_mark(self) -> bool:
+        """Whether it describes the signal, and not what the person did."""
+        return self.is_break or self.is_bad
+
+
+def from_annotations(annotations: mne.Annotations, shift: float = 0.0) -> list[Event]:
+    columns = zip(annotations.description, annotations.onset, annotations.duration, strict=True)
+    return [
+        Event(str(name).strip(), float(onset + shift), float(duration) if duration > 0 else 0.0)
+        for name, onset, duration in columns
+    ]
+
+
+def give_labels(events: Iterable[Event], labels: Mapping[str, str]) -> None:
+    """Set each event's `key` and `label`. An exact name goes before one that reads the same."""
+    loosely = {_plain(key): key for key in labels}
+    for event in events:
+        names = (*event.aliases, event.name)
+        keys = [n for n in names if n in labels] + [loosely.get(_plain(n)) for n in names]
+        if key := next(filter(None, keys), None):
+            event.key, event.label = key, labels[key]
+
+
+def _plain(name: str) -> str:
+    """1.0 is 1, and BrainVision's `S  1` is `S 1`."""
+    return re.sub(r"^(-?\d+)\.0*$", r"\1", " ".join(name.split()))

@@ -1,0 +1,1 @@
+"""Open a file. A format has a module here only if it needs more than MNE's own reader."""

@@ -1,0 +1,85 @@
+"""Choose the reader for a file. Whatever has no module here is left to MNE."""
+
+from functools import partial
+from pathlib import Path
+
+import mne
+
+from eegleak.config.reading import Reading
+from eegleak.core.errors import InputError
+from eegleak.core.paths import TABLE_SUFFIXES
+from eegleak.signal import mne_internals
+from eegleak.signal.formats import brainvision, edf, eeglab, fif, matlab, own_reader, samples
+from eegleak.signal.formats.events_past_the_end import read_with_all_events
+from eegleak.signal.integrity import check_file
+from eegleak.signal.opened import Opened, as_input_error, missing_package
+
+MODULES = {
+    ".edf": edf,
+    ".bdf": edf,
+    ".vhdr": brainvision,
+    ".ahdr": brainvision,
+    ".set": eeglab,
+    ".fif": fif,
+    ".fif.gz": fif,
+    ".mat": matlab,
+}
+HEADERS = (".vhdr", ".ahdr", ".set", ".lay")
+
+
+def open_file(path: Path, reading: Reading, asked_for: list[str]) -> Opened:
+    check_file(path)
+    name = path.name.lower()
+    with as_input_error(path, reading.encoding):
+        if reading.reader:
+            return own_reader.open_file(path, reading)
+        if name.endswith(TABLE_SUFFIXES):
+            return samples.open_file(path, reading, asked_for)
+        for suffix, module in MODULES.items():
+            if name.endswith(suffix):
+                return module.open_file(path, reading)
+        return _left_to_mne(path)
+
+
+def has_reader(path: Path) -> bool:
+    """Whether MNE has a reader for files of this name."""
+    return bool(_readers(path))
+
+
+def _readers(path: Path) -> list:
+    # `read_raw` does not know EGI's simple binary format by its suffix.
+    return (
+        [mne.io.read_raw_egi] if path.suffix.lower() == ".raw" else mne_internals.readers_for(path)
+    )
+
+
+def _left_to_mne(path: Path) -> Opened:
+    for header in map(path.with_suffix, HEADERS):
+        if (
+            header != path
+            and header.is_file()
+            and path.suffix.lower() in (".eeg", ".dat", ".fdt", ".vmrk")
+        ):
+            raise InputError(f"{path}: this is a part of {header.name}. List that file instead.")
+    errors = []
+    for reader in _readers(path):
+        try:
+            return read_with_all_events(path, partial(reader, path))
+        except Exception as error:  # another reader of this suffix may do
+            errors.append(error)
+    if len(errors) == 1:
+        raise errors[0]
+    tried = "; ".join(
+        " ".join(str(error).split())[:80] for error in errors if not missing_package(error)
+    )
+    needs = "".join(
+        f" One of them needs a package: pip install {package}."
+        for package in filter(None, map(missing_package, errors))
+    )
+    kind = f"'{path.suffix}' files" if path.suffix else "files or folders without a suffix"
+    cause = (
+        f"none of MNE's readers for {kind} opens it ({tried}).{needs}"
+        if errors
+        else f"MNE has no reader for {kind}."
+    )
+    raise InputError(f"{path}: {cause} {own_reader.HOW_TO_READ}")

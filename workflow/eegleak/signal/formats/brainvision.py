@@ -1,0 +1,74 @@
+"""BrainVision: a header that names a file of samples and a file of markers."""
+
+import filecmp
+import re
+from pathlib import Path
+
+import mne
+
+from eegleak.config.reading import Reading
+from eegleak.core.errors import InputError
+from eegleak.signal.formats.events_past_the_end import read_with_all_events
+from eegleak.signal.integrity import COPY_AGAIN, check_file
+from eegleak.signal.opened import Opened
+from eegleak.sources.parts import named_files
+
+SAMPLE_BYTES = {"short": 2, "int": 4, "single": 4}
+OPTIONS = {"DataFile": "data_fname", "MarkerFile": "marker_fname"}
+RENAMED = (
+    "These files were renamed, and their headers still name the old ones. The files of the same "
+    "name as the header are used: {}."
+)
+
+
+def open_file(path: Path, reading: Reading) -> Opened:
+    named = named_files(path)
+    found = {key: _locate(path, key, file) for key, file in named.items()}
+    if "DataFile" in found:
+        check_file(found["DataFile"])
+    overrides = {
+        OPTIONS[key]: str(file.absolute()) for key, file in found.items() if file != named[key]
+    }
+    opened = read_with_all_events(
+        path,
+        lambda: mne.io.read_raw_brainvision(path, overrides=overrides),
+        lambda raw: mne.read_annotations(found["MarkerFile"], raw.info["sfreq"]),
+    )
+    _check_length(path, opened.data)
+    for event in opened.events:
+        # MNE puts the marker's type first, as in `Stimulus/S  1`.
+        event.aliases = (event.name, description := event.name.partition("/")[2])
+        if description.lower().startswith(("bad_", "bad ", "boundary", "edge ")):
+            event.name = description
+    opened.notes += [("file_repaired", RENAMED)] * bool(overrides)
+    return opened
+
+
+def _locate(header: Path, key: str, named: Path) -> Path:
+    beside = header.with_suffix(named.suffix)
+    if named.is_file() and beside.is_file() and not filecmp.cmp(named, beside):
+        raise InputError(
+            f"{header}: it names {named.name}, but {beside.name} lies beside it and differs, so "
+            f"the files were renamed. Correct its line {key}=, or remove the wrong file."
+        )
+    if not named.is_file() and not beside.is_file():
+        without = " If there were no markers, delete that line." if key == "MarkerFile" else ""
+        raise InputError(
+            f"{header}: its line {key}= names {named.name}, which is missing. Put it beside the "
+            f"header or, if it was renamed, correct that line.{without}"
+        )
+    return named if named.is_file() else beside
+
+
+def _check_length(path: Path, raw: mne.io.BaseRaw) -> None:
+    header = path.read_bytes()
+    if re.search(rb"^DataFormat=ASCII", header, re.MULTILINE):
+        return
+    promised = re.search(rb"^DataPoints=(\d+)", header, re.MULTILINE)
+    samples = int(promised[1]) if promised else raw.n_times
+    width = len(raw.ch_names) + (path.suffix.lower() == ".ahdr")
+    data = Path(raw.filenames[0])
+    if data.stat().st_size != samples * width * SAMPLE_BYTES[raw.orig_format]:
+        raise InputError(
+            f"{data}: its size does not fit {path.name}, so it is damaged. {COPY_AGAIN}"
+        )

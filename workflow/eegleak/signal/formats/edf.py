@@ -1,0 +1,113 @@
+"""EDF and BDF."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import edfio
+import mne
+
+from eegleak.config.reading import Reading
+from eegleak.core.errors import InputError
+from eegleak.signal.formats.events_past_the_end import read_with_all_events
+from eegleak.signal.integrity import COPY_AGAIN
+from eegleak.signal.opened import Opened
+
+SAMPLE_BYTES = {".edf": 2, ".bdf": 3}
+ANNOTATIONS = ("EDF Annotations", "BDF Annotations")
+
+
+@dataclass
+class EdfHeader:
+    """`signals` has each one's label and samples a record."""
+
+    signals: list[tuple[str, int]]
+    records: int
+    may_have_gaps: bool
+    started: datetime | None
+
+    @property
+    def holds_only_annotations(self) -> bool:
+        return all(label in ANNOTATIONS for label, _ in self.signals)
+
+
+def read_header(path: Path) -> EdfHeader:
+    with path.open("rb") as file:
+        head = file.read(256).replace(b"\0", b" ")
+        try:
+            count, records = int(head[252:256]), int(head[236:244])
+            fields = file.read(256 * count).replace(b"\0", b" ")
+            samples = [int(fields[216 * count + 8 * i :][:8]) for i in range(count)]
+        except ValueError:
+            if not head.startswith((b"0 ", b"\xffBIOSEMI")):
+                raise InputError(
+                    f"{path}: this is no {path.suffix[1:].upper()} file, whatever its name says. "
+                    "Give it the suffix of its format, or replace it."
+                ) from None
+            raise InputError(f"{path}: the header is damaged. {COPY_AGAIN}") from None
+    labels = [fields[16 * i :][:16].decode("latin-1").strip() for i in range(count)]
+    try:
+        started = datetime.strptime(head[168:184].decode(), "%d.%m.%y%H.%M.%S").replace(tzinfo=UTC)
+    except ValueError:
+        started = None
+    signals = list(zip(labels, samples, strict=True))
+    return EdfHeader(signals, records, head[192:197] in (b"EDF+D", b"BDF+D"), started)
+
+
+def open_file(path: Path, reading: Reading) -> Opened:
+    header = read_header(path)
+    if header.holds_only_annotations:
+        raise InputError(
+            f"{path}: this holds annotations and no signal. Name it in the sheet's column "
+            "annotations, in the row of its recording."
+        )
+    notes = _check_length(path, header)
+    read = edfio.read_edf if path.suffix.lower() == ".edf" else edfio.read_bdf
+    if header.may_have_gaps and not read(path).is_continuous:
+        raise InputError(
+            f"{path}: this EDF+D recording has gaps, which windows would span. Export each "
+            "continuous stretch as its own file, and list them all."
+        )
+    opened = read_with_all_events(
+        path,
+        lambda: mne.io.read_raw(path, encoding=reading.encoding),
+        lambda _: mne.read_annotations(path, encoding=reading.encoding),
+    )
+    rates = [samples for label, samples in header.signals if label not in ANNOTATIONS]
+    opened.rates = dict(zip(opened.data.ch_names, rates, strict=True))
+    opened.notes += notes
+    return opened
+
+
+def only(path: Path, names: list[str], encoding: str) -> mne.io.BaseRaw:
+    """These channels at their own rate, and with a trigger's values as they are stored."""
+    return mne.io.read_raw(
+        path, include=names, exclude_after_unique=True, stim_channel=None, encoding=encoding
+    )
+
+
+def _check_length(path: Path, header: EdfHeader) -> list[tuple[str, str]]:
+    samples, suffix = sum(samples for _, samples in header.signals), path.suffix.lower()
+    record_bytes = max(1, samples * SAMPLE_BYTES[suffix])
+    body = path.stat().st_size - 256 * (len(header.signals) + 1)
+    expected = header.records * record_bytes
+    if body == expected > 0:
+        return []
+    # A recorder that was never stopped leaves -1 or 0 as the number of records.
+    if header.records <= 0 and body >= record_bytes:
+        lost = "The recorder was not stopped, and an unfinished last record is left out in {}."
+        return [("file_repaired", lost)] if body % record_bytes else []
+    other = ".bdf" if suffix == ".edf" else ".edf"
+    if body == header.records * samples * SAMPLE_BYTES[other] > 0:
+        raise InputError(
+            f"{path}: this is a {other[1:].upper()} file. Rename it to end in {other}."
+        )
+    if body > expected and not body % record_bytes:
+        return [
+            ("file_repaired", "There are more records than the header says in {}. All are used.")
+        ]
+    cause = "too long, as after line-end conversion" if body > expected > 0 else "cut short"
+    raise InputError(
+        f"{path}: the file is {cause}. Its header promises {max(expected, record_bytes):,} bytes "
+        f"of data, and it has {body:,}. {COPY_AGAIN}"
+    )

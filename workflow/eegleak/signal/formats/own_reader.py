@@ -1,0 +1,40 @@
+"""A function of the user's, for whatever MNE does not open."""
+
+from pathlib import Path
+
+import mne
+
+from eegleak.config.reading import Reading
+from eegleak.core.errors import InputError
+from eegleak.core.user_code import load_function
+from eegleak.signal.formats.events_past_the_end import read_with_all_events
+from eegleak.signal.opened import Opened
+
+HOW_TO_READ = """Set dataset.reader: reader.py:read, with a function such as this in reader.py:
+      import mne, scipy.io
+      def read(path):
+          microvolts = scipy.io.loadmat(path)["data"]  # (trials, channels, samples)
+          info = mne.create_info(microvolts.shape[1], sfreq=128, ch_types="eeg")
+          return mne.EpochsArray(microvolts * 1e-6, info)"""
+
+
+def open_file(path: Path, reading: Reading) -> Opened:
+    function = load_function(str(reading.reader))
+
+    def read() -> mne.io.BaseRaw | mne.BaseEpochs:
+        try:
+            data = function(path)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:  # the user's own code can raise anything
+            raise InputError(
+                f"{path}: {reading.reader} failed ({type(error).__name__}: {error}). Correct it."
+            ) from error
+        if not isinstance(data, mne.io.BaseRaw | mne.BaseEpochs):
+            raise InputError(
+                f"{path}: {reading.reader} returned {type(data).__name__}. Return MNE's Raw or "
+                "Epochs, as made by mne.io.RawArray or mne.EpochsArray."
+            )
+        return data.drop_bad() if isinstance(data, mne.BaseEpochs) else data
+
+    return read_with_all_events(path, read)

@@ -1,0 +1,103 @@
+"""Gather a recording's events from wherever they are, and give them their labels."""
+
+from pathlib import Path
+
+import mne
+import numpy as np
+
+from eegleak.config.reading import Reading
+from eegleak.core.errors import InputError
+from eegleak.signal import epoched, event_files
+from eegleak.signal.events import Event, give_labels
+from eegleak.signal.opened import Opened
+from eegleak.signal.recorded import Signal
+from eegleak.signal.triggers import trigger_events
+from eegleak.sources.recording import Recording
+
+
+def add_events(signal: Signal, opened: Opened, recording: Recording, reading: Reading) -> None:
+    """Stretches in the sheet, or else a file of events, take the place of the recording's own.
+
+    Breaks and bad stretches count wherever they are marked. Without `events` in the config, the
+    names in such a list, or in `event_column`, are themselves the labels.
+    """
+    listed = _listed(signal, recording)
+    beside = _beside(signal, opened, recording, reading)
+    own = _own(signal, opened, reading if not beside else Reading())
+    labels = {} if recording.label else reading.events or {}
+    give_labels([*listed, *beside, *own], labels)
+
+    is_beside = any(not event.is_mark for event in beside)
+    used = listed or (beside if is_beside else own)
+    if used is own and not recording.label and not signal.epoching:
+        triggers, names = trigger_events(opened, reading), {event.name for event in own}
+        give_labels(triggers, labels)
+        # Some files have each trigger as an annotation too.
+        others = [event for event in triggers if event.name not in names]
+        used = triggers if reading.event_column else own + others
+    if not recording.label and not labels and (listed or is_beside or reading.event_column):
+        for event in used:
+            is_sure_mark = event.is_break or event.name.lower().startswith(("bad_", "bad "))
+            if listed or (
+                event.name != event_files.UNNAMED and (signal.epoching or not is_sure_mark)
+            ):
+                event.key = event.label = event.name
+
+    marks = [e for e in own if e.is_mark] + [Event("boundary", time) for time in recording.breaks]
+    cuts = np.array([mark.onset for mark in marks if mark.is_break])
+    for mark in filter(lambda event: event.is_mark, beside):
+        # A sidecar repeats the file's breaks with rounded times.
+        if mark.is_bad or not (np.abs(cuts - mark.onset) * signal.sfreq < 1.5).any():
+            marks.append(mark)
+    signal.events = [event for event in used if not event.is_mark] + marks
+
+
+def _listed(signal: Signal, recording: Recording) -> list[Event]:
+    if isinstance(signal.data, mne.BaseEpochs) and (recording.stretches or recording.annotations):
+        raise InputError(
+            f"{signal.path}: this is cut into epochs, so times within it mean nothing. Remove its "
+            "onset and annotations from the sheet, and label it by dataset.events."
+        )
+    end = signal.samples / signal.sfreq
+    return [
+        Event(
+            s.label,
+            s.onset,
+            max(0, end - s.onset) if s.duration is None else s.duration,
+            stimulus=s.stimulus,
+        )
+        for s in recording.stretches
+        if s.label
+    ]
+
+
+def _own(signal: Signal, opened: Opened, reading: Reading) -> list[Event]:
+    if not signal.epoching:
+        return opened.events
+    if not isinstance(opened.data, mne.BaseEpochs):
+        return epoched.lock_to_epochs(opened.events, signal.epoching, signal.sfreq)
+    return opened.events or epoched.epoch_events(opened, reading)
+
+
+def _beside(signal: Signal, opened: Opened, recording: Recording, reading: Reading) -> list[Event]:
+    if recording.annotations:
+        return event_files.annotation_events(Path(recording.annotations), opened, reading)
+    if not recording.sidecars or not recording.sidecars.events:
+        return []
+    try:
+        table = event_files.read_event_table(Path(recording.sidecars.events), reading, is_bids=True)
+        events = event_files.table_events(table, reading, is_bids=True)
+    except InputError:
+        if not recording.label and Path(recording.sidecars.events).stat().st_size:
+            raise
+        message = (
+            "events.tsv cannot be read for {}, so breaks and bad stretches in it are not used."
+        )
+        signal.notes.append(("unused_sidecar", message))
+        return []
+    for column in table.cells.columns.difference(["onset", "duration", "sample"]):
+        cells = set(table.filled(column).dropna())
+        signal.elsewhere |= {key: column for key in reading.events or () if key in cells}
+    if signal.epoching:
+        return epoched.lock_to_epochs(events, signal.epoching, signal.sfreq)
+    return events
