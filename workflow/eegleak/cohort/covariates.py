@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable, listing
-from eegleak.core.spreadsheets import EMPTY_NUMBERS, Sheet
+from eegleak.core.spreadsheets import Sheet
+from eegleak.core.typed_numbers import EMPTY_NUMBERS
 from eegleak.core.window_table import covariate_column
 
 

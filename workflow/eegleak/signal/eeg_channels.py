@@ -10,7 +10,7 @@ from eegleak.signal import channels
 NOT_EEG = re.compile(
     r"e[ck]g|eog|emg|trig|status|^sti|marker|event|annot|resp|temp(?!oral)|gsr|eda|pulse|spo2|sao2|"
     r"plet|photic|acc|gyro|counter|chin|light|sound|snor|flow|thor|abd|chest|nasal|press|therm|"
-    r"^meg|ppg|heart|batter|signal ?quality|impedance|interpolated|time|index|sample|analog|digital|"
+    r"^meg|ppg|heart|batter|quality|impedance|interpolated|time|index|sample|analog|digital|"
     r"^(loc|roc|hr|pos(ition)?|body.*|[lr]?[ _]?leg.*|mic|[xyz]|t|sec(ond)?s?|id|row|other.*)$|"
     r"^(exg|erg|misc|dc|bip)[\s_]*\d*$|aux|^(cq|eq|pow|hsi|mot|pm)[._]|"
     r"^(delta|theta|alpha|beta|gamma)|label|class|target|condition|subject|session|trial|epoch",
