@@ -16,9 +16,11 @@ from eegleak.statistics.moves import Moves, Rotations, Shuffles
 
 MOST_ENUMERATED = 20_000
 TRIED_MOVES = 100
-NEGLIGIBLE_SPREAD = 0.01
+NEGLIGIBLE_SPREAD = 0.005
 # Moves are given up for safer ones if the true labels lie this far out among them.
-USUAL_SPREAD = (0.2, 0.8)
+USUAL_SPREAD = (0.1, 0.9)
+# A swap that evens out the shares raises false alarms, so it is given up far sooner.
+SAFE_SPREAD = (0.1, 0.5)
 USUAL_CHANGES = (0.01, 0.99)
 
 
@@ -87,20 +89,20 @@ class Permutations:
         description = "labels by a random shift in time within each recording"
         if design.trial is not None:
             by_trial = Rotations(design.y, unit, design.recording, design.order)
-            if not self._share_spread(by_trial, design.recording):
+            if not self._share_spread(by_trial, design.recording, USUAL_SPREAD):
                 return by_trial, description
         return Rotations(design.y, _steps(design), design.recording, design.order), description
 
     def _fair(self, shuffles: Shuffles, within: np.ndarray, description: str) -> tuple[Moves, str]:
         """Units of unequal length change a person's class shares when they swap labels."""
-        spread = self._share_spread(shuffles, within)
+        spread = self._share_spread(shuffles, within, SAFE_SPREAD)
         self.keeps_shares = spread >= 0
         if spread <= 0:
             return shuffles, description
         self.rows = _equal_lengths(self.design, within)
         return shuffles, f"{description}, each cut to the same length"
 
-    def _share_spread(self, moves: Moves, within: np.ndarray) -> int:
+    def _share_spread(self, moves: Moves, within: np.ndarray, usual: tuple[float, float]) -> int:
         """Whether the true class shares vary more (1) or less (-1) than the moved ones."""
         sizes = np.bincount(within)[:, None]
 
@@ -108,7 +110,7 @@ class Permutations:
             shares = crosstab(within, labels[moves.unit], len(self.design.classes)) / sizes
             return math.sqrt(shares.var(axis=0).mean())
 
-        low, high = np.quantile([spread(labels) for labels in self._tried(moves)], USUAL_SPREAD)
+        low, high = np.quantile([spread(labels) for labels in self._tried(moves)], usual)
         real = spread(moves.labels)
         return int(real > high + NEGLIGIBLE_SPREAD) - int(real < low - NEGLIGIBLE_SPREAD)
 
