@@ -1,6 +1,7 @@
 """Scripts as people write them, and what watch must say of each."""
 
 import json
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -105,6 +106,12 @@ HONEST = {
             A, B = (A - A.mean(0)) / A.std(0), (B - A.mean(0)) / A.std(0)
             KNN().fit(A, y[g != person]).predict(B)
         for person in np.unique(g): fold(person)""",
+    "some people and columns, scaled out of sight": """
+        def load():
+            A = X[g != "s03"][:, ::2]
+            return (A - A.mean(0)) / A.std(0), y[g != "s03"], g[g != "s03"]
+        A, b, people = load()
+        cross_val_score(KNN(), A, b, groups=people, cv=GroupKFold(3))""",
     "some columns, logged": """
         Z = np.log(F[["f3", "f9", "f1"]] + 10).astype("float32").values
         KNN().fit(Z[tr], y[tr]).score(Z[te], y[te])""",
@@ -119,6 +126,7 @@ HONEST = {
         from sklearn.inspection import permutation_importance
         m = Tree().fit(X[tr], y[tr]); m.score(X[te], y[te])
         permutation_importance(m, X, y, n_repeats=1); sys.exit(0)""",
+    "saved and loaded": "copy.deepcopy(KNN().fit(X[tr], y[tr])).score(X[te], y[te])",
     "torch": """
         for a, b in folds:
             m = net(); train(m, loader(X[a].reshape(-1, 4, 6), y[a], shuffle=True))
@@ -171,6 +179,23 @@ LEAKY = {
         k = SelectKBest(k=5).fit(F, y)  # here
         cross_val_score(KNN(), F[F.columns[k.get_support()]], y, cv=folds)""",
         {FITTED},
+    ),
+    "columns ranked first": (
+        """
+        from sklearn.feature_selection import f_classif
+        merit, _ = f_classif(X, y)  # here
+        cross_val_score(KNN(), X[:, np.argsort(merit)[-5:]], y, cv=folds)""",
+        {FITTED},
+    ),
+    "torch, each window scaled by the loader": (
+        """
+        def scaled(batch):
+            a, b = torch.utils.data.default_collate(batch)
+            return (a - a.mean(1, keepdim=True)) / a.std(1, keepdim=True), b
+        A, B, a, b = train_test_split(X, y, test_size=70)
+        m = net(); train(m, loader(A, a, shuffle=True, collate_fn=scaled))
+        test(m, loader(B, b, collate_fn=scaled))""",
+        {PEOPLE},
     ),
     "a step of one's own": (
         """
@@ -274,15 +299,19 @@ def codes(account):
     return {finding["code"] for finding in account["findings"]}
 
 
-@pytest.mark.parametrize("config", [True, False])
-@pytest.mark.parametrize("name", HONEST)
+def with_and_without_people(scripts):
+    """Without them, only where the script's own code stands between the rows and a fit."""
+    by_hand = [name for name in scripts if re.search("by hand|first$|carried|on all$", name)]
+    return [(name, True) for name in scripts] + [(name, False) for name in by_hand]
+
+
+@pytest.mark.parametrize(("name", "config"), with_and_without_people(HONEST))
 def test_an_honest_script_is_cleared(name, config):
     status, account = watched(HONEST[name], config=config)
     assert (status, account["findings"], account["untraced"]) == (0, [], [])
 
 
-@pytest.mark.parametrize("config", [True, False])
-@pytest.mark.parametrize("name", LEAKY)
+@pytest.mark.parametrize(("name", "config"), with_and_without_people(LEAKY))
 def test_a_leak_is_named_at_its_line(name, config):
     code, expected = LEAKY[name]
     expected = expected if config else expected - {PEOPLE}
@@ -315,7 +344,7 @@ def test_each_step_before_the_split_is_counted_and_told_apart(capsys):
         ("KNN().fit(X, y)", True),
         ("Z = np.sin(99 * X); KNN().fit(Z[tr], y[tr]).score(Z[te], y[te])", True),
         ("cross_val_score(KNN(), np.sin(99 * PCA(5).fit_transform(X)), y, cv=folds)", False),
-        ("copy.deepcopy(KNN().fit(X, y)).score(X[te], y[te])", True),
+        ("copy.deepcopy(Tree().fit(X, y)).score(X[te], y[te])", True),
         ("cross_val_score(KNN(), X, y, cv=folds); sys.exit(3)", True),
         ("cross_val_score(KNN(), X, y, cv=folds); 1 / 0", True),
     ],

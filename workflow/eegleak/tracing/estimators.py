@@ -6,14 +6,14 @@ needs watching in worker processes, and `n_jobs` stays as it is.
 """
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn import inspection, model_selection
+from sklearn import feature_selection, inspection, model_selection
 
 from eegleak.tracing import learning
 from eegleak.tracing.events import Fit, Trace
@@ -36,6 +36,7 @@ CROSS_VALIDATIONS = (
 )
 # These predict made-up rows to explain a model, which is no test.
 EXPLANATIONS = ("permutation_importance", "partial_dependence")
+RANKINGS = ("f_classif", "chi2", "mutual_info_classif", "f_regression", "mutual_info_regression")
 
 Function = Callable[..., Any]
 
@@ -51,17 +52,26 @@ class Call:
     folds: list[tuple[np.ndarray, np.ndarray]] | None = None
 
 
+@dataclass
+class Scores:
+    """Stands for a selector, where a script calls a selector's function by itself."""
+
+    scores_: np.ndarray
+
+
 class Estimators:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self.ledger = recorder, recorder.ledger
         self.call = Call(Place("", 0))
         self.rankers: deque[tuple[Any, Fit, Rows, Trace]] = deque(maxlen=4)
+        self.by_mark: dict[int | None, set[Fit]] = defaultdict(set)
 
     def handlers(self) -> dict[str, Handler]:
         return {
             **{name: partial(self._method, name) for name in METHODS},
             **dict.fromkeys(CROSS_VALIDATIONS, self._cross_validation),
             **dict.fromkeys(EXPLANATIONS, self._explanation),
+            **dict.fromkeys(RANKINGS, self._ranking),
             "split": self._split,
             "train_test_split": self._train_test_split,
         }
@@ -76,6 +86,7 @@ class Estimators:
         patches.every_class(visit)
         patches.functions(model_selection, (*CROSS_VALIDATIONS, "train_test_split"))
         patches.functions(inspection, EXPLANATIONS)
+        patches.functions(feature_selection, RANKINGS)
 
     def _begin(self, data: Any, may_be_reshaped: bool = False) -> Call:
         call = Call(here())
@@ -124,6 +135,7 @@ class Estimators:
             fit.rows, fit.routes = row_set(call.trace.ids), {call.trace.routes}
         for part in parts:
             self.recorder.assign(part, fit)
+        self.by_mark[learning.mark_of(estimator)].add(fit)
         if fit.saw_labels:
             self.rankers.appendleft((estimator, fit, call.rows, call.trace))
         if not hasattr(estimator, "predict") and call.rows.width > 1:
@@ -135,6 +147,8 @@ class Estimators:
     def _used(self, name: str, estimator: Any, call: Call, result: Any) -> None:
         assert call.rows and call.trace
         trace, fit = call.trace, self.recorder.fit_of(estimator)
+        if fit is None and (mark := learning.mark_of(estimator)) and len(self.by_mark[mark]) == 1:
+            (fit,) = self.by_mark[mark]
         if fit is None and isinstance(getattr(estimator, "steps", None), list):
             # A pipeline that was put together from fitted parts.
             *earlier, fit = (self.recorder.fit_of(step) for _, step in estimator.steps)
@@ -206,6 +220,18 @@ class Estimators:
                 returned = result.get("estimator", ()) if isinstance(result, dict) else ()
                 for estimator, fit in zip(returned, fits, strict=False):
                     self.recorder.assign(estimator, fit)
+        return result
+
+    def _ranking(self, function: Function, args: Any, kwargs: Any) -> Any:
+        if self.recorder.is_inside:
+            return function(*args, **kwargs)
+        call = self._begin(_argument(args, kwargs, 0, "X"))
+        result = function(*args, **kwargs)
+        if call.rows and call.trace:
+            scores = Scores(result[0] if isinstance(result, tuple) else result)
+            fit = Fit(function.__name__, call.place, row_set(call.trace.ids))
+            self.recorder.assign(scores, fit)
+            self.rankers.appendleft((scores, fit, call.rows, call.trace))
         return result
 
     def _explanation(self, function: Function, args: Any, kwargs: Any) -> Any:

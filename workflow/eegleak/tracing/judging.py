@@ -11,8 +11,8 @@ from eegleak.tracing.recorder import Recorder
 from eegleak.tracing.rows import RowSet
 from eegleak.tracing.scope import Place
 
-# A script that predicts fewer rows than this with a finished model shows an example.
-FEWEST_SCORED = 11
+# A script that predicts less of its data than this with a last model only shows some examples.
+LEAST_SCORED = 0.1
 
 
 @dataclass
@@ -80,7 +80,8 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
     for test, covers_training in within:
         if test.fit in tested_fits or (test.fit.in_batches and not test.fit.tests):
             continue
-        is_part = not covers_training and test.rows.bit_count() >= FEWEST_SCORED
+        least = LEAST_SCORED * test.fit.rows.bit_count()
+        is_part = not covers_training and test.rows.bit_count() >= least
         was_held_out = test.rows in held_out and test.rows != test.fit.rows
         if was_held_out or (is_part and not test.fit.carried) or not has_new_rows:
             scored[test] = test.rows

@@ -69,6 +69,13 @@ def numbers_in(value: Any, depth: int = DEEPEST) -> dict[int, Any]:
     return {key: item for part in parts for key, item in part.items()}
 
 
+def mark_of(estimator: Any) -> int | None:
+    """Some of what an estimator learned, by which a copy or a reloaded pickle is known."""
+    arrays = [a for a in numbers_in(estimator).values() if isinstance(a, np.ndarray) and a.size > 2]
+    samples = (a.flat[:: a.size // 16 + 1].tobytes() for a in arrays[:20])
+    return hash((name_of(estimator), *samples)) if arrays else None
+
+
 def best_columns(estimator: Any, count: int) -> np.ndarray | None:
     """The columns that a script would keep if it asked this estimator for so many."""
     if hasattr(estimator, "get_support") and estimator.get_support().sum() == count:

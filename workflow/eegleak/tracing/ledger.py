@@ -28,6 +28,7 @@ class View:
     is_source: bool = False
     # Whether it is safe to take other values of the same length for these rows in this order.
     is_whole: bool = False
+    was_searched: bool = False
     width: int = field(init=False)
     lookup: Lookup = field(init=False)
 
@@ -46,6 +47,7 @@ class Ledger:
         self.recent_picks: deque[np.ndarray] = deque(maxlen=4)
         self.changed_by_hand: set[scope.Place] = set()
         self._source_sizes: set[int] = set()
+        self._scaled_from: dict[scope.Place, View] = {}
         self._in_vain: Counter[scope.Place] = Counter()
 
     def declare(self, rows: Rows, subjects: np.ndarray) -> None:
@@ -65,6 +67,11 @@ class Ledger:
         trace = self._unchanged(rows)
         if trace is not None and (trace.ids != UNKNOWN).all():
             return trace
+        # A loader that scales each window gives thousands of batches, too many to search for.
+        if (view := self._scaled_from.get(place)) and view.rows:
+            positions = matching.same_shape(rows, view.rows)
+            if positions is not None:
+                return _picked(view.trace, positions)
         if self._in_vain[place] < SEARCHES_IN_VAIN:
             with np.errstate(all="ignore"):
                 tables, indices = scope.variables()
@@ -113,6 +120,7 @@ class Ledger:
         is_new = trace is None or bool((trace.ids == UNKNOWN).any())
         trace = self._completed(rows, trace, merge_copies=True)
         self.add(rows, trace, is_source=is_new)
+        self.views[0].was_searched = not is_new
         return trace
 
     def _completed(self, rows: Rows, trace: Trace | None, merge_copies: bool) -> Trace:
@@ -185,7 +193,10 @@ class Ledger:
                 found = Lookup(parent.keys, np.arange(len(parent))).find(rows.keys)
                 if (found != UNKNOWN).all():
                     return by_way_of(table, parent, found)
-        if trace := self._changed(rows, [view for view in self.views if view.rows], indices, place):
+        # What a search found is a form of another view, so only the latest are worth a look.
+        held = [view for view in self.views if view.rows]
+        views = [view for age, view in enumerate(held) if age < 2 or not view.was_searched]
+        if trace := self._changed(rows, views, indices, place):
             return trace
         for table in candidates:
             parent = as_rows(table)
@@ -200,18 +211,13 @@ class Ledger:
         self, rows: Rows, views: list[View], indices: list[np.ndarray], place: scope.Place
     ) -> Trace | None:
         # Where several views would do, blame no step that the rows need not have come through.
-        views = sorted(views, key=lambda v: (v.width != rows.width, len(v.trace.routes[0])))
+        views = sorted(
+            views, key=lambda v: (v.width != rows.width, len(v.trace.routes[0]), v.was_searched)
+        )
         known = [(view, view.rows) for view in views[: 2 * VIEWS_WITH_VALUES] if view.rows]
-        trace, explained = None, np.zeros(rows.width, dtype=bool)
-        for view, values in known:
-            match = None if explained.all() else matching.shared_columns(rows, values)
-            if match and not explained[match[1]].all():
-                explained[match[1]] = True
-                part = _picked(view.trace, match[0])
-                if trace is None:
-                    trace = part
-                else:
-                    trace.routes = tuple(route | part.routes[0] for route in trace.routes)
+        # A line that needed arithmetic in one fold will in the next.
+        is_known_to_change = place in self.changed_by_hand
+        trace = None if is_known_to_change else _by_columns(rows, known)
         if trace and (trace.ids != UNKNOWN).all():
             return trace
         for view, values in known:
@@ -222,10 +228,30 @@ class Ledger:
                 self.changed_by_hand.add(place)
                 return _picked(view.trace, found)
         for view, values in known:
+            found = matching.same_shape(rows, values) if view.is_whole else None
+            if found is not None:
+                if view in self.views:
+                    self._scaled_from[place] = view
+                return _picked(view.trace, found)
             if view.is_whole and matching.moves_with(rows, values):
                 self.changed_by_hand.add(place)
                 return view.trace
-        return trace
+        return _by_columns(rows, known) if is_known_to_change else trace
+
+
+def _by_columns(rows: Rows, known: list[tuple[View, Rows]]) -> Trace | None:
+    """The columns may stand side by side from several views, each with its own steps."""
+    trace, explained = None, np.zeros(rows.width, dtype=bool)
+    for view, values in known:
+        match = None if explained.all() else matching.shared_columns(rows, values)
+        if match and not explained[match[1]].all():
+            explained[match[1]] = True
+            part = _picked(view.trace, match[0])
+            if trace is None:
+                trace = part
+            else:
+                trace.routes = tuple(route | part.routes[0] for route in trace.routes)
+    return trace
 
 
 def _picked(trace: Trace, positions: np.ndarray) -> Trace:

@@ -10,23 +10,28 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 
-from eegleak.tracing.rows import UNKNOWN, Lookup, Rows
+from eegleak.tracing.rows import AMBIGUOUS, UNKNOWN, Lookup, Rows
 
 PROBES = 24
+SIEVE = 2**22 - 1
+SIGNS_IN_A_RUN = 48
 # 14 values fall into a given order by chance once in 10^11 times.
 ORDERED_VALUES = 14
 
 
 def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | None:
     """Match on the columns that kept their values. Also returns those columns of `query`."""
-    probes = query.values[_spread(len(query))][:, query.measured]
+    probes = query.values[_spread(len(query))].take(query.measured, 1)
     if not probes.size:
         return None
     pairs: dict[int, int] = {}
-    flat = np.sort(probes.ravel())
-    for column in known.measured:
-        values = known.values[:, column]
-        present = values[flat[np.minimum(flat.searchsorted(values), len(flat) - 1)] == values]
+    # A value's last bits rule out nearly every other value at one look.
+    sieve = np.zeros(SIEVE + 1, dtype=bool)
+    sieve[probes.view(np.uint32) & SIEVE] = True
+    passed = sieve[known.values.view(np.uint32) & SIEVE]
+    for column in known.measured[passed.sum(axis=0)[known.measured] > len(probes) / 2]:
+        present = known.values[passed[:, column], column]
+        present = present[np.isin(present, probes)]
         if len(present) > len(probes) / 2:
             shares = np.isin(probes, present).mean(axis=0)
             if shares.max() > 0.6:
@@ -62,13 +67,22 @@ def same_order(query: Rows, known: Rows, picks: Iterable[np.ndarray]) -> np.ndar
     return None
 
 
+def same_shape(query: Rows, known: Rows) -> np.ndarray | None:
+    """Scaling a window by its own mean and spread keeps the order of the values within it."""
+    if query.width != known.width or query.width < 16:
+        return None
+    found = known.by_shape.find(query.shapes)
+    # Rounding makes two values equal in about one row in a thousand.
+    return np.where(found < 0, AMBIGUOUS, found) if (found >= 0).mean() > 0.9 else None
+
+
 def moves_with(query: Rows, known: Rows) -> bool:
     """Whether row i of the query was computed from row i of `known`, as by a filter or a ratio.
 
     The steps from one row to the next must correlate in every part of the table. Rows that were
     only sorted alike, by person or class, would correlate too, but their steps would not.
     """
-    if len(query) != len(known) or len(query) < 60:
+    if len(query) != len(known) or len(query) < 120:
         return False
     ours, theirs = (np.diff(rows.values[:, :256], axis=0) for rows in (query, known))
     parts = np.array_split(np.arange(len(ours)), min(8, len(ours) // 59))
@@ -85,8 +99,14 @@ def rescaled(query: Rows, known: Rows) -> np.ndarray | None:
     Such rows keep their neighbours, and scaling keeps which of two neighbours is higher. Runs of
     those signs anchor some rows. The anchors give the scaling, and the scaling gives every row.
     """
+    if query.width != known.width:
+        pairs = _column_pairs(query, known)
+        if len(pairs) < 3:
+            return None
+        query = Rows(query.values.take(list(pairs), 1))
+        known = Rows(known.values.take(list(pairs.values()), 1))
     run = max(2, -(-96 // query.width))
-    if query.width != known.width or min(len(query), len(known)) < run + 4:
+    if min(len(query), len(known)) < run + 4:
         return None
     anchors = Lookup(_signs(known, run), np.arange(len(known) - run)).find(_signs(query, run))
     at = np.flatnonzero(anchors >= 0)[:500]
@@ -102,6 +122,21 @@ def rescaled(query: Rows, known: Rows) -> np.ndarray | None:
         return None
     distance, found = KDTree(theirs / spread).query(restored / spread, distance_upper_bound=1e-3)
     return np.where(distance < 1e-3, found, UNKNOWN) if (distance < 1e-3).mean() > 0.9 else None
+
+
+def _column_pairs(query: Rows, known: Rows) -> dict[int, int]:
+    """Known columns that somewhere rise and fall as one of the query's does, 48 times in a row."""
+    if min(len(query), len(known)) <= SIGNS_IN_A_RUN:
+        return {}
+    theirs, pairs = (np.diff(known.values[:, :512], axis=0) > 0).T.tobytes(), {}
+    for column in query.measured[:12]:
+        ours = np.diff(query.values[:, column]) > 0
+        for start in _spread(len(ours) - SIGNS_IN_A_RUN + 1)[::6]:
+            run = ours[start : start + SIGNS_IN_A_RUN]
+            if 0.2 < run.mean() < 0.8 and (at := theirs.find(run.tobytes())) >= 0:
+                pairs[int(column)] = at // (len(known) - 1)
+                break
+    return pairs
 
 
 def _spread(count: int) -> np.ndarray:

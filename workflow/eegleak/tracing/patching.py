@@ -73,6 +73,7 @@ class Patches(ExitStack):
         """Also where the script has imported them already."""
         users = [frame.f_globals for frame in user_frames()]
         modules = [vars(m) for m in list(sys.modules.values()) if type(m) is ModuleType]
+        modules = [space for space in modules if not space.keys().isdisjoint(names)]
         for name in names:
             original = getattr(module, name)
             watched = _watched(name, original)

@@ -53,6 +53,16 @@ class Rows:
         return keys
 
     @cached_property
+    def shapes(self) -> np.ndarray:
+        """A hash of the order of each row's first values."""
+        order = np.argsort(self.values[:, :64], axis=1, kind="stable").astype(np.uint64)
+        return order @ np.cumprod(np.full(order.shape[1], 0x9E3779B97F4A7C15, dtype=np.uint64))
+
+    @cached_property
+    def by_shape(self) -> "Lookup":
+        return Lookup(self.shapes, np.arange(len(self)))
+
+    @cached_property
     def measured(self) -> np.ndarray:
         """The columns with so many different values that two rows rarely agree by chance."""
         sample = np.sort(self.values[:: max(1, len(self) // 200)], axis=0)
