@@ -8,7 +8,7 @@ import pytest
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError
-from eegleak.core.user_code import import_current, load_function
+from eegleak.core.user_code import leave_user_file, load_function
 from eegleak.runner import digests
 
 IMPORTS = {
@@ -47,7 +47,7 @@ def digest(**model):
 @pytest.fixture(autouse=True)
 def _no_user_file_stays_active():
     yield
-    import_current("sys")
+    leave_user_file()
 
 
 @pytest.mark.parametrize("way", IMPORTS)
@@ -71,14 +71,22 @@ def test_each_file_gets_its_own_helper_and_an_edit_is_noticed(way):
 
 
 def test_an_estimators_package_is_followed(monkeypatch):
-    write("src/my_lab/__init__.py", "")
-    write("src/my_lab/nets/model.py", "from my_lab.settings import C\nfrom ..more import *")
-    monkeypatch.syspath_prepend("src")
+    write("my_lab/__init__.py", "")
+    write("my_lab/nets/model.py", "def f():\n from my_lab.settings import C\n from .. import more")
+    monkeypatch.setattr(sys, "path", list(sys.path))
     seen = set()
     for file in ("settings.py", "more.py", "__init__.py", "settings.py"):
-        write(f"src/my_lab/{file}", f"C = {len(seen)}")
+        write(f"my_lab/{file}", f"C = {len(seen)}")
         seen.add(digest(estimator="my_lab.nets.model.Net"))
-    assert len(seen) == 4 and "my_lab" not in sys.modules
+    assert len(seen) == 4
+
+
+def test_processes_that_a_model_starts_get_its_own_helper():
+    source = "import joblib, utils\ndef f(): return joblib.Parallel(2)([joblib.delayed(utils.x)()])"
+    for value, folder in enumerate(("one", "two")):
+        write(f"{folder}/model.py", source)
+        write(f"{folder}/utils.py", f"def x(): return {value}")
+        assert load_function(f"{folder}/model.py:f")() == [value]
 
 
 def test_a_neighbour_hides_no_installed_package():

@@ -39,7 +39,8 @@ def work(params, input, output, log):
 def tracked(files):
     """Files that a job opens by itself. Its record has their content, so times do not count."""
     expected = [file for file in files if PLAN.is_made_here or file in NAMED or file.exists()]
-    return [ancient(str(file)) for file in expected if RUN.can_be_input(file)]
+    # Snakemake would read braces in a name as a wildcard.
+    return [ancient(name) for name in map(str, expected) if not {"{", "}"} & set(name)]
 
 
 def after(check):

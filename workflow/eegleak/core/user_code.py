@@ -26,16 +26,28 @@ FUNCTION_PATTERN = r"^.+\.py:\w+$"
 def load_function(reference: str) -> Callable[..., Any]:
     """Run `file.py` afresh and return its `function`, or raise an InputError that says why not.
 
-    The file can import its neighbours and its own package, also later, inside a function.
+    The file can import its neighbours, its own package and modules in the working directory, also
+    later, inside a function.
     """
     typed, name = reference.rsplit(":", 1)
     return callable_in(UserFile(typed).module, name, typed)
 
 
 def import_current(name: str) -> ModuleType:
-    """Import a module by name. If it is the user's own, it is compiled from its source."""
-    _finder.switch_to(None)
+    """Import a module by name, from the working directory if it is nowhere else.
+
+    One of the user's own is compiled from its source.
+    """
+    leave_user_file()
+    top, here = name.partition(".")[0], str(Path.cwd())
+    if not importlib.util.find_spec(top) and PathFinder.find_spec(top, [here]):
+        sys.path.append(here)
     return importlib.import_module(name)
+
+
+def leave_user_file() -> None:
+    """Put the last file's modules away. They come back when its code next imports."""
+    _finder.switch_to(None)
 
 
 def callable_in(module: ModuleType, name: str, where: str) -> Callable[..., Any]:
@@ -62,7 +74,7 @@ class UserFile:
         root = self.path.parent
         while (root / "__init__.py").is_file() and root.name.isidentifier():
             root = root.parent
-        self.folders = list(dict.fromkeys([str(self.path.parent), str(root)]))
+        self.folders = list(dict.fromkeys(map(str, [self.path.parent, root, Path.cwd()])))
         self.modules: dict[str, ModuleType] = {}
         self.builtins = vars(builtins) | {"__import__": self._import}
         importlib.invalidate_caches()

@@ -9,6 +9,7 @@ import importlib.util
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -18,7 +19,7 @@ from eegleak.config.models import Model
 from eegleak.core.errors import InputError
 from eegleak.core.files import sha256
 from eegleak.core.paths import native_path
-from eegleak.core.user_code import UserFile, is_installed
+from eegleak.core.user_code import UserFile, import_current, is_installed, leave_user_file
 from eegleak.runner.contents import content_digest
 
 PACKAGE = Path(__file__).parents[1]
@@ -41,10 +42,12 @@ def function_digest(reference: str) -> str:
     """Of a user's `file.py:function` and all that it imports. The file is run to find out."""
     try:
         file = UserFile(reference.rsplit(":", 1)[0])
+        loaded = filter(None, (getattr(m, "__file__", None) for m in file.modules.values()))
+        return _user_digest([file.path, *map(Path, loaded)], file.search_path())
     except InputError:
         return ""  # whatever loads it next says what is wrong
-    loaded = [Path(name) for m in file.modules.values() if (name := getattr(m, "__file__", None))]
-    return _user_digest([file.path, *loaded], file.search_path())
+    finally:
+        leave_user_file()
 
 
 def model_digest(model: Model) -> str:
@@ -78,6 +81,8 @@ def _module_digest(module: str) -> str:
         return code_digest(rest)
     if not top or top == "sklearn":
         return top and _version(top)
+    with suppress(Exception, SystemExit):  # whatever imports it next says what is wrong
+        import_current(module)  # it may add to sys.path
     files, package = _resolve(module, None)
     return _user_digest(files, []) + package
 

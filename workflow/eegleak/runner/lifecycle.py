@@ -14,6 +14,7 @@ from snakemake.exceptions import WorkflowError
 from eegleak.config.loading import check_settings, load_settings
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json
+from eegleak.core.user_code import leave_user_file
 from eegleak.report.headline import headline
 from eegleak.runner import dispatch
 from eegleak.runner.launch import ROOT
@@ -26,6 +27,7 @@ DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 FINAL_FILES = ["report.html", "summary.json", "scores.tsv", "per_subject.tsv", "figures"]
 MOST_HEADLINE_LINES = 25
 MOST_ERRORS = 5
+CLOCKS_DIFFER_SECONDS = 60
 is_brief = False  # `eegleak run` sets this, for progress by stage
 _runs: dict[str, "Run"] = {}
 
@@ -57,6 +59,7 @@ def plan_run(workflow: Any, config: Json) -> "Run":
             plan.check_files()
         if call.is_main_process:
             plan.check_models()
+            leave_user_file()
     except InputError as error:
         if call.is_main_process and Path(results).is_dir() and runs_jobs():
             with suppress(Timeout, OSError), _lock(Path(results)):
@@ -72,21 +75,14 @@ class Run:
     def __init__(self, call: Call, plan: Plan) -> None:
         self.call, self.plan, self.results = call, plan, Path(plan.results)
         self.log = Path(plan.logs, "snakemake.log")
-        self.judge, self.future_files = Judge(), dict[str, None]()
+        self.judge = Judge()
         self.screen: TextIO | None = None
         self.progress: Progress | None = None
         self.has_started = False
+        call.ignore_dates(plan.results)
         if call.is_main_process:
             call.rerun_unless_current(plan.results, self.judge)
             call.around_jobs(self._whole, self._start, self._finished)
-
-    def can_be_input(self, file: Path) -> bool:
-        """Snakemake reads braces as wildcards, and fails a job whose input is newer than now."""
-        with suppress(OSError):
-            if file.stat().st_mtime > time.time():
-                self.future_files[str(file)] = None
-                return False
-        return not {"{", "}"} & set(str(file))
 
     @contextmanager
     def _whole(self) -> Iterator[None]:
@@ -128,7 +124,7 @@ class Run:
         if any(not job["task"].startswith("validation.") for job in jobs):
             current = self._outputs(of_jobs_that_run=False)
             _retire(self.results, [name for name in FINAL_FILES if name not in current])
-        for note in self._notes():
+        for note in self._notes(jobs):
             print(f"Note: {note}", file=self.screen or sys.stderr, flush=True)
         if self.screen:
             self.progress = Progress(self.screen, jobs, self.log)
@@ -143,10 +139,11 @@ class Run:
         if self.progress:
             self.progress.finished(job)
 
-    def _notes(self) -> Iterator[str]:
-        if self.future_files:
+    def _notes(self, jobs: list[Json]) -> Iterator[str]:
+        read = dict.fromkeys(Path(name) for job in jobs for name in job["reads"])
+        if future := [path for path in read if _is_in_the_future(path)]:
             yield (
-                f"dated in the future: {listing(self.future_files, 3)}. That does no harm, since "
+                f"dated in the future: {listing(future, 3)}. That does no harm, since "
                 "files are judged by their content, but check the clock of whatever wrote them."
             )
         if self.judge.altered:
@@ -186,6 +183,12 @@ class Run:
                 "again to go on from the finished jobs."
             ]
         return "\n".join(f"\nError: {message}" for message in messages[:MOST_ERRORS])
+
+
+def _is_in_the_future(path: Path) -> bool:
+    with suppress(OSError):
+        return path.stat().st_mtime > time.time() + CLOCKS_DIFFER_SECONDS
+    return False
 
 
 def _shortened(text: str) -> str:

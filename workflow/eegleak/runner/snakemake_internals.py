@@ -76,6 +76,22 @@ class Call:
             if request := _request(job, results):
                 yield request, dag.needrun(job)
 
+    def ignore_dates(self, results: str) -> None:
+        """Snakemake fails a finished job whose input is dated later than its output."""
+        workflow, build = self.workflow, self.workflow._build_dag
+
+        def build_without_check() -> None:
+            check = workflow.dag.check_output_mtime
+
+            async def check_others(job: Any, outputs: Any) -> None:
+                if not _request(job, results):
+                    await check(job, outputs)
+
+            workflow.dag.check_output_mtime = check_others
+            build()
+
+        workflow._build_dag = build_without_check
+
     def rerun_unless_current(self, results: str, judge: Judge) -> None:
         """Add the jobs that `judge` rejects to those that Snakemake finds out of date itself."""
         workflow, build = self.workflow, self.workflow._build_dag

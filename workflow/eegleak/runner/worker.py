@@ -21,6 +21,7 @@ from pydantic import validate_call
 
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json, write_json
+from eegleak.core.user_code import leave_user_file
 from eegleak.runner.records import Files, Request, is_tracked, paths, write_record
 
 
@@ -119,6 +120,7 @@ def execute(request: Request) -> None:
         for path, stage in stages.items():
             _publish(stage, path)
     finally:
+        leave_user_file()
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
 
