@@ -1,6 +1,6 @@
 """Kill a run at 20 seeded moments. Each time it must resume, and end in the same results.
 
-Usage: python benchmarks/kill.py
+Usage: python benchmarks/kill.py [MOMENTS]
 """
 
 import os
@@ -22,7 +22,7 @@ CONFIG = {
     "analyses": ["verdict"],
     "repeats": 2,
 }
-MOMENTS = 20
+MOMENTS = int(sys.argv[1]) if sys.argv[1:] else 20
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 
 

@@ -61,6 +61,8 @@ CONF
 run=(snakemake --snakefile "$root/Snakefile" --configfile "$work/config.yaml")
 "${run[@]}" --directory "$work/cluster" --profile "$root/profiles/slurm" \
     --slurm-status-command squeue --slurm-no-account --slurm-init-seconds-before-status-checks 5
+# The records that the node wrote must satisfy the login node.
+"${run[@]}" --directory "$work/cluster" --dry-run 2>&1 | grep "Nothing to be done"
 "${run[@]}" --directory "$work/local" --cores 2 --quiet all
 for file in summary.json scores.tsv report.html; do
     cmp "$work"/{cluster,local}/results/t/$file

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import made
 from made import ROOT
 from running import snakemake
@@ -27,6 +28,7 @@ def test_cluster_jobs_give_the_local_results():
     cluster += ["--cluster-generic-submit-cmd", str(Path("submit").resolve())]
     run = snakemake(config, target, *cluster, folder="cluster")
     assert run.output.count("Submitted job") == 4
+    assert not forked.snakemake(config, target, folder="cluster").jobs  # the nodes' records hold
     snakemake(config, target, folder="local")
     assert Path("cluster", target).read_text() == Path("local", target).read_text()
 
