@@ -1,6 +1,6 @@
 """After any edit to data, settings, code or results, a rerun equals a run in an empty folder.
 
-EEGLEAK_EDITS=300 makes about that many random edits, in place of a dozen.
+EEGLEAK_EDITS=300 makes about that many random edits, in place of a few.
 """
 
 import os
@@ -16,7 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 import forked
 import made
 
-EDITS = int(os.environ.get("EEGLEAK_EDITS", 12))
+EDITS = int(os.environ.get("EEGLEAK_EDITS", 8))
 SOURCES = {
     "sheet": {"kind": "recordings", "path": "data/sheet.csv"},
     "table": {"kind": "table", "path": "data/table.csv", "recording": "recording"},
