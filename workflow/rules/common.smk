@@ -3,6 +3,7 @@
 import re
 import shutil
 
+from eegleak.analyses.ladder import draws_of
 from eegleak.models.catalogue import cost_of
 from eegleak.runner import dispatch
 from eegleak.runner import lifecycle
@@ -146,3 +147,18 @@ def stacked_parts(wildcards):
     if wildcards.kind == "covariances":
         parts["covariances"] = of_subjects(rules.covariances.output.covariances)
     return parts
+
+
+def for_each_draw(pattern):
+    return [
+        pattern.format(classifier=classifier, part=draw)
+        for classifier in PLAN.models
+        for draw in draws_of(SETTINGS, classifier)
+    ]
+
+
+def real_cohort(wildcards):
+    if not (real := cases.real_data(wildcards.case)):
+        return {}
+    folder = native_path(getattr(SETTINGS.validation, real))
+    return {name: str(folder / "work" / Path(file).name) for name, file in COHORT.items()}

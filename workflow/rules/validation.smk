@@ -3,13 +3,6 @@
 from eegleak.validation import cases
 
 
-def real_cohort(wildcards):
-    if not (real := cases.real_data(wildcards.case)):
-        return {}
-    folder = native_path(getattr(SETTINGS.validation, real))
-    return {name: str(folder / "work" / Path(file).name) for name, file in COHORT.items()}
-
-
 rule validate:
     input:
         f"{RESULTS}/validation.md",

@@ -1,6 +1,5 @@
 # Each draw of the folds is a job. The verdict reads the same draws.
 
-from eegleak.analyses.ladder import draws_of
 from eegleak.models.costs import DRAWS
 
 CROSSED = SETTINGS.protocols.stimulus_held_out
@@ -33,14 +32,6 @@ rule draw:
         ),
     run:
         work(params, input, output, log)
-
-
-def for_each_draw(pattern):
-    return [
-        pattern.format(classifier=classifier, part=draw)
-        for classifier in PLAN.models
-        for draw in draws_of(SETTINGS, classifier)
-    ]
 
 
 rule ladder:
