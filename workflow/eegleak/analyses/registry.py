@@ -21,6 +21,8 @@ def with_needs(names: Iterable[str]) -> list[str]:
 
 def chosen(settings: Settings) -> list[str]:
     """The analyses that a run with these settings does, in the order of the report."""
+    if not settings.classifiers:
+        return ["script"]
     implied = [name for name, analysis in ANALYSES.items() if analysis.is_implied(settings)]
     wanted = with_needs([*settings.analyses, *implied])
     return [name for name in ANALYSES if name in wanted]

@@ -25,6 +25,10 @@ def main(words: list[str] | None = None) -> int:
             from eegleak.cli.watch import watch_script
 
             return watch_script(arguments.script, arguments.args, arguments.config, arguments.json)
+        if arguments.command == "placebo":
+            from eegleak.cli.placebo import write_placebo
+
+            return write_placebo(arguments.config, arguments.folder, arguments.draw)
         return _check_split(arguments.file, arguments.distinct_ids)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
@@ -73,6 +77,12 @@ def _parser() -> argparse.ArgumentParser:
     watch.add_argument("--json", type=Path, metavar="FILE", help="also write the findings here")
     watch.add_argument("script", type=Path)
     watch.add_argument("args", nargs=argparse.REMAINDER, help="passed on to the script")
+    placebo = commands.add_parser(
+        "placebo", help="write a copy of your data in which the labels mean nothing"
+    )
+    placebo.add_argument("config", type=Path)
+    placebo.add_argument("folder", type=Path, help="a new folder for the copy")
+    placebo.add_argument("--draw", type=int, default=1, metavar="N", help="default: %(default)s")
     return parser
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 # In the order of the report. One that is "implied" cannot be named under `analyses`: its own
 # declaration says which other settings call for it.
 REGISTERED: dict[str, Literal["default", "optional", "implied"]] = {
+    "script": "implied",
     "balanced": "default",
     "identity": "default",
     "per_subject": "default",

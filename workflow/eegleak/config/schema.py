@@ -20,7 +20,8 @@ from eegleak.config.datasets import (
 )
 from eegleak.config.models import Model
 from eegleak.config.protocols import Protocols
-from eegleak.config.section import Names, OneOrMore, Section, SomeNames, Text
+from eegleak.config.script import Script
+from eegleak.config.section import Names, OneOrMore, Section, Text
 from eegleak.config.signal import (
     Cleaning,
     SignalSettings,
@@ -51,7 +52,7 @@ class Settings(SignalSettings):
     keep: Keep = Field(default_factory=Keep)
     protocols: Protocols = Field(default_factory=Protocols)
     models: dict[str, Model] = {}
-    classifiers: SomeNames = ["logistic", "svm", "forest"]
+    classifiers: Annotated[list[Text], OneOrMore] = ["logistic", "svm", "forest"]
     positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
@@ -59,6 +60,7 @@ class Settings(SignalSettings):
     repeats: Annotated[int, Field(ge=1, le=100)] | None = None
     time_gap: NonNegativeInt | None = None
     refit_anyway: Names = []
+    script: Script | None = None
     validation: Validation = Field(default_factory=Validation)
 
     @model_validator(mode="after")
@@ -72,6 +74,8 @@ class Settings(SignalSettings):
         for name in self.models:
             if name.lower() in BUILT_IN_MODELS:
                 raise ValueError(f"models: '{name}' is built in. Give your model another name")
+        if not self.classifiers and not self.script:
+            raise ValueError("classifiers: the list is empty. Name at least 1, or add a script")
         known = [*BUILT_IN_MODELS, *self.models]
         for key in ("classifiers", "refit_anyway"):
             for name in getattr(self, key):

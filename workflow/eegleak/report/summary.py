@@ -12,6 +12,7 @@ from eegleak.report.published import published_for
 from eegleak.report.results import Summary
 
 FORMAT = 1
+ALWAYS = ("findings", "skipped", "scores")
 PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]
 PACKAGES_OF = {name: model.package for name, model in BUILT_IN_MODELS.items() if model.package}
 
@@ -34,9 +35,10 @@ def run(
                 merged.setdefault(section, []).extend(content)
             else:
                 merged[section] = content
+    merged.setdefault("scores", [])
     merged["findings"] = list({f["message"]: f for f in merged["findings"]}.values())
     merged["skipped"] = _once_each(merged["skipped"])
-    merged = {k: v for k, v in merged.items() if v != [] or k in ("findings", "skipped")}
+    merged = {k: v for k, v in merged.items() if v != [] or k in ALWAYS}
     if published := published_for(settings, merged["data"]):
         merged["published"] = published
     packages = PACKAGES + [PACKAGES_OF[c] for c in settings["classifiers"] if c in PACKAGES_OF]
@@ -61,6 +63,8 @@ def _once_each(skipped: list[Json]) -> list[Json]:
 
 
 def _score_table(scores: list[Json]) -> pd.DataFrame:
+    if not scores:
+        return pd.DataFrame(columns=["subset", "protocol", "classifier", "split"])
     return pd.DataFrame(
         {key: entry[key] for key in ("subset", "protocol", "classifier")}
         | {key: split[key] for key in ("split", "balanced_accuracy", "roc_auc", "test_windows")}

@@ -17,6 +17,7 @@ from eegleak.core.paths import native_path
 from eegleak.models.catalogue import BUILT_IN, cost_of, model_of
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
+from eegleak.runner.script_plan import running_script
 
 COMPARED = ["random_window", "subject_held_out"]
 
@@ -28,6 +29,7 @@ class Plan(DataPlan):
         if self.has_stimuli and not settings.protocols.stimulus_held_out:
             settings.protocols.stimulus_held_out = CrossedHeldOut()
         self.protocols = list(settings.protocols.chosen())
+        self.running_script = running_script(self) if settings.script else {}
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
 
     def check_files(self) -> None:

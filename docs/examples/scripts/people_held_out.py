@@ -1,0 +1,13 @@
+"""Honest: every step is fitted within folds that hold people out."""
+
+from loading import dementia
+from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+X, y, subjects = dementia()
+model = make_pipeline(StandardScaler(), RidgeClassifier(class_weight="balanced"))
+predicted = cross_val_predict(model, X, y, groups=subjects, cv=GroupKFold(5))
+print("score:", balanced_accuracy_score(y, predicted))

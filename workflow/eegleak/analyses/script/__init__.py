@@ -1,0 +1,33 @@
+"""What the user's own script scores on labels that mean nothing."""
+
+from eegleak.analyses.declaration import Analysis
+from eegleak.config.script import Metric
+from eegleak.core.record import Record
+from eegleak.core.results import Estimate, Sections
+
+
+class ScriptOnPlacebos(Record):
+    """`score` is on the real labels and `values` on the placebos, whose mean is `placebo`.
+
+    `leaks` says that its interval lies above `chance`. `detectable` is the excess over chance that
+    would have been shown four times in five. `p` sets the real score against the placebos'.
+    """
+
+    score: float
+    placebo: Estimate
+    chance: float
+    leaks: bool
+    p: float
+    metric: Metric
+    values: list[float]
+    detectable: float
+    permuted: str
+    in_percent: bool
+    text: str
+
+
+class Results(Sections):
+    script: ScriptOnPlacebos | None = None
+
+
+ANALYSIS = Analysis("script", Results, is_implied=lambda settings: settings.script is not None)

@@ -1,0 +1,94 @@
+"""The job that sets the script's scores on placebos against chance, and against its real score."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from eegleak.analyses.script import Results, ScriptOnPlacebos
+from eegleak.cohort.loading import Cohort
+from eegleak.config.script import Metric
+from eegleak.core.errors import InputError, NotApplicable
+from eegleak.core.files import Json, read_json
+from eegleak.core.results import Estimate
+from eegleak.core.wording import number, p_value, with_interval
+from eegleak.placebos.excess import ROUNDING, excess, permutation_p
+
+METRICS = {
+    "accuracy": "an accuracy",
+    "balanced_accuracy": "a balanced accuracy",
+    "roc_auc": "a ROC-AUC",
+}
+
+
+def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alone: bool) -> Results:
+    """`runs` starts with the real labels. `is_alone` says that no classifier has a result."""
+    real, *placebos = results = list(map(read_json, runs))
+    for result in [read_json(emptied), *results]:
+        for skipped in result.get("skipped", ()):
+            if is_alone:
+                raise InputError(f"script: no placebo can be made, since {skipped['reason']}.")
+            raise NotApplicable(f"no placebo can be made, since {skipped['reason']}")
+    in_percent = any(result["score"] > 1 for result in results)
+    score, *others = (result["score"] / (100 if in_percent else 1) for result in results)
+    values = np.array(others)
+    windows = Counter(zip(cohort.windows["subject"], cohort.windows["recording"], strict=True))
+    chances = np.array([_chance(metric, run, cohort.design.classes, windows) for run in placebos])
+    # Only a pipeline that always says one class, or is always right, scores the same on any labels.
+    if (values == score).all() and chances.mean() + ROUNDING < score < 1:
+        raise InputError(
+            f"script.command: the script printed {real['score']:g} on the real labels and on every "
+            "placebo, so it ignores the labels of its copy. It may take them from a cache, a fixed "
+            "path or another column than the config does. Have it read them from {data}."
+        )
+    found = excess(values, chances)
+    entry = ScriptOnPlacebos(
+        score=score,
+        placebo=Estimate(value=found.mean, ci=[found.low, found.high]),
+        chance=found.chance,
+        leaks=found.is_shown,
+        p=permutation_p(score, values),
+        metric=metric,
+        values=others,
+        detectable=found.detectable,
+        permuted=real["permuted"],
+        in_percent=in_percent,
+        text="",
+    )
+    entry.text = _text(entry)
+    return Results(script=entry)
+
+
+def _chance(metric: Metric, run: Json, classes: list[str], windows: Counter) -> float:
+    """For accuracy it is the largest class's share, counted in whichever way makes it largest."""
+    if metric != "accuracy":
+        return 0.5 if metric == "roc_auc" else 1 / len(classes)
+    by_window: Counter[str] = Counter()
+    for subject, recording, label in run["signals"]:
+        by_window[label] += windows[subject, recording]
+    sizes = [[size.get(name, 0) for name in classes] for size in [*run["class_sizes"], by_window]]
+    return max((max(size) / sum(size) for size in sizes if sum(size)), default=1 / len(classes))
+
+
+def _text(entry: ScriptOnPlacebos) -> str:
+    count = len(entry.values)
+    scores = (
+        f"Your script scores {METRICS[entry.metric]} of {number(entry.score)}. On {count} placebos, "
+        f"whose labels mean nothing, it scores {with_interval(entry.placebo.model_dump())}, where "
+        f"chance is {number(entry.chance)}."
+    )
+    if entry.leaks:
+        leak = "It leaks: its score does not say how it would do on new people."
+    else:
+        leak = (
+            f"No leak was shown. One that adds {number(entry.detectable)} to the placebos' score "
+            "would have been, four times in five; a smaller one may be there."
+        )
+    p = f"(p = {p_value(entry.p)})"
+    if entry.p <= 0.05:
+        signal = f"The real labels score higher than the placebos {p}, so they carry information."
+    elif count < 19:
+        signal = f"It takes 19 placebos to show that the real labels score higher {p}."
+    else:
+        signal = f"The real labels are not shown to score higher than the placebos {p}."
+    return f"{scores} {leak} {signal}"

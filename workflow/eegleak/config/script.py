@@ -1,0 +1,39 @@
+"""The settings under `script`: the user's own pipeline, which is run on placebos."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, field_validator
+
+from eegleak.config.section import Names, Section, Text
+
+Metric = Literal["accuracy", "balanced_accuracy", "roc_auc"]
+
+
+class Script(Section):
+    command: Text
+    score: Text
+    metric: Metric = "accuracy"
+    placebos: Annotated[int, Field(ge=2, le=9999)] = 19
+    timeout: PositiveFloat | None = None
+    reads: Names = []
+
+    @field_validator("command")
+    @classmethod
+    def _takes_the_data(cls, command: str) -> str:
+        if "{data}" not in command:
+            raise ValueError(
+                "has no {data}, so the script would never read a placebo. Put {data} where the "
+                "script takes the path of its data"
+            )
+        return command
+
+    @field_validator("score")
+    @classmethod
+    def _is_a_pattern(cls, pattern: str) -> str:
+        try:
+            if re.compile(pattern).groups != 1:
+                raise ValueError("needs one group in parentheses, as in 'accuracy: ([0-9.]+)'")
+        except re.error as error:
+            raise ValueError(f"is no regular expression: {error}") from None
+        return pattern

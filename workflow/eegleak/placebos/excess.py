@@ -1,0 +1,44 @@
+"""How far a pipeline scores above chance on labels that mean nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+# Scores are printed rounded, often to two decimals, so no interval is narrower than this.
+ROUNDING = 0.005
+POWER = 0.8
+
+
+@dataclass
+class Excess:
+    """`detectable` is the excess over chance that would have been shown four times in five."""
+
+    mean: float
+    low: float
+    high: float
+    chance: float
+    detectable: float
+
+    @property
+    def is_shown(self) -> bool:
+        return self.low > self.chance
+
+
+def excess(scores: np.ndarray, chances: np.ndarray) -> Excess:
+    """Student's 95% interval for the mean score of n independent placebos.
+
+    Each score is set against its own placebo's chance. With s the standard deviation of those
+    differences, the half-width is t(0.975, n - 1) s / sqrt(n).
+    """
+    count, mean = len(scores), float(scores.mean())
+    error = float((scores - chances).std(ddof=1) / np.sqrt(count))
+    half = max(ROUNDING + 1e-9, float(stdtrit(count - 1, 0.975)) * error)
+    detectable = half + float(stdtrit(count - 1, POWER)) * error
+    low, high = max(0.0, mean - half), min(1.0, mean + half)
+    return Excess(mean, low, high, float(chances.mean()), detectable)
+
+
+def permutation_p(real: float, placebos: np.ndarray) -> float:
+    """(1 + placebos that score at least as high) / (1 + placebos). The real run counts as one."""
+    return (1 + int((placebos >= real - 1e-12).sum())) / (1 + len(placebos))
