@@ -1,4 +1,4 @@
-"""`eegleak placebo`: one copy of the data with labels that mean nothing, to run a pipeline by hand."""
+"""`eegleak placebo`: one copy of the data with labels that mean nothing, for use by hand."""
 
 import shutil
 from pathlib import Path

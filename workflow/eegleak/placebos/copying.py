@@ -1,4 +1,4 @@
-"""Write a placebo: a copy of the data set with its layout and names, and labels that mean nothing."""
+"""Write a placebo: the data set with its layout and names, and labels that mean nothing."""
 
 import importlib
 import os

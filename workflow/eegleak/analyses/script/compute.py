@@ -33,7 +33,7 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
     score, *others = (result["score"] / (100 if in_percent else 1) for result in results)
     values = np.array(others)
     windows = Counter(zip(cohort.windows["subject"], cohort.windows["recording"], strict=True))
-    chances = np.array([_chance(metric, run, cohort.design.classes, windows) for run in placebos])
+    chances = np.array([chance_on(run, metric, cohort.design.classes, windows) for run in placebos])
     # Only a pipeline that always says one class, or is always right, scores the same on any labels.
     if (values == score).all() and chances.mean() + ROUNDING < score < 1:
         raise InputError(
@@ -59,7 +59,7 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
     return Results(script=entry)
 
 
-def _chance(metric: Metric, run: Json, classes: list[str], windows: Counter) -> float:
+def chance_on(run: Json, metric: Metric, classes: list[str], windows: Counter) -> float:
     """For accuracy it is the largest class's share, counted in whichever way makes it largest."""
     if metric != "accuracy":
         return 0.5 if metric == "roc_auc" else 1 / len(classes)
@@ -73,9 +73,9 @@ def _chance(metric: Metric, run: Json, classes: list[str], windows: Counter) -> 
 def _text(entry: ScriptOnPlacebos) -> str:
     count = len(entry.values)
     scores = (
-        f"Your script scores {METRICS[entry.metric]} of {number(entry.score)}. On {count} placebos, "
-        f"whose labels mean nothing, it scores {with_interval(entry.placebo.model_dump())}, where "
-        f"chance is {number(entry.chance)}."
+        f"Your script scores {METRICS[entry.metric]} of {number(entry.score)}. On {count} "
+        "placebos, whose labels mean nothing, it scores "
+        f"{with_interval(entry.placebo.model_dump())}, where chance is {number(entry.chance)}."
     )
     if entry.leaks:
         leak = "It leaks: its score does not say how it would do on new people."
