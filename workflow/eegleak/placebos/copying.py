@@ -21,6 +21,7 @@ from eegleak.placebos.shelf import Shelf
 from eegleak.placebos.trades import Trades
 from eegleak.sources import eegmat
 from eegleak.sources.manifest import Manifest
+from eegleak.sources.recording import Recording
 
 LARGEST_NEIGHBOUR = 1_000_000
 
@@ -50,7 +51,7 @@ class Placebos:
         self.path = _plain(given)
         self.listing = cache(_listing)
         self.trades: Trades | None = None
-        self.recordings = []
+        self.recordings: list[Recording] = []
         if dataset.kind == "table":
             self.rows = labelled_rows.of_table(dataset)
         else:

@@ -78,7 +78,7 @@ class Trades:
         if self.draws.trades_shares:
             shuffled, stratum = donor.copy(), self.strata[first_of(design.subject)]
             for people in (np.flatnonzero(stratum == s) for s in np.unique(stratum)):
-                for place, person in zip(people, rng.permutation(people), strict=True):
+                for place, person in zip(people.tolist(), rng.permutation(people), strict=True):
                     theirs = rng.permutation(shuffled[self.files_of[person]])
                     self._fill(donor, self.files_of[place], theirs)
         return [self.recordings[index] for index in donor]
