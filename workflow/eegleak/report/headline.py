@@ -44,6 +44,8 @@ def headline(summary: Json) -> str:
             for row in rows
         ),
     ]
+    if "script" in summary:
+        lines += ["", textwrap.fill(summary["script"]["text"], 100)]
     for entry in summary.get("verdict", ()):
         lines += ["", textwrap.fill(entry["text"], 100)]
     if codes := dict.fromkeys(finding["code"] for finding in summary["findings"]):

@@ -85,7 +85,8 @@ def render(summary: Json, images: dict[str, str]) -> str:
 def _figures(summary: Json, cohort: Cohort, masks: list[Path]) -> Iterator[tuple[str, Figure]]:
     made = {path.stem: folds for path in masks if len(folds := Folds.load(path))}
     yield "splits", split_roles(cohort.design, made)
-    yield "scores", split_scores(summary, "all")
+    if summary["scores"]:
+        yield "scores", split_scores(summary, "all")
     for name, analysis in ANALYSES.items():
         if name in summary and analysis.figures:
             yield from importlib.import_module(f"eegleak.{analysis.figures}").draw(summary).items()
