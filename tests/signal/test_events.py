@@ -137,9 +137,17 @@ def with_stim_channel():
     return made.save(mne.io.RawArray(volts, info, first_samp=777), "a_raw.fif")
 
 
+def in_microvolts(path):
+    """Some recorders give the status channel the range of the others, which means nothing."""
+    content = Path(path).read_bytes()
+    Path(path).write_bytes(content.replace(b"-8388608", b"-187470 ", 1))
+    return path
+
+
 WITH_TRIGGERS = {
     "BioSemi": lambda: edf("a.bdf", SITES, noise(0, 4, 20), codes={"Status": pulses(0x150000)}),
     "open inputs": lambda: edf("a.bdf", SITES, noise(0, 4, 20), codes={"Status": pulses(-256)}),
+    "BDF with a scale": lambda: in_microvolts(WITH_TRIGGERS["BioSemi"]()),
     "FIF": with_stim_channel,
     "stored as EEG": lambda: vhdr(
         "a.vhdr", [*SITES, "MARKER"], np.vstack([noise(0, 4, 20), pulses()])

@@ -52,12 +52,13 @@ def later_parts(path: Path) -> list[Path]:
 
 
 def _tags(file: BinaryIO) -> Iterator[tuple[int, int]]:
-    place = 0
+    place, seen = 0, {0}
     while len(tag := file.read(16)) == 16:
         kind, _, size, following = struct.unpack(">iiii", tag)
         if size < 0:
             return
         yield kind, size
-        if following and following <= place:
+        place = following or place + 16 + size
+        if place < 0 or place in seen:
             return
-        place = file.seek(following or place + 16 + size)
+        seen.add(file.seek(place))

@@ -1,5 +1,7 @@
 """Choose the reader for a file. Whatever has no module here is left to MNE."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +36,9 @@ def open_file(path: Path, reading: Reading, asked_for: list[str]) -> Opened:
         if reading.reader:
             return own_reader.open_file(path, reading)
         if name.endswith(TABLE_SUFFIXES):
+            if has_reader(path) and not reading.sampling_rate:
+                with suppress(Exception):  # then it is a table like any other
+                    return _left_to_mne(path)
             return samples.open_file(path, reading, asked_for)
         for suffix, module in MODULES.items():
             if name.endswith(suffix):
@@ -43,14 +48,21 @@ def open_file(path: Path, reading: Reading, asked_for: list[str]) -> Opened:
 
 def has_reader(path: Path) -> bool:
     """Whether MNE has a reader for files of this name."""
-    return bool(_readers(path))
+    return path.suffix.lower() == ".raw" or bool(mne_internals.readers_for(path))
 
 
-def _readers(path: Path) -> list:
-    # `read_raw` does not know EGI's simple binary format by its suffix.
-    return (
-        [mne.io.read_raw_egi] if path.suffix.lower() == ".raw" else mne_internals.readers_for(path)
-    )
+def _readers(path: Path) -> list[Callable[..., mne.io.BaseRaw]]:
+    """Those of `mne.io.read_raw`, but for three formats that it gets wrong."""
+    suffix = path.suffix.lower()
+    if suffix == ".raw":  # it does not know this one of EGI's
+        return [mne.io.read_raw_egi]
+    if suffix == ".data":  # it lacks an argument
+        return [partial(mne.io.read_raw_nicolet, ch_type="eeg")]
+    if suffix == ".cnt":  # one maker's reader can crash on the other's files
+        with path.open("rb") as file:
+            is_ant = file.read(4) in (b"RIFF", b"RF64")
+        return [mne.io.read_raw_ant if is_ant else mne.io.read_raw_cnt]
+    return mne_internals.readers_for(path)
 
 
 def _left_to_mne(path: Path) -> Opened:

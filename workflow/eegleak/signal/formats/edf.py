@@ -80,9 +80,11 @@ def open_file(path: Path, reading: Reading) -> Opened:
 
 
 def only(path: Path, names: list[str], encoding: str) -> mne.io.BaseRaw:
-    """These channels at their own rate, and with a trigger's values as they are stored."""
+    """These channels at their own rate."""
+    # MNE rightly ignores the scale of BDF's triggers, but rounds those of EDF down.
+    stim = "auto" if path.suffix.lower() == ".bdf" else None
     return mne.io.read_raw(
-        path, include=names, exclude_after_unique=True, stim_channel=None, encoding=encoding
+        path, include=names, exclude_after_unique=True, stim_channel=stim, encoding=encoding
     )
 
 
