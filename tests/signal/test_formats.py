@@ -175,6 +175,11 @@ BIOSEMI = [name for bank in "ABCD" for name in numbered(bank, 32)]
         (["EEG.AF3", "EEG.O1"], ["CQ.AF3", "EEG.Counter", "EEG.RawCq", "POW.AF3.Theta"], True),
         (["RAW_TP9", "RAW_AF7"], ["Delta_TP9", "HSI_TP9", "AUX_RIGHT", "HeadBandOn"], True),
         (numbered("EXG Channel ", 8, 0), ["Sample Index", "Accel Channel 0", "Other"], False),
+        (
+            [side + row + str(n) for side in "LR" for row in "ABCD" for n in range(6)],
+            ["ECG"],
+            False,
+        ),
         (["HB_1", "HB_2"], ["PULSE", "--0", "--1", "."], False),
     ],
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from eegleak import InputError
-from eegleak.sources import download
+from eegleak.sources import download, people_sheet
 from made import DATA, needs_data
 from running import snakemake, subjects
 
@@ -63,11 +63,12 @@ def test_offline_the_error_offers_a_local_copy(server):
 
 @needs_data
 def test_the_workflow_downloads_once(server):
-    names = ["SHA256SUMS.txt", "Subject03_2.edf"]
+    names = ["SHA256SUMS.txt", "Subject03_2.edf", "subject-info.csv"]
     server.replies = [(DATA / "eegmat" / name).read_bytes() for name in names]
-    for _ in range(2):
-        config = {"dataset": {"kind": "eegmat", "url": server.url}}
-        snakemake(config, "downloads/eegmat/Subject03_2.edf")
+    config = {"dataset": {"kind": "eegmat", "url": server.url, "covariates": ["age"]}}
+    snakemake(config, "downloads/eegmat/Subject03_2.edf")
+    run = snakemake(config, "downloads/eegmat/Subject03_2.edf", "results/t/work/people.json")
+    assert '"age": "21"' in (run.results / "work/people.json").read_text()
     assert server.asked == [f"/{name}" for name in names]
 
 
@@ -78,3 +79,11 @@ def test_a_damaged_or_missing_local_file_is_named():
         Path(name).write_bytes(content[:-2] + b"xx" if name.endswith("edf") else content)
     with pytest.raises(InputError, match=r"(?s)00_1.edf: there is no such.*00_2.edf is damaged"):
         subjects({"kind": "eegmat", "path": "."}, keep={"subjects": ["Subject00"]})
+
+
+def test_covariates_come_from_the_sheet_of_people():
+    Path("people.csv").write_text("Subject,Age,Gender\nSubject00,21,F\nSubject01,,M\n")
+    (entry,) = people_sheet.run(Path("people.csv"), ["age", "gender"], [("Subject01", "r")])
+    assert entry["values"] == {"age": None, "gender": "M"}
+    with pytest.raises(InputError, match=r"dataset.covariates.*Did you mean 'Gender'"):
+        people_sheet.run(Path("people.csv"), ["gendre"], [])

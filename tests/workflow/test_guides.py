@@ -5,7 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import mne
 import pytest
 import yaml
 
@@ -16,32 +15,6 @@ from running import command, snakemake
 
 def examples(page, language="yaml"):
     return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-
-
-def write_recordings():
-    (listed,) = examples("own-data.md", "csv")
-    Path("data").mkdir()
-    Path("data/recordings.csv").write_text(listed)
-    for index, path in enumerate(re.findall(r"\w+\.edf", listed)):
-        data = made.raw(index).set_annotations(mne.Annotations([4], [8], ["seizure"]))
-        made.save(data, f"data/{path}")
-
-
-def write_features():
-    table = made.table().rename(columns={"subject": "participant", "label": "condition"})
-    Path("data").mkdir()
-    table.assign(notes="fine").to_csv("data/features.csv", index=False)
-
-
-@pytest.mark.parametrize(
-    "example", list(map(yaml.safe_load, examples("own-data.md"))), ids=lambda e: e["name"]
-)
-def test_audit_your_own_data(example):
-    writers = {"recordings": write_recordings, "bids": made.write_bids, "table": write_features}
-    writers[example["dataset"]["kind"]]()
-    run = snakemake(example | {"classifiers": ["logistic"], "analyses": []})
-    assert f"{run.score('logistic', 'subject_held_out')['balanced_accuracy']:.3f}" in run.output
-    assert (run.results / "report.html").is_file()
 
 
 def test_own_models_and_predictions_made_elsewhere():

@@ -25,6 +25,8 @@ NUMBERED_ELECTRODE = re.compile(
     r"((eeg|exg)?[ _-]*(ch(an(nel)?)?|e|electrode)?)[ _-]*\d+", re.IGNORECASE
 )
 FEWEST_ON_A_CAP = 16
+MOST_OTHER_SENSORS = 40  # so many unknown names are those of a dense cap
+BANK_SIZE = 32
 BIOSEMI_CAPS = ("biosemi128", "biosemi160", "biosemi256")
 
 
@@ -61,11 +63,14 @@ def scalp_eeg(types: Mapping[str, str]) -> Choice:
 
     if not sites:
         added = [*numbered, *called_eeg] or others
+    elif len(others) >= MOST_OTHER_SENSORS and len(sites) < FEWEST_ON_A_CAP:
+        added = numbered if 2 * len(numbered) > len(others) else others
     else:
         # Beside a full set of sites, numbered channels are spare inputs.
         added = numbered if len(sites) < min(len(numbered), FEWEST_ON_A_CAP) else []
     left_out |= {s: "no scalp site" for s in others if s not in added}
-    unsure = [s for s in others if s in added and s not in on_a_cap and s not in called_eeg]
+    sure = called_eeg + [s for s in on_a_cap if NUMBERED_ELECTRODE.fullmatch(names[s])]
+    unsure = [s for s in others if s in added and s not in sure]
     return Choice([s for s in rest if s not in left_out], left_out, unsure)
 
 
@@ -84,6 +89,8 @@ def cap_of(stored: Iterable[str]) -> str | None:
 def _banks(names: Iterable[str]) -> set[str]:
     """The names of a cap that is numbered A1, A2, ... B1, on which C3 is no 10-20 site."""
     lettered = {name for name in names if re.fullmatch(r"[A-Z]\d+", name)}
+    if any(int(name[1:]) > BANK_SIZE for name in lettered):
+        return set()
     if not ({"A3", "A4"} <= lettered or {"C7", "C8"} <= lettered):
         return set()
     sizes = Counter(name[0] for name in lettered)

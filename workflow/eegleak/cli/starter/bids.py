@@ -68,7 +68,9 @@ def _offer_columns(drafted: Draft, recordings: list[Recording]) -> None:
     # Where the recordings are not fetched yet, the tables still have the names.
     offer_events(drafted, opened or listed)
     candidates = {
-        name: values for name, values in others.items() if 1 < len(values) <= MOST_OFFERED
+        name: values
+        for name, values in others.items()
+        if 1 < len(values) <= MOST_OFFERED or (name == "value" and values)
     }
     for column, values in candidates.items():
         drafted.lines.append(

@@ -61,8 +61,21 @@ def _readers(path: Path) -> list[Callable[..., mne.io.BaseRaw]]:
     if suffix == ".cnt":  # one maker's reader can crash on the other's files
         with path.open("rb") as file:
             is_ant = file.read(4) in (b"RIFF", b"RF64")
-        return [mne.io.read_raw_ant if is_ant else mne.io.read_raw_cnt]
+        return [mne.io.read_raw_ant if is_ant else _read_neuroscan]
     return mne_internals.readers_for(path)
+
+
+def _read_neuroscan(path: Path) -> mne.io.BaseRaw:
+    try:
+        return mne.io.read_raw_cnt(path)
+    except RuntimeError as error:
+        if "automatically compute" not in str(error):
+            raise
+        raise InputError(
+            f"{path}: its header does not show whether a sample has 16 or 32 bits. Set "
+            "dataset.reader: reader.py:read, where read(path) returns mne.io.read_raw_cnt(path, "
+            'data_format="int16"), or "int32" if your amplifier wrote that.'
+        ) from None
 
 
 def _left_to_mne(path: Path) -> Opened:
