@@ -39,6 +39,9 @@ rule report:
         masks=expand(rules.folds.output.masks, protocol=PLAN.protocols),
     output:
         page=report(f"{RESULTS}/report.html", category="Audit"),
+        methods_text=f"{RESULTS}/methods.txt",
+        results_text=f"{RESULTS}/results.txt",
+        references=f"{RESULTS}/references.bib",
         figures=report(
             directory(f"{RESULTS}/figures"),
             patterns=["{figure}.png"],

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from eegleak.core.files import Json
 from eegleak.drawing import marks, style
+from eegleak.drawing.scale import METRIC_NAMES, scale_of
 
 
 def split_scores(summary: Json, subset: str) -> Figure:
@@ -14,7 +15,7 @@ def split_scores(summary: Json, subset: str) -> Figure:
     protocols = [p for p in style.PROTOCOL_NAMES if any(e["protocol"] == p for e in entries)]
     by_names = {(entry["classifier"], entry["protocol"]): entry for entry in entries}
     width = 0.76 / len(protocols)
-    for axes, (metric, title) in zip(panels, style.METRIC_NAMES.items(), strict=True):
+    for axes, metric in zip(panels, (scale_of(summary).key, "roc_auc"), strict=True):
         for place, classifier in enumerate(classifiers):
             for index, protocol in enumerate(protocols):
                 entry = by_names.get((classifier, protocol), {})
@@ -39,9 +40,9 @@ def split_scores(summary: Json, subset: str) -> Figure:
         axes.set_xticks(
             range(len(classifiers)),
             map(style.short, classifiers),
-            rotation=30 * (len(classifiers) > 4),
+            rotation=30 * (len(classifiers) > 3),
         )
-        axes.set(title=title, xlim=(-0.5, len(classifiers) - 0.5))
-    panels[0].set_ylim(top=1.01)
+        axes.set(title=METRIC_NAMES[metric], xlim=(-0.5, len(classifiers) - 0.5))
+    marks.score_axis(panels[0], summary, "y")
     style.legend(figure)
     return figure

@@ -5,6 +5,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from eegleak.drawing.scale import METRIC_NAMES as METRIC_NAMES
+
 BLUE, ORANGE, GREEN, PINK, SKY, RED = (
     "#0072B2",
     "#E69F00",
@@ -26,15 +28,15 @@ PROTOCOL_LOOKS = {
 }
 PROTOCOL_NAMES = {
     "random_window": "Random windows",
-    "subject_held_out": "Subjects held out",
-    "leave_one_subject_out": "One subject left out",
+    "subject_held_out": "People held out",
+    "leave_one_subject_out": "One person left out",
     "session_held_out": "Sessions held out",
     "site_held_out": "Sites held out",
     "stimulus_held_out": "People and stimuli held out",
     "own": "Your own split",
 }
-METRIC_NAMES = {"balanced_accuracy": "Balanced accuracy", "roc_auc": "ROC-AUC"}
-WIDTH_INCHES = 7.2
+WIDTH_INCHES = 6.0  # narrow enough to be read on a phone
+LEGEND_CHARACTERS = 88
 RC: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -43,7 +45,7 @@ RC: dict[Any, Any] = {
     "legend.frameon": False,
     "pdf.fonttype": 42,
     "text.parse_math": False,  # an id such as $x$ is text
-    "savefig.dpi": 170,
+    "savefig.dpi": 200,
 }
 
 
@@ -69,11 +71,12 @@ def legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
+    fitting = LEGEND_CHARACTERS // (max(map(len, entries), default=0) + 6)
     figure.legend(
         list(entries.values()),
         list(entries),
         loc="outside lower center",
-        ncols=4 if max(map(len, entries), default=0) <= 20 or len(entries) < 4 else 2,
+        ncols=max(1, min(4, fitting)),
     )
 
 

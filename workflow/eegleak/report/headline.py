@@ -3,51 +3,56 @@
 import textwrap
 
 from eegleak.core.files import Json
-from eegleak.core.wording import number
+from eegleak.core.wording import interval, number
+from eegleak.drawing.scale import scale_of
+from eegleak.report.claims import Claim, claims
+from eegleak.report.threats import Threat, routine, threats
 
-
-def score_of(summary: Json, classifier: str, protocol: str, subset: str = "all") -> Json:
-    """An entry of `scores`, or an empty one where that was not run."""
-    wanted = subset, protocol, classifier
-    matches = (
-        s for s in summary["scores"] if (s["subset"], s["protocol"], s["classifier"]) == wanted
-    )
-    return next(matches, {})
-
-
-def comparison(summary: Json, subset: str = "all") -> list[Json]:
-    """Each classifier's balanced accuracy under the two protocols, and the difference."""
-    rows = []
-    for classifier in summary["settings"]["classifiers"]:
-        known, new = (
-            score_of(summary, classifier, protocol, subset).get("balanced_accuracy")
-            for protocol in ("random_window", "subject_held_out")
-        )
-        gap = None if known is None or new is None else known - new
-        if known is not None or new is not None:
-            rows.append({"classifier": classifier, "known": known, "new": new, "gap": gap})
-    return rows
+WIDTH = 100
+MOST_THREATS = 3
 
 
 def headline(summary: Json) -> str:
-    data, rows = summary["data"], comparison(summary)
-    width = max([10, *(len(row["classifier"]) for row in rows)])
-    lines = [
+    """Paragraphs from the most to the least needed, since a long one is cut at its end."""
+    data, scale, rows = summary["data"], scale_of(summary), claims(summary)
+    opening = (
         f"{summary['settings']['name']}{' (SIMULATED data)' if data['simulated'] else ''}: "
-        f"{data['subjects']} subjects, {data['windows']:,} windows. Balanced accuracy, "
-        f"chance {number(1 / len(data['classes']))}:",
-        "",
-        f"{'classifier':{width}}  random windows  new people     gap",
-        *(
-            f"{row['classifier']:{width}}  {number(row['known']):>14}  {number(row['new']):>10}  "
-            f"{number(row['gap']):>6}"
-            for row in rows
-        ),
-    ]
+        f"{data['subjects']} people, {data['windows']:,} windows."
+    )
+    paragraphs = [opening]
+    if rows:
+        paragraphs = [f"{opening} {scale.title}, chance {number(scale.chance)}:", _table(rows)]
     if "script" in summary:
-        lines += ["", textwrap.fill(summary["script"]["text"], 100)]
-    for entry in summary.get("verdict", ()):
-        lines += ["", textwrap.fill(entry["text"], 100)]
-    if codes := dict.fromkeys(finding["code"] for finding in summary["findings"]):
-        lines += ["", f"Findings about the data, explained in the report: {', '.join(codes)}"]
+        paragraphs.append(textwrap.fill(summary["script"]["text"], WIDTH))
+    if found := threats(summary):
+        paragraphs.append(_warnings(found))
+    paragraphs += [textwrap.fill(entry["text"], WIDTH) for entry in summary.get("verdict", ())]
+    if codes := dict.fromkeys(finding["code"] for finding in routine(summary)):
+        paragraphs.append(textwrap.fill(f"Routine notes in the report: {', '.join(codes)}", WIDTH))
+    return "\n\n".join(paragraphs)
+
+
+def _table(rows: list[Claim]) -> str:
+    note = " (95% CI)" if any(row.new and row.new["ci"] for row in rows) else ""
+    lines = [
+        ("model", f"new people{note}", "window split", f"gap{note}"),
+        *((r.classifier, _cell(r.new), number(r.window_split), _cell(r.gap)) for r in rows),
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _cell(estimate: Json | None) -> str:
+    if estimate is None:
+        return number(None)
+    return number(estimate["value"]) + (f" ({interval(estimate['ci'])})" if estimate["ci"] else "")
+
+
+def _warnings(found: list[Threat]) -> str:
+    lines = ["Before you quote this:"]
+    for threat in found[:MOST_THREATS]:
+        text = f"- {threat.code}: {threat.message}"
+        lines += textwrap.wrap(text, WIDTH, subsequent_indent="  ", max_lines=2, placeholder=" ...")
+    if others := dict.fromkeys(threat.code for threat in found[MOST_THREATS:]):
+        lines.append(f"- More in the report: {', '.join(others)}")
     return "\n".join(lines)

@@ -1,25 +1,24 @@
-"""The score against the amount of a new person's own data."""
+"""What each amount of a new person's own data adds to the score."""
 
 from matplotlib.figure import Figure
 
 from eegleak.core.files import Json
 from eegleak.drawing import marks, style
+from eegleak.drawing.scale import scale_of
 
 
 def draw(summary: Json) -> dict[str, Figure]:
-    figure, (left, right) = style.panels(columns=2, sharey=True, width_ratios=[3, 1])
-    for index, entry in enumerate(summary["calibration"]):
-        look = marks.look(summary, entry["classifier"])
-        marks.curve(left, entry["labelled"], "windows", label=entry["classifier"], **look)
-        if entry["standardised"]:
-            marks.point(right, index, entry["standardised"], **look)
-    for axes in (left, right):
-        style.mark_chance(axes, marks.chance(summary))
-    left.set(xlabel="Labelled windows a class from the new person", ylabel="Balanced accuracy")
-    right.set(
-        xlabel="Standardised by\ntheir own windows",
-        xticks=[],
-        xlim=(-1, len(summary["calibration"])),
-    )
+    entries = summary["calibration"]
+    sizes = sorted({step["windows"] for entry in entries for step in entry["labelled"]} - {0})
+    series = []
+    for entry in entries:
+        gains = {step["windows"]: step["gain"] for step in entry["labelled"]}
+        estimates = [*map(gains.get, sizes), (entry["standardised"] or {}).get("gain")]
+        name = entry["classifier"]
+        series.append(marks.Series(name, marks.look(summary, name), estimates))
+    names = [*(f"{size} labelled" for size in sizes), "Standardised,\nwithout labels"]
+    figure, axes = marks.rows(names, series)
+    marks.change_axis(axes, "x")
+    axes.set_xlabel(f"Gain in {scale_of(summary).name}, with its 95% interval")
     style.legend(figure)
     return {"calibration": figure}

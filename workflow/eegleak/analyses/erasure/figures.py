@@ -1,30 +1,22 @@
-"""The scores with identity erased, and with as much erased at random."""
+"""What erasing identity costs, beyond erasing as much at random."""
 
 from matplotlib.figure import Figure
 
 from eegleak.core.files import Json
 from eegleak.drawing import marks, style
+from eegleak.drawing.scale import scale_of
+
+PROTOCOLS = ("random_window", "subject_held_out")
 
 
 def draw(summary: Json) -> dict[str, Figure]:
-    figure, panels = style.panels(columns=2, sharey=True)
-    versions = {
-        "plain": "Nothing\nerased",
-        "random": "Random\ncontrol",
-        "erased": "Identity\nerased",
-    }
-    for axes, protocol in zip(panels, ("random_window", "subject_held_out"), strict=True):
-        for entry in summary["erasure"]:
-            if entry["protocol"] == protocol:
-                name = entry["classifier"]
-                axes.plot(
-                    [entry[version] for version in versions],
-                    label=name,
-                    **marks.look(summary, name),
-                )
-        style.mark_chance(axes, marks.chance(summary))
-        axes.set_xticks(range(len(versions)), versions.values())
-        axes.set(title=style.PROTOCOL_NAMES[protocol], xlim=(-0.3, 2.3))
-    panels[0].set_ylabel("Balanced accuracy")
+    costs = {(e["classifier"], e["protocol"]): e["beyond_random"] for e in summary["erasure"]}
+    series = [
+        marks.Series(name, marks.look(summary, name), [costs.get((name, p)) for p in PROTOCOLS])
+        for name in dict.fromkeys(name for name, _ in costs)
+    ]
+    figure, axes = marks.rows([style.PROTOCOL_NAMES[p] for p in PROTOCOLS], series)
+    marks.change_axis(axes, "x")
+    axes.set_xlabel(f"Fall in {scale_of(summary).name} beyond the control")
     style.legend(figure)
     return {"erasure": figure}

@@ -18,7 +18,7 @@ def draw(summary: Json) -> dict[str, Figure]:
     pairs = [pair for pair in bars.items() if pair[1] is not None] + list(result["bands"].items())
     _bars(panels[0], pairs, result["chance"])
     if result["positions"]:
-        _scalp(figure, panels[1], result["channels"], result["positions"])
+        _scalp(figure, panels[1], result["channels"], result["positions"], result["chance"])
     elif result["channels"]:
         best = sorted(result["channels"].items(), key=lambda pair: -pair[1])[:MOST_CHANNEL_BARS]
         _bars(panels[1], best, result["chance"])
@@ -30,20 +30,23 @@ def _bars(axes: Axes, pairs: list[tuple[str, float]], chance: float) -> None:
     axes.barh(range(len(pairs)), [value for _, value in pairs], color=style.BLUE)
     axes.set_yticks(range(len(pairs)), [style.short(name) for name, _ in pairs])
     axes.invert_yaxis()
-    axes.set(xlim=(0, 1), xlabel="Share of windows whose person is named")
+    axes.set(xlim=(0, 1), xlabel="Share of windows named right")
     style.mark_chance(axes, chance, vertical=True)
 
 
-def _scalp(figure: Figure, axes: Axes, accuracy: dict[str, float], positions: Json) -> None:
+def _scalp(
+    figure: Figure, axes: Axes, accuracy: dict[str, float], positions: Json, chance: float
+) -> None:
     """One disc an electrode. Nothing is known between them, so nothing is interpolated."""
     x, y = np.array(list(positions.values())).T
     values = np.array([accuracy[name] for name in positions])
     is_sparse = len(positions) <= 32
     axes.add_patch(Circle((0, 0), 1.2, fill=False, color=style.GREY))
     axes.plot([-0.12, 0, 0.12], [1.195, 1.35, 1.195], color=style.GREY, linewidth=1)
-    discs = axes.scatter(x, y, 300 if is_sparse else 80, values, cmap="cividis", zorder=2)
+    top = min(1.0, max(values.max(), 3 * chance))  # or noise would take up every colour
+    discs = axes.scatter(x, y, 220 if is_sparse else 60, values, cmap="cividis", vmin=0, vmax=top)
     for name, value in zip(positions, values, strict=True) if is_sparse else ():
-        colour = "white" if value < values.min() + 0.55 * np.ptp(values) else "black"
+        colour = "white" if value < 0.55 * top else "black"
         left, up = positions[name]
         axes.text(left, up, name, ha="center", va="center", fontsize=6.5, color=colour)
     axes.set(aspect="equal", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), title="Each channel alone")

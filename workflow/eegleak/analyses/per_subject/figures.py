@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 
 from eegleak.core.files import Json
 from eegleak.drawing import marks, style
+from eegleak.drawing.scale import METRIC_NAMES
 
 MOST_NAMED_PEOPLE = 40
 
@@ -25,7 +26,6 @@ def draw(summary: Json) -> dict[str, Figure]:
             clip_on=False,
         )
         axes.axhline(entry["mean"], color="black", linewidth=1, label="Mean")
-        axes.axhspan(*entry["ci"], color=style.PALE, label="95% bootstrap interval", zorder=0)
         style.mark_chance(axes, marks.chance(summary))
         axes.set(ylim=(0, 1))
         axes.set_title(entry["classifier"], loc="left")
@@ -33,9 +33,7 @@ def draw(summary: Json) -> dict[str, Figure]:
     panels[-1].set_xticks(
         range(len(named)), [style.short(n, 12) for n in named], rotation=90, fontsize=7
     )
-    panels[-1].set_xlabel(f"People, in the order of their {entries[0]['classifier']} score")
-    figure.supylabel(
-        style.METRIC_NAMES.get(entries[0]["metric"], "Share of windows right"), fontsize=9
-    )
+    panels[-1].set_xlabel(f"People, by their score with {style.short(entries[0]['classifier'])}")
+    figure.supylabel(METRIC_NAMES.get(entries[0]["metric"], "Share of windows right"), fontsize=9)
     style.legend(figure)
     return {"per_subject": figure}

@@ -1,0 +1,56 @@
+"""The numbers that may be quoted. Whatever states a claim takes them from here."""
+
+from typing import NamedTuple
+
+from eegleak.core.files import Json
+from eegleak.drawing.scale import scale_of
+
+
+class Claim(NamedTuple):
+    """`new` and `gap` are estimates. Without a verdict they have no interval, and no test."""
+
+    classifier: str
+    new: Json | None
+    window_split: float | None
+    gap: Json | None
+    above_chance: bool | None = None
+    inflated: bool | None = None
+
+
+def claims(summary: Json) -> list[Claim]:
+    """Each model's verdict or, where it has none, its means over the protocols' splits."""
+    found = {claim.classifier: claim for claim in from_splits(summary)}
+    for entry in summary.get("verdict", ()):
+        name, split = entry["classifier"], entry.get("window_split")
+        tests = entry["above_chance"], entry["inflated"]
+        found[name] = Claim(name, entry["new_subjects"], split, entry["gap"], *tests)
+    return [found[name] for name in summary["settings"]["classifiers"] if name in found]
+
+
+def from_splits(summary: Json, subset: str = "all") -> list[Claim]:
+    found = []
+    for name in summary["settings"]["classifiers"]:
+        split, new = (
+            score_of(summary, name, protocol, subset)
+            for protocol in ("random_window", "subject_held_out")
+        )
+        gap = None if split is None or new is None else split - new
+        if split is not None or new is not None:
+            found.append(Claim(name, _untested(new), split, _untested(gap)))
+    return found
+
+
+def score_of(summary: Json, classifier: str, protocol: str, subset: str = "all") -> float | None:
+    """The mean over a protocol's splits, or None where that was not run."""
+    for entry in summary.get("scores", ()):
+        if (entry["subset"], entry["protocol"], entry["classifier"]) == (
+            subset,
+            protocol,
+            classifier,
+        ):
+            return entry[scale_of(summary).key]
+    return None
+
+
+def _untested(value: float | None) -> Json | None:
+    return None if value is None else {"value": value, "ci": None}

@@ -1,0 +1,238 @@
+"""The Methods of this run, as paragraphs of plain text."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from eegleak.config.built_in_models import BUILT_IN_MODELS
+from eegleak.core.files import Json
+from eegleak.core.wording import counted, in_words, number, percent
+from eegleak.drawing.scale import scale_of
+from eegleak.report.paper import data
+from eegleak.report.paper.references import cite
+from eegleak.statistics.intervals import WIDENING
+
+INPUTS = {
+    "features": "the features",
+    "covariances": "each window's covariance matrix of the channels",
+    "raw": "each window's samples",
+}
+MODEL_CITATIONS = {"cnn": ("EEGNet", "lawhern2018")}
+PACKAGE_CITATIONS = {
+    "snakemake": "molder2021",
+    "mne": "gramfort2013",
+    "scikit-learn": "pedregosa2011",
+}
+OTHER_SPLITS = {
+    "leave_one_subject_out": "left out one person at a time",
+    "session_held_out": "held out sessions of people whose other sessions were in training",
+    "site_held_out": "held out whole sites",
+    "own": "used a split of our own",
+}
+
+
+def methods(summary: Json) -> list[str]:
+    parts: list[Iterable[str]] = [data.cohort(summary)]
+    if summary["settings"]["classifiers"]:
+        parts += [_inputs(summary), _models(summary), _splits(summary), _statistics(summary)]
+    parts += [_script(summary), _software(summary)]
+    return [text for part in parts if (text := " ".join(part))]
+
+
+def _input_of(settings: Json, name: str) -> str | None:
+    """None for predictions that were made elsewhere."""
+    if own := settings["models"].get(name):
+        return None if own["predictions"] else own["input"]
+    return BUILT_IN_MODELS[name].input
+
+
+def _inputs(summary: Json) -> Iterator[str]:
+    settings = summary["settings"]
+    yield from data.signal(summary)
+    if any(_input_of(settings, name) == "features" for name in settings["classifiers"]):
+        yield from data.features(summary)
+
+
+def _models(summary: Json) -> Iterator[str]:
+    settings, by_input = summary["settings"], defaultdict(list)
+    for name in settings["classifiers"]:
+        by_input[_input_of(settings, name)].append(name)
+    imported = by_input.pop(None, [])
+    for kind, names in by_input.items():
+        described = [f"{_described(settings, name)} (“{name}”)" for name in names]
+        listed = in_words(described) if len(names) < 3 else "; ".join(described)
+        yield f"On {INPUTS[kind or 'features']} we trained {listed}."
+    for name in settings["classifiers"]:
+        if grid := settings["models"].get(name, {}).get("tune"):
+            tried = (f"{key} ({', '.join(map(str, values))})" for key, values in grid.items())
+            yield f"For {name}, {in_words(tried)} was chosen by nested cross-validation."
+    if by_input:
+        yield "In every fold, each step of these models was fitted on the training windows only."
+    if imported:
+        yield (
+            f"The predictions of {in_words(imported)} were made with other software, on the "
+            "exported folds. [Describe that model and its input here.]"
+        )
+
+
+def _described(settings: Json, name: str) -> str:
+    if own := settings["models"].get(name):
+        params = in_words([f"{key}={value}" for key, value in own["params"].items()] or [""])
+        maker = own["estimator"] or f"the model built by {own['factory']}"
+        return f"{maker} with {params}" if params else maker
+    text = BUILT_IN_MODELS[name].description
+    if name in MODEL_CITATIONS:
+        word, key = MODEL_CITATIONS[name]
+        text = text.replace(word, f"{word} {cite(key)}")
+    return text
+
+
+def _splits(summary: Json) -> Iterator[str]:
+    made = {entry["protocol"]: entry["splits"] for entry in summary["protocols"]}
+    yield (
+        "Splitting windows at random puts the same people in training and test, which can "
+        f"inflate a score {cite('brookshire2024')}. We therefore divided the people into "
+        f"{made['subject_held_out']} folds, and tested on each after training on the others."
+    )
+    if summary["design"].get("families"):
+        yield "Members of a family stayed in one fold."
+    verdicts = summary.get("verdict", ())
+    refitted = {entry["classifier"] for entry in summary.get("ladder", ())}
+    draws = defaultdict(list)
+    for entry in verdicts:
+        draws[entry["draws"]].append(entry["classifier"])
+    if max(draws, default=1) > 1:
+        times = (
+            ("once" if count == 1 else f"{count} times")
+            + f" for {in_words(names)}" * (len(draws) > 1)
+            for count, names in draws.items()
+        )
+        yield f"The folds were drawn at random {in_words(times)}, and the scores were averaged."
+    yield from _window_splits(summary, refitted if verdicts else set())
+    if any(entry.get("new_stimuli") for entry in verdicts):
+        yield (
+            "We also divided the stimuli into folds, and tested some people on some stimuli after "
+            "training on other people and other stimuli."
+        )
+    if others := [
+        f"{what} ({counted(made[name], 'split')})"
+        for name, what in OTHER_SPLITS.items()
+        if name in made
+    ]:
+        yield f"In further analyses, we {in_words(others)}."
+
+
+def _window_splits(summary: Json, refitted: set[str]) -> Iterator[str]:
+    """The verdict draws its own for the models that it refits. The others have the protocol's."""
+    random = summary["settings"]["protocols"]["random_window"]
+    scored = (e["classifier"] for e in summary["scores"] if e["protocol"] == "random_window")
+    others = [name for name in dict.fromkeys(scored) if name not in refitted]
+    if refitted:
+        yield (
+            "For comparison, windows were dealt at random into folds of the same sizes, whoever "
+            "they came from (the window split)."
+        )
+    if others:
+        how = (
+            f"into {random['folds']} folds"
+            if random["folds"]
+            else f"{counted(random['splits'], 'time')}, with {percent(random['test_size'])} "
+            "for testing"
+        )
+        yield (
+            f"For {in_words(others)}, the window split instead divided the windows {how}."
+            if refitted
+            else f"For comparison, windows were split at random {how}, whoever they came from "
+            "and with the classes in proportion (the window split)."
+        )
+    if refitted or others:
+        yield "The gap is the window split's score minus the score on new people."
+
+
+def _statistics(summary: Json) -> Iterator[str]:
+    scale, verdicts = scale_of(summary), summary.get("verdict", ())
+    yield f"The score was {scale.name}: {scale.meaning}. Chance was {number(scale.chance)}."
+    if verdicts:
+        yield from _intervals(summary)
+    elif any(entry["pooled"] for entry in summary["scores"]):
+        yield (
+            "Scores were averaged over the splits or, where a split lacked a class, taken over "
+            "all test windows together. We computed no confidence intervals for them."
+        )
+    else:
+        yield "Scores were averaged over the splits. We computed no confidence intervals for them."
+    if alone := summary.get("covariates"):
+        yield f"We also scored logistic regression on {in_words(alone['columns'])} alone."
+    if adjusted := [entry for entry in summary.get("adjusted", ()) if entry["new_subjects"]]:
+        source = "li2018" if len(summary["data"]["classes"]) == 2 else "li2019"
+        yield (
+            f"To balance the classes on {in_words(adjusted[0]['balanced_on'])}, we scored the same "
+            f"predictions again with overlap weights {cite(source)}, which favour people who "
+            "resemble those of another class."
+        )
+    if any(entry["time"] or entry["session"] for entry in summary.get("ladder", ())):
+        yield (
+            "To find where the gap came from, we removed the tested people's data from training "
+            "in steps, while keeping the number of training windows the same."
+        )
+    if nulls := summary.get("nulls"):
+        yield (
+            f"For permutation tests, we permuted {nulls[0]['permuted']} "
+            f"{counted(nulls[0]['permutations'], 'time')}, and trained the models anew each time. "
+            "Those p-values were not corrected for the number of models."
+        )
+
+
+def _intervals(summary: Json) -> Iterator[str]:
+    verdicts = summary["verdict"]
+    unit = "families" if summary["design"].get("families") else "people"
+    yield "Each person counted equally, however many windows they had."
+    if not any(entry["new_subjects"]["ci"] for entry in verdicts):
+        yield f"There were too few {unit} for confidence intervals."
+        return
+    yield (
+        f"The 95% confidence intervals (CI) treat {unit}, not windows, as the independent units. "
+        f"They are t intervals from the variation between {unit} {cite('bell2002')}, on the logit "
+        f"scale for scores, and were made {WIDENING} times as wide because folds share training "
+        "data. Differences were taken within each person. We call a score above chance, or "
+        "inflated, when its whole interval lies above chance, or that of its gap above 0."
+    )
+    if any(entry.get("new_stimuli") for entry in verdicts):
+        yield f"On new stimuli, intervals also count the stimuli as units {cite('cameron2011')}."
+    if positive := verdicts[0].get("positive"):
+        yield f"The positive class was {positive}."
+    if verdicts[0].get("by_person"):
+        yield "For one decision a person, we took the class given to most of their windows."
+    if pairs := len(summary.get("comparisons", ())):
+        corrected = f", with Bonferroni's correction for {pairs} pairs" * (pairs > 1)
+        yield f"Models were compared person by person on the same folds{corrected}."
+
+
+def _script(summary: Json) -> Iterator[str]:
+    if script := summary.get("script"):
+        yield (
+            "To test our own analysis script for leaks, we ran it once on the real labels and on "
+            f"{len(script['values'])} copies of the data in which we had permuted "
+            f"{script['permuted']}. A script without a leak scores at chance on those copies, so "
+            "we compared a 95% t interval of their mean score with chance."
+        )
+
+
+def _software(summary: Json) -> Iterator[str]:
+    if summary.get("published"):
+        yield (
+            "The comparison of the two splits reproduces a study by Renish Joshi, published in "
+            "Towards Data Science in 2026 and known to us from a secondary account."
+        )
+    versions = dict(summary["versions"])
+    own = versions.pop("eegleak")
+    if not summary["data"]["channels"]:
+        del versions["mne"]
+    packages = (
+        f"{name} {version}" + (f" {cite(key)}" if (key := PACKAGE_CITATIONS.get(name)) else "")
+        for name, version in versions.items()
+    )
+    yield (
+        f"We checked for the kinds of leak in a published list {cite('kapoor2023')}. The analysis "
+        f"ran in eegleak {own} with the random seed {summary['settings']['seed']}, using "
+        f"{in_words(packages)}."
+    )
