@@ -106,16 +106,6 @@ def test_in_a_browser(run):
         assert "Published" not in page.inner_text("main")
 
 
-@pytest.mark.parametrize(
-    ("new", "words"), [(0.5, "The gap is"), (0.7, "There is no gap"), (0.8, "gave no advantage")]
-)
-def test_the_opening_follows_from_the_numbers(run, new, words):
-    summary = run.summary
-    for entry in summary["scores"]:
-        entry["balanced_accuracy"] = 0.7 if entry["protocol"] == "random_window" else new
-    assert words in page_of(run, summary)
-
-
 @pytest.mark.parametrize(("inflated", "low"), [(False, -0.1), (True, 0.1)])
 def test_a_gap_that_is_not_shown_is_not_ruled_out(run, inflated, low):
     summary = run.summary

@@ -1,13 +1,25 @@
 """The sentences of the Methods on the data: who, what was dropped, and how it was prepared."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from eegleak.config.features import FEATURES
 from eegleak.core.files import Json
 from eegleak.core.wording import counted, in_words, percent
 from eegleak.report.paper.references import cite
 from eegleak.report.threats import lost_people, lost_shares, lost_windows
 
+
+class Feature(NamedTuple):
+    description: str
+    uses_bands: bool = True
+
+
+FEATURES = {
+    "relative_power": Feature("relative band power"),
+    "log_power": Feature("log absolute band power"),
+    "covariance": Feature("the matrix logarithm of the shrunk channel covariance", False),
+    "connectivity": Feature("magnitude-squared coherence between channels"),
+}
 LABEL_LEVELS = {
     "subject": "Each person had one label.",
     "recording": "Each recording had one label.",
@@ -24,10 +36,10 @@ def cohort(summary: Json) -> Iterator[str]:
             f"{dataset['drift']:g})."
         )
     elif dataset["kind"] == "eegmat":
+        changed = ", though not all of its files as published"
         yield (
             "The data were EEG During Mental Arithmetic Tasks 1.0.0 from PhysioNet "
-            f"{cite('zyma2019')}"
-            f"{'' if data['is_published_eegmat'] else ', though not all of its files as published'}."
+            f"{cite('zyma2019')}{'' if data['is_published_eegmat'] else changed}."
         )
     yield (
         f"We analysed {data['windows']:,} windows from {data['recordings']:,} recordings of "
@@ -141,7 +153,7 @@ def _losses(summary: Json) -> Iterator[str]:
 def _cleaning(settings: Json) -> Iterator[str]:
     if reference := settings["reference"]:
         is_average = reference[0].lower() == "average"
-        yield f"referenced to {'the average of the channels' if is_average else in_words(reference)}"
+        yield f"referenced to {'the common average' if is_average else in_words(reference)}"
     low, high = settings["filter"]["low"], settings["filter"]["high"]
     if low and high:
         yield f"band-pass filtered at {low:g}–{high:g} Hz (zero-phase FIR)"

@@ -138,9 +138,10 @@ def _caveats(summary: Json) -> Iterator[str]:
 
 def _script(summary: Json) -> Iterator[str]:
     if script := summary.get("script"):
+        outcome = "it leaked" if script["leaks"] else "no leak was shown"
         yield (
             f"Our own script scored {number(script['score'])} on the real labels "
             f"(p = {p_value(script['p'])} against the permuted copies). On the permuted copies it "
             f"scored {with_interval(script['placebo'])}, where chance was "
-            f"{number(script['chance'])}, {'so it leaked' if script['leaks'] else 'so no leak was shown'}."
+            f"{number(script['chance'])}, so {outcome}."
         )
