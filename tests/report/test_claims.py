@@ -175,7 +175,7 @@ def test_the_methods_give_each_models_own_input_and_folds(runs):
     assert "each window's samples" in text and "Lawhern" in text and "1–40 Hz" in text
     assert "band power" not in text and "Welch" not in text
     text = " ".join(methods(runs["diagnosis"].summary))
-    assert "3 folds" in text and "2 times for logistic and once for lda" in text
+    assert "3 folds" in text and "twice for logistic and once for lda" in text
     assert "For lda, the window split instead" in text
 
 

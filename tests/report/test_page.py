@@ -20,6 +20,7 @@ from eegleak.schemas import schemas
 from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("report")
+FIGURES = 16
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "../x", "{a}", "$x_^$"]
 
 
@@ -61,9 +62,9 @@ def run(tmp_path_factory):
 def test_the_summary_is_strict_and_has_every_section(run):
     summary = json.loads((run.results / "summary.json").read_text(), parse_constant=pytest.fail)
     assert {*CHOICES, "tuning", "covariates", "best"} <= set(summary)
-    assert {entry["classifier"] for entry in summary["skipped"]} == {"lda"}
+    assert {entry["classifier"] for entry in summary["skipped"] if "classifier" in entry} == {"lda"}
     figures = {(path.stem, path.suffix) for path in run.results.glob("figures/[!.]*")}
-    assert len(figures) == 24 and {suffix for _, suffix in figures} == {".png", ".pdf"}
+    assert len(figures) == 2 * FIGURES and {suffix for _, suffix in figures} == {".png", ".pdf"}
 
 
 def undeclared(value, trail=""):
@@ -100,7 +101,9 @@ def test_in_a_browser(run):
         page.goto((run.results / "report.html").as_uri())
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
         assert page.locator("script").count() == 0 and AWKWARD[0] in page.inner_text("#data")
-        assert page.evaluate("[...document.images].filter(i => i.naturalWidth > 0).length") == 12
+        assert (
+            page.evaluate("[...document.images].filter(i => i.naturalWidth > 0).length") == FIGURES
+        )
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         assert run.summary["verdict"][0]["text"] in page.inner_text("#verdict")
         assert "Published" not in page.inner_text("main")

@@ -44,7 +44,7 @@ CODES: dict[str, Literal["threat", "routine"]] = {
     "unused_column": "routine",
     "unused_sidecar": "routine",
     "unused_windows": "routine",
-    "unusual_amplitude": "routine",
+    "unusual_amplitude": "threat",
 }
 
 

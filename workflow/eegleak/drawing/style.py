@@ -27,7 +27,7 @@ PROTOCOL_LOOKS = {
     "own": (GREY, "P"),
 }
 PROTOCOL_NAMES = {
-    "random_window": "Random windows",
+    "random_window": "Window split",
     "subject_held_out": "People held out",
     "leave_one_subject_out": "One person left out",
     "session_held_out": "Sessions held out",

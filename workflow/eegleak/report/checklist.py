@@ -114,7 +114,7 @@ class Run:
         if "adjusted" in self.codes:
             return "unseen", "With the classes balanced, too little is left to rule it out."
         if alone and alone["above_chance"] is False:
-            return "clear", f"The label is not shown to follow {names}. Nothing else was given."
+            return "clear", f"The label is not shown to follow {names}. Other causes are untested."
         people = self.summary["data"]["subjects"]
         if set(self.summary["data"]["subjects_by_class"].values()) == {people}:
             return (
@@ -135,7 +135,10 @@ class Run:
         ):
             return found
         if self.design["label_level"] != "window":
-            return "unseen", "The data show no sign of it, but may not say when each was recorded."
+            return (
+                "unseen",
+                "No sign of it was found, but the data may not say when each recording was made.",
+            )
         is_enough = self.summary["data"]["subjects"] >= FEWEST_IN_ORDER["window"]
         if self.design["time_order"] and is_enough:
             return "clear", "The time within a recording was not shown to predict the label."

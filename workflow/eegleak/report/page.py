@@ -61,7 +61,7 @@ def run(
 
 def draw(summary: Json) -> Iterator[tuple[str, Figure]]:
     """The figures that need only the summary."""
-    if "scores" in summary:
+    if summary.get("scores"):
         yield "scores", split_scores(summary, "all")
     for name, analysis in ANALYSES.items():
         if name in summary and analysis.figures:

@@ -24,7 +24,10 @@ from eegleak.runner.records import Judge, paths
 from eegleak.runner.snakemake_internals import Call, runs_jobs
 
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
-FINAL_FILES = ["report.html", "summary.json", "scores.tsv", "per_subject.tsv", "figures"]
+FINAL_FILES = [
+    *("report.html", "figures", "methods.txt", "results.txt", "references.bib"),
+    *("summary.json", "scores.tsv", "per_subject.tsv"),
+]
 MOST_HEADLINE_LINES = 25
 MOST_ERRORS = 5
 CLOCKS_DIFFER_SECONDS = 60

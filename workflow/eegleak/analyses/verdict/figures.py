@@ -69,7 +69,7 @@ def _confusion(entries: list[Json], key: str) -> Figure:
                 fontsize=9 if len(classes) <= 5 else 6,
                 color="white" if shares[cell] > 0.6 else "black",
             )
-        is_crowded = len(classes) * max(map(len, names)) > 14
+        is_crowded = len(classes) * max(map(len, names)) > 40 // min(len(entries), 3)
         slanted: Json = {"rotation": 35, "ha": "right"} if is_crowded else {}
         axes.set_xticks(range(len(classes)), names, **slanted)
         axes.set(title=style.short(entry["classifier"]), xlabel="Predicted", yticks=[])

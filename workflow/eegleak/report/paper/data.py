@@ -1,25 +1,13 @@
 """The sentences of the Methods on the data: who, what was dropped, and how it was prepared."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from eegleak.config.features import FEATURES
 from eegleak.core.files import Json
 from eegleak.core.wording import counted, in_words, percent
 from eegleak.report.paper.references import cite
 from eegleak.report.threats import lost_people, lost_shares, lost_windows
 
-
-class Feature(NamedTuple):
-    description: str
-    uses_bands: bool = True
-
-
-FEATURES = {
-    "relative_power": Feature("relative band power"),
-    "log_power": Feature("log absolute band power"),
-    "covariance": Feature("the matrix logarithm of the shrunk channel covariance", False),
-    "connectivity": Feature("magnitude-squared coherence between channels"),
-}
 LABEL_LEVELS = {
     "subject": "Each person had one label.",
     "recording": "Each recording had one label.",
@@ -94,7 +82,9 @@ def features(summary: Json) -> Iterator[str]:
     else:
         names = settings["features"]
         kinds = (
-            FEATURES[name].description if name in FEATURES else f"those of our own function {name}"
+            FEATURES[name].description.format(**settings)
+            if name in FEATURES
+            else f"those of our own function {name}"
             for name in names
         )
         yield f"Each window was described by {count}: {in_words(kinds)}."
@@ -104,8 +94,6 @@ def features(summary: Json) -> Iterator[str]:
                 "Spectra were estimated by Welch's method with half-overlapping Hann segments, "
                 f"and summarised as {in_words(bands)}."
             )
-        if "erp" in names:
-            yield f"The time bins were {1000 * settings['erp_bin']:g} ms long."
     if _findings(summary, "missing_values"):
         yield "Missing values were replaced by the feature's median in the training data."
 

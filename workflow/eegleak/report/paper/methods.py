@@ -33,7 +33,8 @@ OTHER_SPLITS = {
 def methods(summary: Json) -> list[str]:
     parts: list[Iterable[str]] = [data.cohort(summary)]
     if summary["settings"]["classifiers"]:
-        parts += [_inputs(summary), _models(summary), _splits(summary), _statistics(summary)]
+        parts += [(*_inputs(summary), *_models(summary)), _splits(summary), _scoring(summary)]
+        parts += [_further_analyses(summary)]
     parts += [_script(summary), _software(summary)]
     return [text for part in parts if (text := " ".join(part))]
 
@@ -102,7 +103,7 @@ def _splits(summary: Json) -> Iterator[str]:
         draws[entry["draws"]].append(entry["classifier"])
     if max(draws, default=1) > 1:
         times = (
-            ("once" if count == 1 else f"{count} times")
+            {1: "once", 2: "twice"}.get(count, f"{count} times")
             + f" for {in_words(names)}" * (len(draws) > 1)
             for count, names in draws.items()
         )
@@ -148,7 +149,7 @@ def _window_splits(summary: Json, refitted: set[str]) -> Iterator[str]:
         yield "The gap is the window split's score minus the score on new people."
 
 
-def _statistics(summary: Json) -> Iterator[str]:
+def _scoring(summary: Json) -> Iterator[str]:
     scale, verdicts = scale_of(summary), summary.get("verdict", ())
     yield f"The score was {scale.name}: {scale.meaning}. Chance was {number(scale.chance)}."
     if verdicts:
@@ -160,6 +161,9 @@ def _statistics(summary: Json) -> Iterator[str]:
         )
     else:
         yield "Scores were averaged over the splits. We computed no confidence intervals for them."
+
+
+def _further_analyses(summary: Json) -> Iterator[str]:
     if alone := summary.get("covariates"):
         yield f"We also scored logistic regression on {in_words(alone['columns'])} alone."
     if adjusted := [entry for entry in summary.get("adjusted", ()) if entry["new_subjects"]]:
@@ -193,8 +197,8 @@ def _intervals(summary: Json) -> Iterator[str]:
         f"The 95% confidence intervals (CI) treat {unit}, not windows, as the independent units. "
         f"They are t intervals from the variation between {unit} {cite('bell2002')}, on the logit "
         f"scale for scores, and were made {WIDENING} times as wide because folds share training "
-        "data. Differences were taken within each person. We call a score above chance, or "
-        "inflated, when its whole interval lies above chance, or that of its gap above 0."
+        "data. Differences were taken within each person. We call a score above chance if its "
+        "whole interval lies above chance, and inflated if the gap's interval lies above 0."
     )
     if any(entry.get("new_stimuli") for entry in verdicts):
         yield f"On new stimuli, intervals also count the stimuli as units {cite('cameron2011')}."
