@@ -12,12 +12,13 @@ import pandas as pd
 import yaml
 
 from eegleak.cohort.loading import Cohort
+from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.config.loading import check_settings
 from eegleak.config.models import Model
 from eegleak.core.files import read_json
 from eegleak.core.paths import native_path
 from eegleak.models.building import Classifier
-from eegleak.models.catalogue import BUILT_IN
+from eegleak.models.catalogue import as_model
 from eegleak.runner.jobs import job
 from eegleak.runner.plan import Plan
 from eegleak.runner.worker import task_named
@@ -72,7 +73,9 @@ def findings(cohort, code=None):
 
 
 def classifier(name="logistic", **model):
-    return Classifier(name=name, model=Model(**model) if model else BUILT_IN[name][0], seed=42)
+    return Classifier(
+        name=name, model=Model(**model) if model else as_model(BUILT_IN_MODELS[name]), seed=42
+    )
 
 
 @dataclass

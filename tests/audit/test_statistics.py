@@ -7,7 +7,8 @@ import made
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.nulls.compute import p_value
 from eegleak.analyses.verdict.compute import best_of, verdict
-from eegleak.evaluation.scores import Predictions, person_recalls
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.scores import person_scores
 from eegleak.statistics.bootstrap import bootstrap_interval
 from eegleak.statistics.intervals import crossed_estimate, estimate, fall
 from eegleak.statistics.refits import Refits
@@ -106,7 +107,7 @@ def test_the_score_weights_people_equally_and_its_variance_is_the_jackknifes():
 
     weight = 1 / np.bincount(design.subject)[design.subject]
     made_ = Predictions.of(np.ones((1, len(design)), bool), predicted)
-    ours = estimate(design, person_recalls(design, made_)[None])
+    ours = estimate(design, person_scores(design, made_)[None])
     jackknife = 59 * np.var([score(design.subject != person) for person in range(60)])
     assert ours.value == pytest.approx(score(slice(None)))
     assert ours.variance == pytest.approx(jackknife, rel=0.02)

@@ -7,8 +7,9 @@ from sklearn import metrics
 import made
 from eegleak.evaluation.metrics import METRICS
 from eegleak.evaluation.metrics.weighted import Metric, Weighted
+from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.scores import Predictions, summarise
+from eegleak.evaluation.scores import summarise
 from made import design_of
 
 

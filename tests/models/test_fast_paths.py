@@ -71,4 +71,6 @@ def test_the_validations_ridge_is_scikit_learns(kind):
     design, X, folds, _ = problem(kind)
     plain = Learner("ridge", RidgeClassifier(class_weight="balanced"), X, design.y, 0)
     quick = QuickRidge(X, design.y)
-    np.testing.assert_array_equal(quick.predict(folds).predicted, plain.predict(folds).predicted)
+    np.testing.assert_array_equal(
+        quick.predict([folds])[0].predicted, plain.predict(folds).predicted
+    )

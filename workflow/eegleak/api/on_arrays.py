@@ -10,14 +10,14 @@ from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.verdict import compute as verdicts
 from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, window_table
-from eegleak.cohort import checks
+from eegleak.cohort import checks, numeric_labels
 from eegleak.core.design import Design
-from eegleak.core.errors import InputError
+from eegleak.core.errors import InputError, suggestion
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding
 from eegleak.evaluation.learner import Learner
-from eegleak.models.building import seeded
-from eegleak.models.classic import logistic
+from eegleak.models.building import check_kind, kind_of, seeded
+from eegleak.models.simplest import SIMPLEST
 from eegleak.sources import ids, people
 from eegleak.statistics.refits import Refits, refit_draws
 
@@ -37,6 +37,7 @@ def verdict(
     families: ArrayLike | None = None,
     stimuli: ArrayLike | None = None,
     sites: ArrayLike | None = None,
+    label_type: str | None = None,
     positive: Any = None,
     distinct_ids: bool = False,
     time_gap: int = checks.TABLE_GAP_WINDOWS,
@@ -52,7 +53,8 @@ def verdict(
     blocks are `time_gap` windows apart. People who share a value of `families` stay in one fold.
     `stimuli` adds the score on new people with new stimuli. Ids such as 3 and 3.0 are refused
     unless `distinct_ids` says that they are different people. `positive` names the class whose
-    recall is the sensitivity.
+    recall is the sensitivity. With a regressor, or with `label_type="number"`, the labels are
+    numbers, the score is R², and the default model is the built-in ridge regression.
 
     Returns a dict like an entry of `verdict` in summary.json, with `ladder` and `findings` added.
     """
@@ -63,8 +65,13 @@ def verdict(
         raise InputError("features: give one row of finite numbers for each window.")
     named = {"label": labels, "subject": subjects, "recording": recordings, "session": sessions}
     named |= {"trial": trials, "onset": times, "family": families, "stimulus": stimuli}
+    label_type = _label_type(estimator, label_type)
     windows = window_table(len(X), named | {"site": sites})
     findings = _check_ids(windows, distinct_ids)
+    if label_type == "number":
+        windows = numeric_labels.with_numbers("labels", windows, ".")
+    else:
+        ids.check_labels("labels", windows["label"].unique())
     X = X[windows["row"]]
 
     table = pd.DataFrame(X if X.ndim == 2 else X.reshape(len(X), -1)[:, :SAMPLES_FOR_CHECKS])
@@ -73,14 +80,15 @@ def verdict(
     table = table.rename(columns=str)
     copies, noted = checks.of_features(windows, table, "leave it out of the features")
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
-    design.check_people_can_be_held_out("subjects")
+    findings += numeric_labels.check_classes("subjects", design, 'pass label_type="number"')
     findings += [*noted, *checks.of_design(windows, design, None)]
     positive = None if positive is None else str(positive)
     positive_class(design.classes, positive)
 
-    name = "logistic" if estimator is None else type(estimator).__name__
-    model = seeded(logistic() if estimator is None else estimator, seed)
-    predict = Learner(name, model, X, design.y, seed).predict_each
+    simplest = SIMPLEST[label_type]
+    name = simplest.__name__ if estimator is None else type(estimator).__name__
+    model = seeded(simplest() if estimator is None else estimator, seed)
+    predict = Learner(name, model, X, design.truth, seed, weight=design.weight).predict_each
     refits = Refits.of(refit_draws(design, predict, folds, seed, range(repeats)))
     entry = verdicts.verdict(design, refits, name, positive)
     entry.text = " ".join([entry.text, *_caveats(findings)])
@@ -91,6 +99,14 @@ def verdict(
     }
 
 
+def _label_type(estimator: Any, given: str | None) -> str:
+    label_type = given or ("number" if kind_of(estimator) == "regressor" else "class")
+    if label_type not in SIMPLEST:
+        raise InputError(f"label_type: '{given}' is unknown. {suggestion(label_type, SIMPLEST)}")
+    check_kind(estimator, label_type)
+    return label_type
+
+
 def _check_ids(windows: pd.DataFrame, distinct: bool) -> list[Finding]:
     """Refuse what the workflow refuses, and tidy the ids in place as it does."""
     declaration = "pass distinct_ids=True"
@@ -99,7 +115,6 @@ def _check_ids(windows: pd.DataFrame, distinct: bool) -> list[Finding]:
         if column in windows:
             findings += ids.check_ids(argument, windows[column], column, distinct, declaration)
             windows[column] = windows[column].str.strip().str.normalize("NFC")
-    ids.check_labels("labels", windows["label"].unique())
     if "family" in windows:
         cells = windows["family"].str.strip().replace("", None)
         ids.check_ids("families", cells.dropna(), "family", distinct, declaration)

@@ -1,12 +1,13 @@
 """The checks of a window table that the workflow and `eegleak.verdict` share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
-from eegleak.cohort import columns
+from eegleak.cohort import columns, numeric_labels
 from eegleak.cohort.confounds import confounds
-from eegleak.core.design import Design
+from eegleak.core.design import Design, codes
 from eegleak.core.errors import listing
 from eegleak.core.findings import Finding, finding
 
@@ -22,6 +23,9 @@ def of_features(
     are not suspected of being ids or labels.
     """
     suspects = list(columns.suspect_features(windows, features, remedy)) if remedy else []
+    if remedy and pd.api.types.is_float_dtype(windows["label"]):
+        others = features.drop(columns=[suspect["column"] for suspect in suspects])
+        suspects += numeric_labels.copies_of_the_label(windows, others, remedy)
     genuine = features.drop(columns=[suspect["column"] for suspect in suspects])
     copies, findings = columns.find_copies(windows, genuine)
     return copies, [*findings, *suspects, *columns.missing_values(features)]
@@ -31,7 +35,15 @@ def of_design(
     windows: pd.DataFrame, design: Design, recordings: pd.DataFrame | None
 ) -> Iterator[Finding]:
     """`recordings` is as for `confounds`."""
-    yield from confounds(windows, design, recordings)
+    if design.values is None:
+        yield from confounds(windows, design, recordings)
+    else:
+        halves = numeric_labels.in_halves(windows)
+        halved = replace(design, values=None, classes=["high", "low"], y=codes(halves["label"]))
+        for found in confounds(halves, halved, recordings):
+            if found.code.startswith("label_follows"):
+                found.message += " For this check, the label was split into a low and a high half."
+            yield found
     lacking = [
         s for s, counts in zip(design.subjects, design.counts, strict=True) if not counts.all()
     ]

@@ -57,7 +57,11 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
 def check_they_can_tell(design: Design, X: pd.DataFrame, names: list[str]) -> None:
     if X.empty or X.nunique().max() < 2:
         raise NotApplicable(f"{listing(names)} is the same or empty for everyone")
-    if design.counts.all() and X.groupby(design.subject).nunique().to_numpy().max() <= 1:
+    if (
+        design.values is None
+        and design.counts.all()
+        and X.groupby(design.subject).nunique().to_numpy().max() <= 1
+    ):
         raise NotApplicable(
             "everyone has every class, so what stays the same within a person, such as "
             f"{listing(names)}, cannot tell the classes apart"

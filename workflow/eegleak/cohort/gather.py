@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from eegleak.cohort import checks
+from eegleak.cohort import checks, numeric_labels
 from eegleak.cohort.accounting import account_for_events
 from eegleak.core import limits
 from eegleak.core.design import Design
@@ -29,6 +29,8 @@ def run(
     description: Path,
     survey: Path | None = None,
     people: Path | None = None,
+    label_type: str = "class",
+    decimal: str | None = None,
 ) -> None:
     noted = [read_json(path) for path in notes]
     surveyed = read_json(survey) if survey else {}
@@ -46,6 +48,8 @@ def run(
         )
     windows = in_order(typed(pd.concat(parts, ignore_index=True)))
     events = account_for_events(surveyed.get("events"), noted, windows["label"])
+    if is_number := label_type == "number":
+        windows = numeric_labels.with_numbers(source, windows, decimal)
     if covariates := read_json(people) if people else covariates:
         index = pd.MultiIndex.from_tuples([(c["subject"], c["recording"]) for c in covariates])
         known = pd.DataFrame([c["values"] for c in covariates], index, dtype="str")
@@ -67,7 +71,7 @@ def run(
     }
     design = Design.of(windows, **timing)
     try:
-        design.check_people_can_be_held_out(source)
+        findings = [*numeric_labels.check_classes(source, design), *findings]
     except InputError as error:
         raise InputError(f"{error} {_losses(dropped)}".strip()) from None
 
@@ -98,7 +102,10 @@ def run(
         "is_published_eegmat": surveyed.get("is_published_eegmat", False),
         "events": events,
     }
+    if is_number:
+        data |= {"classes": {}, "subjects_by_class": {}, "label": numeric_labels.describe(design)}
     described = {
+        "label_type": label_type,
         "label_level": design.level,
         "families": int(windows["family"].nunique()) if "family" in windows else None,
         "stimuli": int(windows["stimulus"].nunique()) if "stimulus" in windows else None,

@@ -40,3 +40,19 @@ BUILT_IN_MODELS = {
         package="torch",
     ),
 }
+BUILT_IN_REGRESSORS = {
+    "ridge": BuiltIn(
+        "ridge.ridge",
+        "cheap",
+        "ridge regression on standardised features, with its penalty chosen within the training "
+        "rows by five folds that held out what the protocol held out",
+    ),
+    "svm": BuiltIn(
+        "regressors.svm",
+        "cheap",
+        "RBF support vector regression on standardised features and labels",
+    ),
+    "forest": BuiltIn("regressors.forest", "dear", "a random forest of 300 regression trees"),
+}
+# The models of each `dataset.label_type`. The first three are the default.
+BUILT_IN_FOR = {"class": BUILT_IN_MODELS, "number": BUILT_IN_REGRESSORS}

@@ -14,6 +14,7 @@ from eegleak.config.section import Names, Section, SomeNames, Text
 
 class Source(Section):
     module: ClassVar[str]
+    label_type: Literal["class"] = "class"
 
     @property
     def has_signal(self) -> bool:
@@ -61,6 +62,7 @@ class OwnData(Source):
     path: Text
     covariates: Names = []
     distinct_ids: bool = False
+    label_type: Literal["class", "number"] = "class"  # type: ignore[assignment]
 
 
 class Recordings(Reading, OwnData):

@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from eegleak.config.analyses import CHOICES, DEFAULTS
-from eegleak.config.built_in_models import BUILT_IN_MODELS
+from eegleak.config.built_in_models import BUILT_IN_FOR, BuiltIn
 from eegleak.config.datasets import (
     Dataset,
     Keep,
@@ -53,6 +53,7 @@ class Settings(SignalSettings):
     protocols: Protocols = Field(default_factory=Protocols)
     models: dict[str, Model] = {}
     classifiers: Annotated[list[Text], OneOrMore] = ["logistic", "svm", "forest"]
+    regressors: Names | None = None
     positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
@@ -63,6 +64,27 @@ class Settings(SignalSettings):
     script: Script | None = None
     validation: Validation = Field(default_factory=Validation)
 
+    @property
+    def built_in(self) -> dict[str, BuiltIn]:
+        return BUILT_IN_FOR[self.dataset.label_type]
+
+    @model_validator(mode="after")
+    def _regressors_stand_for_classifiers(self) -> Self:
+        """From here on, `classifiers` names the models of either kind."""
+        if self.dataset.label_type == "class":
+            if self.regressors is not None:
+                raise ValueError("regressors: these need dataset.label_type: number. Set it")
+            return self
+        if "classifiers" in self.model_fields_set and self.classifiers not in ([], self.regressors):
+            raise ValueError("classifiers: a numeric label takes regressors. Rename the key")
+        for key, value in (("positive", self.positive), ("keep.classes", self.keep.classes)):
+            if value:
+                raise ValueError(f"{key}: a numeric label has no classes. Remove it")
+        if self.regressors is None:
+            self.regressors = list(self.built_in)[: len(self.classifiers)]
+        self.classifiers = self.regressors
+        return self
+
     @model_validator(mode="after")
     def _names_are_known_and_safe(self) -> Self:
         for key, name in [("name", self.name), *(("models", name) for name in self.models)]:
@@ -72,14 +94,15 @@ class Settings(SignalSettings):
                     "'_', '-' and '.', and start with a letter or digit"
                 )
         for name in self.models:
-            if name.lower() in BUILT_IN_MODELS:
+            if name.lower() in self.built_in:
                 raise ValueError(f"models: '{name}' is built in. Give your model another name")
         if not self.classifiers and not self.script:
             raise ValueError("classifiers: the list is empty. Name at least 1, or add a script")
-        known = [*BUILT_IN_MODELS, *self.models]
+        known = [*self.built_in, *self.models]
         for key in ("classifiers", "refit_anyway"):
             for name in getattr(self, key):
                 if name not in known:
+                    key = "regressors" if self.regressors and key == "classifiers" else key
                     raise ValueError(f"{key}: '{name}' is unknown. {suggestion(name, known)}")
         for key in ("classifiers", "features", "channels"):
             names = getattr(self, key) or []
@@ -92,7 +115,7 @@ class Settings(SignalSettings):
     def _models_fit_the_data(self) -> Self:
         for name in self.classifiers:
             model = self.models.get(name)
-            needs_signal = (model or BUILT_IN_MODELS[name]).input != "features"
+            needs_signal = (model or self.built_in[name]).input != "features"
             if needs_signal and not self.dataset.has_signal:
                 raise ValueError(f"classifiers: '{name}' needs recordings, which a table lacks")
             for protocol in (model and model.predictions) or {}:

@@ -27,6 +27,12 @@ def crosstab(rows: np.ndarray, columns: np.ndarray, width: int = 0) -> np.ndarra
     )
 
 
+def distinct_in(units: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How many different labels each unit has. Both are numbered from 0."""
+    width = labels.max() + 1
+    return np.bincount(np.unique(units * width + labels) // width)
+
+
 def rank_within(units: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Each row's place among the rows of its unit, from 0, in the order of `keys`."""
     order = np.lexsort((keys, units))
@@ -49,6 +55,8 @@ class Design:
     recording. An `origin` is a recording together with its copies. `start` and `stop` are in any
     unit of time, and are None where the order of windows is unknown. Windows more than `gap` apart
     share no sample, even through the filter.
+
+    Numeric labels stand in `values`, and all windows are then of one class.
     """
 
     classes: list[str]
@@ -62,6 +70,7 @@ class Design:
     site: np.ndarray | None = None
     trial: np.ndarray | None = None
     stimulus: np.ndarray | None = None
+    values: np.ndarray | None = None
     start: np.ndarray | None = None
     stop: np.ndarray | None = None
     gap: float = 0.0
@@ -102,10 +111,12 @@ class Design:
             step = float(steps.median()) if len(steps) else 1.0
             stop = start + (windows["duration"].fillna(step).to_numpy(float) if timed else 1)
             gap_seconds = max(gap_seconds, gap_windows * step)
+        is_number = pd.api.types.is_float_dtype(windows["label"])
         return cls(
-            classes=sorted(windows["label"].unique()),
+            classes=["all"] if is_number else sorted(windows["label"].unique()),
             subjects=sorted(windows["subject"].unique()),
-            y=codes(windows["label"]),
+            y=np.zeros(len(windows), np.int64) if is_number else codes(windows["label"]),
+            values=windows["label"].to_numpy(float) if is_number else None,
             subject=subject,
             group=codes(group),
             recording=recording,
@@ -131,6 +142,22 @@ class Design:
         }
         subjects = [self.subjects[index] for index in np.unique(self.subject[rows])]
         return replace(self, subjects=subjects, **changed)
+
+    @property
+    def truth(self) -> np.ndarray:
+        """What a model is to predict: the classes' numbers, or the values."""
+        return self.y if self.values is None else self.values
+
+    @cached_property
+    def label(self) -> np.ndarray:
+        """Numbers the distinct labels, of either kind."""
+        return self.y if self.values is None else codes(self.values)
+
+    @cached_property
+    def has_every_label(self) -> np.ndarray:
+        """For each person: whether they have every class or, of numbers, more than one."""
+        needed = len(self.classes) if self.values is None else 2
+        return distinct_in(self.subject, self.label) >= needed
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -163,7 +190,7 @@ class Design:
     @cached_property
     def level(self) -> str:
         for level, units in (("subject", self.subject), ("recording", self.recording)):
-            if ((crosstab(units, self.y) > 0).sum(axis=1) == 1).all():
+            if (distinct_in(units, self.label) == 1).all():
                 return level
         return "window"
 
@@ -177,22 +204,35 @@ class Design:
     def label_unit(self) -> np.ndarray:
         """The windows that got their label together, and so are not independent."""
         if self.level == "subject":
-            return codes(self.group, self.y)
+            return codes(self.group, self.label)
         if self.level == "recording":
             return self.recording
         if self.trial is not None:
-            return codes(self.trial, self.y)
+            return codes(self.trial, self.label)
         if self.start is None:
-            return codes(self.recording, self.y)
+            return codes(self.recording, self.label)
         order = self.order
         runs = np.empty(len(self), dtype=np.int64)
-        changes = (np.diff(self.y[order]) != 0) | (np.diff(self.recording[order]) != 0)
+        changes = (np.diff(self.label[order]) != 0) | (np.diff(self.recording[order]) != 0)
         runs[order] = np.r_[0, np.cumsum(changes)]
         return runs
 
+    @cached_property
+    def between_people(self) -> float:
+        """The share of a numeric label's variance that lies between people's means."""
+        means = np.bincount(self.subject, self.truth * self.weight)
+        variance = np.average((self.truth - means.mean()) ** 2, weights=self.weight)
+        return min(1.0, float(means.var() / variance)) if variance else 1.0
+
+    @cached_property
+    def independent_values(self) -> float:
+        """About how many independent labels the variance of a numeric one rests on."""
+        share = self.between_people
+        return 1 / (share / (self.group.max() + 1) + (1 - share) / (self.label_unit.max() + 1))
+
     @property
     def chance(self) -> float:
-        return 1 / len(self.classes)
+        return 1 / len(self.classes) if self.values is None else 0.0
 
     def check_people_can_be_held_out(self, where: str) -> None:
         if len(self.subjects) < 2:
@@ -200,6 +240,8 @@ class Design:
                 f"{where}: there is only one subject ({self.subjects[0]}), and one subject cannot "
                 "be held out. Add recordings of more people."
             )
+        if self.values is not None:
+            return self._check_values(where)
         if len(self.classes) < 2:
             raise InputError(
                 f"{where}: every window has the label '{self.classes[0]}', so there is nothing to "
@@ -213,4 +255,16 @@ class Design:
                 f"{where}: the class '{self.classes[index]}' comes from one subject only ({who}), "
                 "so it cannot be in training while they are held out. Add people, or leave the "
                 "class out with keep.classes."
+            )
+
+    def _check_values(self, where: str) -> None:
+        if not self.label.any():
+            raise InputError(
+                f"{where}: every window has the label {self.truth[0]:g}, so there is nothing to "
+                "predict. Check the labels."
+            )
+        if self.group.max() < 2:
+            raise InputError(
+                f"{where}: there are only {self.group.max() + 1} people or families, and a numeric "
+                "label takes three: two to learn from and one to test. Add people."
             )

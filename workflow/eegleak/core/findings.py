@@ -24,6 +24,7 @@ CODES: dict[str, Literal["threat", "routine"]] = {
     "label_follows_sampling_rate": "threat",
     "label_follows_site": "threat",
     "label_follows_stimulus": "threat",
+    "label_looks_numeric": "threat",
     "lookalike_subjects": "threat",
     "lost_annotations": "routine",
     "missing_class": "routine",

@@ -54,8 +54,9 @@ def in_order(table: pd.DataFrame) -> pd.DataFrame:
     """
     labels = table.groupby(["subject", "recording"])["label"]
     keys = table[["subject", "session", "recording", "window"]].assign(
-        label=table["label"].where(labels.transform("nunique") == 1, "")
+        label=table["label"].where(labels.transform("nunique") == 1)
     )
+    keys["label"] = keys["label"].rank(method="dense").fillna(0)
     order = keys.sort_values(["subject", "label", "session", "recording", "window"]).index
     return table.loc[order].reset_index(drop=True)
 

@@ -15,7 +15,8 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.outside import imported_predictions
 from eegleak.evaluation.results import Evaluated, Scores, Tuning
 from eegleak.evaluation.saved_predictions import prediction_table
-from eegleak.evaluation.scores import Predictions, summarise
+from eegleak.evaluation.scores import summarise
+from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier
 
 
@@ -35,8 +36,7 @@ def run(
         prediction_table(cohort, None).to_parquet(predictions, index=False)
         return result
     if imported:
-        given = imported_predictions(imported, cohort.windows, design, folds, folds_id)
-        made = Predictions.of(folds.test, *given)
+        made = imported_predictions(imported, cohort.windows, design, folds, folds_id)
     else:
         learner = Learner.of(classifier, cohort)
         with warnings.catch_warnings(record=True) as caught:
@@ -61,7 +61,7 @@ def run(
     scores = summarise(design, made, held_out)
     result.scores = [Scores(subset="all", **names, **scores)]
     if classifier.model.tune:
-        tuning = _tuning(learner, cohort, folds, scores["balanced_accuracy"])
+        tuning = _tuning(learner, cohort, folds, scores[target_of(design.truth).metric])
         result.tuning = [Tuning(**names, **tuning)]
 
     prediction_table(cohort, made).assign(folds_id=folds_id).to_parquet(predictions, index=False)
@@ -70,16 +70,12 @@ def run(
 
 def _tuning(learner: Learner, cohort: Cohort, folds: Folds, nested: float | None) -> Json:
     """Beside each fold's choice, what picking the setting by its test score would have claimed."""
+    metric = target_of(cohort.design.truth).metric
     tried = [
-        {
-            "setting": setting,
-            "balanced_accuracy": summarise(cohort.design, fixed.predict(folds), False)[
-                "balanced_accuracy"
-            ],
-        }
+        {"setting": setting, metric: summarise(cohort.design, fixed.predict(folds), False)[metric]}
         for setting, fixed in learner.candidates()
     ]
-    best = None if nested is None else max(entry["balanced_accuracy"] for entry in tried)
+    best = None if nested is None else max(entry[metric] for entry in tried)
     return {
         "choices": learner.choices,
         "candidates": tried,

@@ -17,10 +17,11 @@ from eegleak.core import limits
 from eegleak.core.design import codes
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json
-from eegleak.core.folds import Folds, hold_out
+from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.nesting import group_parameters, one_score_a_class
-from eegleak.evaluation.scores import Predictions, recalls
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier, build, is_kernel_machine
 
 INNER_FOLDS = 3
@@ -29,7 +30,11 @@ LONG_WORK_SECONDS = 600
 
 @dataclass
 class Learner:
-    """An estimator with its data. `y` numbers the classes in the order of their names."""
+    """An estimator with its data.
+
+    `y` holds numeric labels as floats, or numbers the classes in the order of their names. `weight`
+    is each window's in the baseline of numeric labels, and never reaches the estimator.
+    """
 
     name: str
     estimator: Any
@@ -37,6 +42,7 @@ class Learner:
     y: np.ndarray
     seed: int
     grid: dict[str, list[Any]] = field(default_factory=dict)
+    weight: np.ndarray | None = None
     choices: list[Json] = field(default_factory=list, init=False)
 
     @classmethod
@@ -48,13 +54,15 @@ class Learner:
             classifier.name,
             estimator,
             cohort.model_input(),
-            cohort.design.y,
+            cohort.design.truth,
             classifier.seed,
             classifier.model.tune,
+            cohort.design.weight,
         )
 
     def subset(self, rows: np.ndarray) -> Self:
-        return replace(self, X=self.X[rows], y=self.y[rows])
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], weight=weight)
 
     def predict(self, folds: Folds, with_scores: bool = False) -> Predictions:
         """Fit on each fold's training rows and predict its test rows."""
@@ -73,8 +81,9 @@ class Learner:
                     f"{self.name}: {len(folds)} fits will take about {expected / 60:.0f} minutes."
                 )
                 print(notice, file=sys.__stderr__, flush=True)
-        return Predictions.of(
-            folds.test, np.concatenate(predicted), np.vstack(scores) if with_scores else None
+        joined = np.vstack(scores) if with_scores else None
+        return target_of(self.y).collect(
+            folds, np.concatenate(predicted), joined, self.y, self.weight
         )
 
     def predict_each(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
@@ -89,9 +98,9 @@ class Learner:
         ]
 
     def _tuned(self, train: np.ndarray, units: np.ndarray) -> Json:
-        y = self.y[train]
-        inner = hold_out(codes(units[train]), y, INNER_FOLDS, stream(self.seed, "tuning"))
-        if not inner.class_counts(y).all():
+        y, target = self.y[train], target_of(self.y)
+        inner = target.hold_out(codes(units[train]), y, INNER_FOLDS, stream(self.seed, "tuning"))
+        if not target.can_learn(inner, y):
             raise NotApplicable(
                 f"'{self.name}' cannot be tuned, since a class comes from only one person or "
                 "stretch of a training set"
@@ -99,7 +108,7 @@ class Learner:
 
         def score(candidate: Learner) -> float:
             made = candidate.subset(train).predict(inner)
-            return recalls(y[made.row], made.predicted, y.max() + 1).mean()
+            return target.tuning_score(y[made.row], made.predicted)
 
         return max(self.candidates(), key=lambda pair: score(pair[1]))[0]
 
@@ -126,30 +135,14 @@ class Learner:
     def _apply(
         self, model: Any, test: np.ndarray, with_scores: bool
     ) -> tuple[np.ndarray, np.ndarray]:
-        X = self._input(test)
-        scores = np.full((len(test), self.y.max() + 1), np.nan)
         try:
-            if with_scores and hasattr(model, "predict_proba"):
-                scores = model.predict_proba(X)
-            elif with_scores and hasattr(model, "decision_function"):
-                scores = model.decision_function(X)
-                scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-            # Asking such a model again would only repeat its work.
-            known = with_scores and getattr(model, "predicts_most_probable", False)
-            predicted = scores.argmax(axis=1) if known else np.asarray(model.predict(X)).ravel()
+            return target_of(self.y).apply(model, self._input(test), self.y, with_scores)
         except MemoryError:
             raise
+        except InputError as error:
+            raise InputError(f"models.{self.name}: {error}") from None
         except Exception as error:
             raise self._failure("applied", error) from error
-        if len(predicted) != len(test) or not np.isin(predicted, self.y).all():
-            raise InputError(f"models.{self.name}: predict must return one class for each row.")
-        if scores.shape != (len(test), self.y.max() + 1):
-            raise InputError(f"models.{self.name}: it must give one score for each class.")
-        # A model's scores come in the order of its own `classes_`.
-        order = getattr(model, "classes_", None)
-        if order is not None and len(order) == scores.shape[1]:
-            scores = scores[:, np.argsort(order)]
-        return predicted.astype(np.int64), scores
 
     def _failure(self, step: str, error: Exception) -> InputError:
         cause = " ".join(str(error).split())[:400]

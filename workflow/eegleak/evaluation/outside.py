@@ -10,7 +10,9 @@ from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.folds import Folds
 from eegleak.core.spreadsheets import Sheet, read_sheet
 from eegleak.core.window_table import KEY
+from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.split_check import read_roles
+from eegleak.evaluation.targets import target_of
 
 AS_TEXT = "Read and write ids as text, so that 001 does not become 1."
 
@@ -53,8 +55,8 @@ def own_folds(path: Path, windows: pd.DataFrame, design: Design) -> Folds:
 
 def imported_predictions(
     path: Path, windows: pd.DataFrame, design: Design, folds: Folds, folds_id: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """The predicted class and the scores of each test row, split after split."""
+) -> Predictions:
+    """Those of each test row, split after split."""
     sheet = read_sheet(path, ["split", *KEY, "predicted", "folds_id"])
     if others := sorted(set(sheet.text("folds_id")) - {folds_id}):
         raise InputError(
@@ -64,7 +66,7 @@ def imported_predictions(
     key = ["split", *KEY]
     given = _keys(sheet, key)
     split, row = np.nonzero(folds.test)
-    expected = windows.iloc[row].assign(split=split, truth=design.y[row])
+    expected = windows.iloc[row].assign(split=split)
     place = pd.MultiIndex.from_frame(expected[key]).get_indexer(pd.MultiIndex.from_frame(given))
     absent = expected.iloc[np.setdiff1d(np.arange(len(expected)), place)]
     problems = [
@@ -76,25 +78,17 @@ def imported_predictions(
         )
         if len(rows)
     ]
-    predicted = pd.Index(design.classes).get_indexer(sheet.text("predicted"))
-    if (predicted < 0).any():
-        unknown = listing(sheet.text("predicted")[predicted < 0].unique())
-        problems.append(f"predicted holds {unknown}. Use the labels {listing(design.classes)}.")
     raise_problems(problems, str(path))
-    if sheet.find("label") and (sheet.text("label") != expected["label"].to_numpy()[place]).any():
+    target = target_of(design.truth)
+    predicted, scores, labels_agree = target.imported(design, sheet, design.truth[row][place])
+    if not labels_agree:
         raise InputError(
             f"{path}: the column label differs from the windows' labels, so rows and keys may "
             "have been mixed up. Check how the file was put together."
         )
-
-    names = [f"score_{label}" for label in design.classes]
-    scores = np.full((len(given), len(names)), np.nan)
-    if any(column.lower().startswith("score_") for column in sheet.cells):
-        scores = sheet.numbers(names).to_numpy()
-        if np.isnan(scores).any() and not np.isnan(scores).all():
-            raise InputError(f"{path}: some scores are empty. Give all of them, or none.")
     order = np.argsort(place)
-    return predicted[order], scores[order]
+    scores = None if scores is None else scores[order]
+    return target.collect(folds, predicted[order], scores, design.truth, design.weight)
 
 
 def _keys(sheet: Sheet, key: list[str]) -> pd.DataFrame:

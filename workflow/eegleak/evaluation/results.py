@@ -6,34 +6,41 @@ from eegleak.core.record import Record
 from eegleak.core.results import Sections
 
 
-class SplitScores(Record):
+class Scored(Record):
+    """Classes have the first three, and numeric labels the rest."""
+
+    balanced_accuracy: float | None = None
+    roc_auc: float | None = None
+    recall: dict[str, float | None] | None = None
+    r2: float | None = None
+    mae: float | None = None
+    correlation: float | None = None
+
+
+class SplitScores(Scored):
     """One split's scores, which are null if its test windows lack a class."""
 
     split: int
     test_windows: int
-    balanced_accuracy: float | None
-    roc_auc: float | None
-    recall: dict[str, float | None]
 
 
-class Scores(Record):
+class Scores(Scored):
     """The means over the splits. Where `pooled`, recalls are over all test windows together."""
 
     subset: str
     protocol: str
     classifier: str
-    balanced_accuracy: float | None
-    roc_auc: float | None
-    recall: dict[str, float | None]
     pooled: bool
-    roc_auc_splits: int
+    roc_auc_splits: int | None = None
     splits: list[SplitScores]
     subject_vote: float | None = None
+    points: dict[str, list[float]] | None = None
 
 
 class Candidate(Record):
     setting: dict[str, Any]
-    balanced_accuracy: float | None
+    balanced_accuracy: float | None = None
+    r2: float | None = None
 
 
 class Tuning(Record):

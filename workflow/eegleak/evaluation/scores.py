@@ -1,107 +1,24 @@
-"""Scores from predictions. A score that the rows cannot give is None."""
-
-from dataclasses import dataclass
-from typing import Self
+"""Scores from predictions, whatever the kind of label. One that the rows cannot give is None."""
 
 import numpy as np
 
-from eegleak.core.design import Design, crosstab
+from eegleak.core.design import Design
 from eegleak.core.files import Json
-from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Weighted
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.targets import target_of
 
 
-@dataclass
-class Predictions:
-    """One entry for each test row of each split. `scores` is NaN for a model that gives none."""
-
-    split: np.ndarray
-    row: np.ndarray
-    predicted: np.ndarray
-    scores: np.ndarray | None = None
-
-    @classmethod
-    def of(cls, test: np.ndarray, predicted: np.ndarray, scores: np.ndarray | None = None) -> Self:
-        """For the rows of the folds' `test` masks, split after split."""
-        split, row = np.nonzero(test)
-        return cls(split, row, predicted, scores)
+def person_scores(design: Design, predictions: Predictions) -> np.ndarray:
+    """Each person's recall of each class, or their part in R², as `Target.unit_scores`."""
+    return scores_by(design.subject, design, predictions)
 
 
-def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """The recall of each class, NaN where it does not occur."""
-    return _ratio(np.bincount(y, y == predicted, classes), np.bincount(y, minlength=classes))
-
-
-def person_recalls(design: Design, predictions: Predictions) -> np.ndarray:
-    """Each person's recall of each class over all splits, NaN where none was tested."""
-    return recalls_by(design.subject, design, predictions)
-
-
-def recalls_by(unit: np.ndarray, design: Design, predictions: Predictions) -> np.ndarray:
-    """The same for any units of windows, as (units, classes)."""
-    y, shape = design.y[predictions.row], (unit.max() + 1, len(design.classes))
-    cell, cells = unit[predictions.row] * shape[1] + y, shape[0] * shape[1]
-    hits = np.bincount(cell, y == predictions.predicted, cells)
-    return _ratio(hits, np.bincount(cell, minlength=cells)).reshape(shape)
-
-
-def subject_vote(design: Design, predictions: Predictions) -> float | None:
-    """Balanced accuracy of one vote a person. A tie counts as a fair draw among the tied."""
-    votes = crosstab(design.subject[predictions.row], predictions.predicted, len(design.classes))
-    tested = np.flatnonzero(votes.any(axis=1))
-    label = design.counts.argmax(axis=1)[tested]
-    winners = votes[tested] == votes[tested].max(axis=1, keepdims=True)
-    credit = winners[np.arange(len(tested)), label] / winners.sum(axis=1)
-    size = len(design.classes)
-    return _number(
-        _ratio(np.bincount(label, credit, size), np.bincount(label, minlength=size)).mean()
-    )
+def scores_by(unit: np.ndarray, design: Design, predictions: Predictions) -> np.ndarray:
+    """The same for any units of windows."""
+    target = target_of(design.truth)
+    rows = target.rows(design, predictions)
+    return target.unit_scores(rows, unit[predictions.row], np.bincount(unit, design.weight))
 
 
 def summarise(design: Design, predictions: Predictions, people_held_out: bool) -> Json:
-    """Each split's scores, and their means.
-
-    A split that lacks a class has no score. Where there is such a split, recall and the metrics
-    that allow it are pooled over all test rows instead. The others are means over the splits that
-    have them, and say how many those are.
-    """
-    y, size = design.y[predictions.row], len(design.classes)
-    rows = Weighted(y, predictions.predicted, predictions.scores, np.ones(len(y)), size)
-    metrics = {name: metric for name, metric in METRICS.items() if metric.is_by_split}
-    splits: list[Json] = []
-    by_split = []
-    for split in np.unique(predictions.split):
-        own = rows[predictions.split == split]
-        by_split.append(recalls(own.truth, own.predicted, size))
-        splits.append(
-            {
-                "split": int(split),
-                "test_windows": len(own.truth),
-                **{name: metric.score(own) for name, metric in metrics.items()},
-                "recall": dict(zip(design.classes, map(_number, by_split[-1]), strict=True)),
-            }
-        )
-    pooled = bool(np.isnan(by_split).any())
-    recall = recalls(y, predictions.predicted, size) if pooled else np.mean(by_split, axis=0)
-    summary: Json = {
-        "recall": dict(zip(design.classes, map(_number, recall), strict=True)),
-        "pooled": pooled,
-        "splits": splits,
-    }
-    for name, metric in metrics.items():
-        values = [entry[name] for entry in splits if entry[name] is not None]
-        mean = float(np.mean(values)) if values else None
-        summary[name] = metric.score(rows) if pooled and metric.can_pool else mean
-        if not metric.can_pool:
-            summary[f"{name}_splits"] = len(values)
-    if people_held_out and design.level == "subject":
-        summary["subject_vote"] = subject_vote(design, predictions)
-    return summary
-
-
-def _ratio(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    return np.divide(hits, totals, out=np.full(totals.shape, np.nan), where=totals > 0)
-
-
-def _number(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
+    return target_of(design.truth).summarise(design, predictions, people_held_out)

@@ -4,7 +4,8 @@ import numpy as np
 
 from eegleak.core.design import Design, codes, crosstab, first_of
 from eegleak.core.errors import NotApplicable
-from eegleak.core.folds import Folds, deal, hold_out
+from eegleak.core.folds import Folds, deal
+from eegleak.evaluation.targets import target_of
 
 ATTEMPTS = 20
 
@@ -26,9 +27,10 @@ def random_windows(
 
 
 def subject_held_out(design: Design, folds: int, rng: np.random.Generator) -> Folds:
-    held_out = hold_out(design.group, design.y, folds, rng)
+    target = target_of(design.truth)
+    held_out = target.hold_out(design.group, design.truth, folds, rng)
     # With a few people who each lack classes, only single people leave every class in training.
-    return held_out if held_out.class_counts(design.y).all() else leave_one_subject_out(design)
+    return held_out if target.can_learn(held_out, design.truth) else leave_one_subject_out(design)
 
 
 def leave_one_subject_out(design: Design) -> Folds:
@@ -72,6 +74,8 @@ def stimulus_held_out(design: Design, folds: int, rng: np.random.Generator) -> F
     """
     if design.stimulus is None:
         raise NotApplicable("the data names no stimulus (dataset.stimulus)")
+    if not design.stimulus.any():
+        raise NotApplicable("there is only one stimulus")
     stimuli = (crosstab(design.stimulus, design.y) > 0).sum(axis=0)
     if stimuli.min() < 2:
         raise NotApplicable(
@@ -80,7 +84,9 @@ def stimulus_held_out(design: Design, folds: int, rng: np.random.Generator) -> F
         )
     for _ in range(ATTEMPTS):
         people = subject_held_out(design, folds, rng).test[:, None]
-        shown = hold_out(design.stimulus, design.y, folds, rng).test[None]
+        shown = (
+            target_of(design.truth).hold_out(design.stimulus, design.truth, folds, rng).test[None]
+        )
         test = (people & shown).reshape(-1, len(design))
         train = (~people & ~shown).reshape(test.shape)
         used = test.any(axis=1)

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError, suggestion
@@ -19,6 +19,7 @@ class Classifier(BaseModel):
     name: str
     model: Model
     seed: int
+    label_type: str = "class"
 
 
 def build(classifier: Classifier) -> Any:
@@ -38,10 +39,9 @@ def build(classifier: Classifier) -> Any:
         if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
             raise InputError(
                 f"{model.factory or model.estimator} gives a {type(estimator).__name__}, which "
-                "is no scikit-learn classifier. It needs fit, predict and get_params."
+                "is no scikit-learn estimator. It needs fit, predict and get_params."
             )
-        if _kind(estimator) == "regressor":
-            raise InputError(f"{type(estimator).__name__} is a regressor. Name a classifier.")
+        check_kind(estimator, classifier.label_type)
         known = estimator.get_params()
         others = {k: v for k, v in model.params.items() if k not in direct}
         for name in [*others, *model.tune]:
@@ -63,6 +63,13 @@ def build(classifier: Classifier) -> Any:
     return seeded(estimator, classifier.seed)
 
 
+def check_kind(estimator: Any, label_type: str) -> None:
+    given, needed = kind_of(estimator), "regressor" if label_type == "number" else "classifier"
+    if given in ("classifier", "regressor") and given != needed:
+        other = "set label_type to number" if given == "regressor" else "remove label_type"
+        raise InputError(f"{type(estimator).__name__} is a {given}. Name a {needed}, or {other}.")
+
+
 def seeded(estimator: Any, seed: int) -> Any:
     """A copy in which every random_state that was left open is the run's seed."""
     params = estimator.get_params()
@@ -75,10 +82,10 @@ def parts_of(estimator: Any) -> list[Any]:
 
 
 def is_kernel_machine(estimator: Any) -> bool:
-    return any(isinstance(part, SVC | NuSVC) for part in parts_of(estimator))
+    return any(isinstance(part, SVC | NuSVC | SVR | NuSVR) for part in parts_of(estimator))
 
 
-def _kind(estimator: Any) -> str | None:
+def kind_of(estimator: Any) -> str | None:
     tags = getattr(estimator, "__sklearn_tags__", None)
     return tags().estimator_type if tags else None
 

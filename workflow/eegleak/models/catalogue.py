@@ -2,22 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from eegleak.config.built_in_models import BUILT_IN_MODELS
+from eegleak.config.built_in_models import BUILT_IN_MODELS, BuiltIn
 from eegleak.config.models import Cost, Model
 from eegleak.models.costs import DEAR_FAMILIES
 
 if TYPE_CHECKING:
     from eegleak.config.schema import Settings
 
-BUILT_IN: dict[str, tuple[Model, Cost]] = {
-    name: (Model(estimator=f"eegleak.models.{model.maker}", input=model.input), model.cost)
-    for name, model in BUILT_IN_MODELS.items()
-}
+NETWORK = f"eegleak.models.{BUILT_IN_MODELS['cnn'].maker}"
+
+
+def as_model(built_in: BuiltIn) -> Model:
+    return Model(estimator=f"eegleak.models.{built_in.maker}", input=built_in.input)
 
 
 def model_of(settings: "Settings", name: str) -> Model:
-    model = settings.models.get(name) or BUILT_IN[name][0]
-    if model.estimator == BUILT_IN["cnn"][0].estimator:
+    model = settings.models.get(name) or as_model(settings.built_in[name])
+    if model.estimator == NETWORK:
         params = {"device": settings.device, **model.params}
         return model.model_copy(update={"params": params, "input": "raw"})
     return model
@@ -28,8 +29,8 @@ def cost_of(settings: "Settings", name: str) -> Cost:
     model = model_of(settings, name)
     if model.predictions:
         return "none"
-    if name in BUILT_IN:
-        return BUILT_IN[name][1]
+    if name in settings.built_in:
+        return settings.built_in[name].cost
     if model.refits:
         return model.refits
     if model.input == "raw":

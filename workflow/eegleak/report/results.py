@@ -50,6 +50,7 @@ class Data(Record):
     window_seconds: float | None
     sampling_rates: list[float] | None
     is_published_eegmat: bool
+    label: dict[str, float] | None = None
     events: Events | None = None
 
 
@@ -61,6 +62,7 @@ class StudyDesign(Record):
     time_gap: float | None
     time_unit: Literal["s", "rows"]
     covariates: list[str]
+    label_type: Literal["class", "number"] = "class"
     families: int | None = None
     stimuli: int | None = None
 

@@ -13,6 +13,7 @@ from eegleak.report.results import Summary
 
 FORMAT = 1
 ALWAYS = ("findings", "skipped", "scores")
+FIRST_COLUMNS = ("split", "balanced_accuracy", "roc_auc", "r2", "mae", "test_windows")
 PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]
 PACKAGES_OF = {name: model.package for name, model in BUILT_IN_MODELS.items() if model.package}
 
@@ -67,8 +68,8 @@ def _score_table(scores: list[Json]) -> pd.DataFrame:
         return pd.DataFrame(columns=["subset", "protocol", "classifier", "split"])
     return pd.DataFrame(
         {key: entry[key] for key in ("subset", "protocol", "classifier")}
-        | {key: split[key] for key in ("split", "balanced_accuracy", "roc_auc", "test_windows")}
-        | {f"recall_{label}": recall for label, recall in split["recall"].items()}
+        | {key: split[key] for key in FIRST_COLUMNS if key in split}
+        | {f"recall_{label}": recall for label, recall in split.get("recall", {}).items()}
         | {key: value for key, value in split.items() if key != "recall"}  # any further metrics
         for entry in scores
         for split in entry["splits"]

@@ -155,6 +155,8 @@ class DataPlan:
             ],
             "rows_in_time_order": self.is_table and self.dataset.time == "row",
             "time_gap": self.settings.time_gap,
+            "label_type": self.dataset.label_type,
+            "decimal": getattr(self.dataset, "decimal", None),
         }
 
     def _findings(self) -> Iterator[Finding]:

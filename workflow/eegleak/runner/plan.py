@@ -14,7 +14,7 @@ from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json
 from eegleak.core.paths import native_path
-from eegleak.models.catalogue import BUILT_IN, cost_of, model_of
+from eegleak.models.catalogue import NETWORK, cost_of, model_of
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
 from eegleak.runner.script_plan import running_script
@@ -52,17 +52,15 @@ class Plan(DataPlan):
     def check_models(self) -> None:
         """Catch a wrong name or parameter before any job starts."""
         for name, model in self.models.items():
-            if model.estimator == BUILT_IN["cnn"][0].estimator and not importlib.util.find_spec(
-                "torch"
-            ):
+            if model.estimator == NETWORK and not importlib.util.find_spec("torch"):
                 raise InputError(
                     f"classifiers: '{name}' needs PyTorch. Install it with: pip install torch "
                     '(or, in eegleak\'s folder: pip install ".[cnn]")'
                 )
-            if name not in BUILT_IN and not model.predictions:
+            if name in self.settings.models and not model.predictions:
                 from eegleak.models.building import Classifier, build
 
-                build(Classifier(name=name, model=model, seed=self.settings.seed))
+                build(Classifier(**self.fitting(name)["classifier"]))
 
     def outside_files(self, protocol: str, classifier: str | None = None) -> dict[str, Path]:
         """The user's own split, or a classifier's own predictions, under the job's name for it."""
@@ -90,6 +88,7 @@ class Plan(DataPlan):
             "name": classifier,
             "model": model.model_dump(exclude={"refits"}),
             "seed": self.settings.seed,
+            "label_type": self.settings.dataset.label_type,
         }
         return {"also": model_digest(model), "classifier": described}
 
@@ -98,7 +97,7 @@ class Plan(DataPlan):
         fits = [
             self.fitting(name)
             for name, model in self.models.items()
-            if not model.predictions and (name == "svm" or name not in BUILT_IN)
+            if not model.predictions and (name == "svm" or name in self.settings.models)
         ]
         return {
             "also": "".join(fit["also"] for fit in fits),

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from eegleak.core.design import Design, codes, first_of
-from eegleak.evaluation.scores import Predictions
+from eegleak.evaluation.predictions import Predictions
 from eegleak.statistics.intervals import Estimate, weighted_estimate
 
 # Nearly no penalty: the means agree exactly only at the unpenalised fit.
@@ -63,4 +63,15 @@ def balanced_estimate(design: Design, weights: np.ndarray, draws: list[Predictio
     shares = by_cell(np.arange(len(design)))
     right = [by_cell(draw.row[design.y[draw.row] == draw.predicted]) for draw in draws]
     recalls = np.array(right) / np.where(shares > 0, shares, np.nan)
-    return weighted_estimate(shares, recalls, design.group_of_subject)
+    return weighted_estimate(design, shares, recalls, design.group_of_subject)
+
+
+class Balanced:
+    """The three steps above, behind the same face as `Partialled` has for numbers."""
+
+    def __init__(self, design: Design, covariates: np.ndarray) -> None:
+        self.design, self.weights = design, overlap_weights(design, covariates)
+        self.effective, self.is_enough = effective_people(design, self.weights)
+
+    def estimate(self, draws: list[Predictions]) -> Estimate:
+        return balanced_estimate(self.design, self.weights, draws)

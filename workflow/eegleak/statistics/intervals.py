@@ -1,6 +1,7 @@
 """Intervals in which people, not windows, are the independent units.
 
 Recalls come as (draws, people, classes), NaN where a person lacks a class or was not tested.
+Numeric labels have one class, and their scores stand in for recalls (`Target.unit_scores`).
 docs/analyses.md explains the formulas, and the validation measures their coverage.
 """
 
@@ -11,6 +12,8 @@ from scipy import special
 
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.files import Json
+from eegleak.evaluation.metrics.weighted import Metric
+from eegleak.evaluation.targets import target_of
 from eegleak.statistics.pulls import Pulls, class_weights, variances
 
 # People share training sets, so their scores are not independent. With no effect, that doubles
@@ -19,6 +22,7 @@ WIDENING = 1.41
 # The noise of a single draw averages out. Counted in full, it can double a score's interval.
 MOST_VARIANCE_RATIO = 1.5
 NO_VARIANCE = 1e-12
+ROUNDING = 14  # so that weights which add up to 1 give a perfect score of exactly 1
 
 
 @dataclass
@@ -28,7 +32,8 @@ class Estimate:
     `variance` comes from people's values averaged over the draws, and `variance_in_a_draw` from
     their values in each draw. `few_people` is what a score adds to each for a class whose few
     people happen to be alike. `variance_without_gap`, where known, is about what `variance` would
-    be if the true difference were 0.
+    be if the true difference were 0. A score lies between `lowest` and `highest`, and
+    its variance is at least `least_variance`.
     """
 
     value: float
@@ -38,6 +43,9 @@ class Estimate:
     groups: float
     few_people: tuple[float, float] = (0.0, 0.0)
     variance_without_gap: float | None = None
+    lowest: float = 0.0
+    highest: float = 1.0
+    least_variance: float = 0.0
 
     def _half_width(self, variance: float, alpha: float = 0.05) -> float:
         return float(WIDENING * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(variance))
@@ -48,17 +56,45 @@ class Estimate:
         return min(self.variance_in_a_draw + self.few_people[1], MOST_VARIANCE_RATIO * averaged)
 
     def score_interval(self, alpha: float = 0.05) -> list[float] | None:
-        """A t interval on the logit scale: logit(m) ± 1.41 t √variance / (m (1 - m))."""
-        m, n = self.value, self.groups
+        """A t interval on a scale that keeps it within the score's range.
+
+        For a share m that is logit(m) ± 1.41 t √variance / (m (1 - m)). Where the range has one
+        end, as for R² or an error, it is the logarithm of the distance from that end.
+        """
         if self.degrees < 1:
             return None
+        half = self._half_width(max(self.score_variance, self.least_variance), alpha)
+        span = self.highest - self.lowest
+        if np.isinf(span):
+            end = self.highest if np.isinf(self.lowest) else self.lowest
+            distance = self.value - end
+            if abs(distance) <= NO_VARIANCE * abs(end):
+                return [end, end]
+            return sorted((end + distance * np.exp(np.array([-half, half]) / distance)).tolist())
+        m, n = (self.value - self.lowest) / span, self.groups
         if self.score_variance < NO_VARIANCE or not NO_VARIANCE < m < 1 - NO_VARIANCE:
             # Everyone scored alike, so count people as trials (Clopper and Pearson 1934).
+            m = min(max(m, 0), 1)
             low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
             high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
-            return [float(low), float(high)]
-        half = self._half_width(self.score_variance, alpha) / (m * (1 - m))
-        return special.expit(special.logit(m) + np.array([-half, half])).tolist()
+        else:
+            half /= span * m * (1 - m)
+            low, high = special.expit(special.logit(m) + np.array([-half, half]))
+        return [float(self.lowest + span * end) for end in (low, high)]
+
+    def smallest_shown(self, chance: float) -> float | None:
+        """About the lowest score that an interval this wide would have put above chance."""
+        interval = self.score_interval()
+        if not interval or not self.lowest < interval[0] < self.value < self.highest:
+            return None
+        if np.isinf(self.lowest):
+            return 1 - (1 - chance) * (1 - self.value) / (1 - interval[0])
+        half = special.logit(self.value) - special.logit(interval[0])
+        return float(special.expit(special.logit(chance) + half))
+
+    def _possible(self, low: float, high: float) -> list[float]:
+        span = self.highest - self.lowest
+        return [max(-span, low), min(span, high)]
 
     def difference_interval(self, alpha: float = 0.05) -> list[float] | None:
         """A t interval that widens with the difference, and never so far as to take in 0.
@@ -79,24 +115,34 @@ class Estimate:
         below = self.variance
         if self.value > 0 and self.variance_without_gap is not None:
             below = min(below, self.variance_without_gap)
-        return [max(-1.0, self.value - half(below)), min(1.0, self.value + half(self.variance))]
+        return self._possible(self.value - half(below), self.value + half(self.variance))
 
     def plain_interval(self, alpha: float = 0.05) -> list[float] | None:
         """For a difference between two models, each of which is as unsure as a score."""
         if self.degrees < 1 or self.score_variance < NO_VARIANCE:
             return self.difference_interval(alpha)
         half = self._half_width(self.score_variance, alpha)
-        return [max(-1.0, self.value - half), min(1.0, self.value + half)]
+        return self._possible(self.value - half, self.value + half)
 
     def with_more_people(self, factor: float) -> "Estimate":
         """The same score from `factor` times as many people who differ as much."""
-        return Estimate(
-            self.value,
-            self.variance / factor,
-            self.variance_in_a_draw / factor,
+        return replace(
+            self,
+            variance=self.variance / factor,
+            variance_in_a_draw=self.variance_in_a_draw / factor,
             degrees=(self.degrees + 1) * factor - 1,
             groups=self.groups * factor,
+            least_variance=self.least_variance / factor,
             few_people=(self.few_people[0] / factor, self.few_people[1] / factor),
+        )
+
+    def on_scale_of(self, metric: Metric, design: Design) -> "Estimate":
+        least = metric.least_variance
+        return replace(
+            self,
+            lowest=metric.lowest,
+            highest=metric.highest,
+            least_variance=least(self.value, design.independent_values) if least else 0,
         )
 
     def as_score(self) -> Json:
@@ -112,7 +158,7 @@ def estimate(design: Design, recalls: np.ndarray) -> Estimate:
     With s the share of a person's windows in a class and r their recall of it, the class's recall
     is Σ s r / Σ s, and the score is the mean over classes. Relatives are one unit.
     """
-    return weighted_estimate(design.shares, recalls, design.group_of_subject)
+    return weighted_estimate(design, design.shares, recalls, design.group_of_subject)
 
 
 def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
@@ -125,7 +171,7 @@ def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
     if 2 * has_all.sum() <= len(has_all):
         return None
     recalls = np.where(has_all[:, None], recalls, np.nan)
-    return weighted_estimate(np.ones(design.counts.shape), recalls, design.group_of_subject)
+    return weighted_estimate(design, np.ones(design.counts.shape), recalls, design.group_of_subject)
 
 
 def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) -> Estimate:
@@ -137,8 +183,10 @@ def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) 
     """
     paired = estimate(design, higher - lower)
     weights = class_weights(design.shares, higher - lower)
-    coin_flips = np.nan_to_num(sum(r * (1 - r) for r in map(_mean_of_draws, (higher, lower))))
-    of_windows = (weights.mean(axis=0) ** 2 * coin_flips / np.maximum(design.counts, 1)).sum()
+    of_one = target_of(design.truth).window_variance(*map(_mean_of_draws, (higher, lower)))
+    of_windows = (
+        weights.mean(axis=0) ** 2 * np.nan_to_num(of_one) / np.maximum(design.counts, 1)
+    ).sum()
     of_windows /= len(design.classes) ** 2
     return replace(paired, variance_without_gap=float(of_windows + lasting * paired.variance))
 
@@ -161,7 +209,7 @@ def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
     weights = np.zeros(recalls.shape[1:])
     np.add.at(weights, (viewing, design.y), design.weight)
     people, stimuli, both = (
-        weighted_estimate(weights, recalls, units[first])
+        weighted_estimate(design, weights, recalls, units[first])
         for units in (design.group, design.stimulus, viewing)
     )
 
@@ -172,8 +220,8 @@ def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
     if degrees >= 1 and (total := people.variance + stimuli.variance) > NO_VARIANCE:
         noise = sum(part.variance**2 / part.degrees for part in (people, stimuli))
         degrees = min(total**2 / noise, max(people.degrees, stimuli.degrees))
-    return Estimate(
-        value=people.value,
+    return replace(
+        people,
         variance=joined(people.variance, stimuli.variance, both.variance),
         variance_in_a_draw=joined(*(part.variance_in_a_draw for part in (people, stimuli, both))),
         degrees=degrees,
@@ -182,19 +230,22 @@ def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
     )
 
 
-def weighted_estimate(shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray) -> Estimate:
+def weighted_estimate(
+    design: Design, shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray
+) -> Estimate:
     """The mean over classes of Σ s r / Σ s, for any `shares` as (units, classes)."""
-    found = Pulls.on_recalls(shares, recalls, cluster)
+    found, target = Pulls.on_recalls(shares, recalls, cluster), target_of(design.truth)
     importance = np.full(recalls.shape[2], 1 / recalls.shape[2])
     effective = found.effective(importance) if found.is_one_class_each else found.count
     return Estimate(
-        float(np.clip(found.recalls.mean(), -1, 1)),
+        float(found.recalls.mean().round(ROUNDING)),
         *variances(found.pulls.mean(axis=2)),
         degrees=found.degrees(importance),
         groups=min(found.count, effective),
         few_people=found.shortfall(importance),
-    )
+    ).on_scale_of(target.metrics[target.metric], design)
 
 
 def _mean_of_draws(recalls: np.ndarray) -> np.ndarray:
-    return np.nansum(recalls, axis=0) / np.maximum((~np.isnan(recalls)).sum(axis=0), 1)
+    draws = (~np.isnan(recalls)).sum(axis=0)
+    return np.nansum(recalls, axis=0) / np.where(draws > 0, draws, np.nan)

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from eegleak.core.design import crosstab, first_of
+from eegleak.core.design import distinct_in, first_of
 
 
 class Moves(ABC):
@@ -17,7 +17,7 @@ class Moves(ABC):
     def __init__(self, y: np.ndarray, unit: np.ndarray, within: np.ndarray) -> None:
         first = first_of(unit)
         self.unit, self.labels, self.strata = unit, y[first], within[first]
-        self.movable = ((crosstab(self.strata, self.labels) > 0).sum(axis=1) > 1)[self.strata]
+        self.movable = (distinct_in(self.strata, self.labels) > 1)[self.strata]
         # The units, stratum after stratum.
         self.sequence = np.argsort(self.strata, kind="stable")
 
@@ -59,7 +59,9 @@ class Shuffles(Moves):
         return labels
 
     def _count(self, labels: np.ndarray) -> int:
-        return math.factorial(len(labels)) // math.prod(map(math.factorial, np.bincount(labels)))
+        return math.factorial(len(labels)) // math.prod(
+            map(math.factorial, np.unique(labels, return_counts=True)[1])
+        )
 
     def _orders(self, labels: np.ndarray) -> Iterator[list[int]]:
         """The distinct orders of a list with repeats, each the next in dictionary order."""

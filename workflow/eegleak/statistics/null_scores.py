@@ -15,7 +15,10 @@ from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.splits import random_windows
+from eegleak.evaluation.targets import target_of
 from eegleak.models import fast_logistic, fast_svm
+from eegleak.models.building import parts_of
+from eegleak.models.ridge import GroupRidge
 
 MOST_SHUFFLED_SPLITS = 3
 FastPath = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -39,7 +42,34 @@ def label_free_folds(design: Design, protocol: str, options: Json, seed: int) ->
 def permuted_scores(
     learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None = None
 ) -> np.ndarray:
-    """Balanced accuracy for each label vector, from the test rows of all folds together."""
+    """The score for each label vector, from the test rows of all folds together."""
+    return SCORERS[target_of(learner.y).metric](learner, folds, labels, fast)
+
+
+def _r2(learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None) -> np.ndarray:
+    """Ridge fits every label vector at once."""
+    weight = np.ones(labels.shape[1]) if learner.weight is None else learner.weight
+    is_ridge = learner.name == "ridge" and GroupRidge in map(type, parts_of(learner.estimator))
+    errors, spreads = np.zeros((2, len(labels)))
+    for index, (train, test) in enumerate(folds.rows()):
+        taught, truth = labels[:, train], labels[:, test]
+        if is_ridge and not learner.grid:
+            scaled, tested = _scaled(learner, train, test)
+            predicted = GroupRidge().fit(scaled, taught.T, folds.units[train]).predict(tested).T
+        else:
+            one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
+            predicted = np.array(
+                [replace(learner, y=y).predict(one_fold).predicted for y in labels]
+            )
+        baseline = np.average(taught, axis=1, weights=weight[train])
+        errors += ((truth - predicted) ** 2).sum(axis=1)
+        spreads += ((truth - baseline[:, None]) ** 2).sum(axis=1)
+    return 1 - errors / spreads
+
+
+def _balanced_accuracy(
+    learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None
+) -> np.ndarray:
     labels = labels.astype(np.min_scalar_type(labels.max()))
     classes = range(labels.max() + 1)
     hits, totals = np.zeros((2, len(classes), len(labels)))
@@ -48,11 +78,8 @@ def permuted_scores(
         predicted = np.full(truth.shape, -1)
         complete = np.all([(taught == label).any(axis=1) for label in classes], axis=0)
         if fast and complete.any():
-            scaling = make_pipeline(
-                SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
-            )
-            scaled = scaling.fit_transform(learner.X[train])
-            predicted[complete] = fast(scaled, taught[complete], scaling.transform(learner.X[test]))
+            scaled, tested = _scaled(learner, train, test)
+            predicted[complete] = fast(scaled, taught[complete], tested)
         one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
         for row in np.flatnonzero(predicted[:, 0] < 0):
             if taught[row].min() == taught[row].max():
@@ -64,3 +91,12 @@ def permuted_scores(
             hits[label] += ((truth == label) & (predicted == label)).sum(axis=1)
             totals[label] += (truth == label).sum(axis=1)
     return (hits / np.maximum(totals, 1)).sum(axis=0) / (totals > 0).sum(axis=0)
+
+
+def _scaled(learner: Learner, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    filling = SimpleImputer(strategy="median", keep_empty_features=True)
+    scaling = make_pipeline(*[filling] * bool(np.isnan(learner.X).any()), StandardScaler())
+    return scaling.fit_transform(learner.X[train]), scaling.transform(learner.X[test])
+
+
+SCORERS = {"balanced_accuracy": _balanced_accuracy, "r2": _r2}

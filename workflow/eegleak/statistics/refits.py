@@ -14,7 +14,8 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.scores import Predictions, person_recalls, recalls_by
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.scores import person_scores, scores_by
 from eegleak.evaluation.splits import stimulus_held_out, subject_held_out
 from eegleak.statistics.intervals import viewings
 from eegleak.statistics.rungs import Rungs
@@ -95,8 +96,8 @@ def refit_draws(
 
 def recalls_of(design: Design, name: str, predictions: Predictions) -> np.ndarray:
     if name == "new_stimuli":
-        return recalls_by(viewings(design), design, predictions)
-    return person_recalls(design, predictions)
+        return scores_by(viewings(design), design, predictions)
+    return person_scores(design, predictions)
 
 
 def by_classifier(results: Iterable[Json]) -> dict[str, Refits]:
@@ -110,7 +111,7 @@ def by_classifier(results: Iterable[Json]) -> dict[str, Refits]:
 def _planned(
     rungs: Rungs, rng: np.random.Generator, stimulus_folds: int
 ) -> tuple[dict[str, Folds], dict[str, str]]:
-    design, named, left_out = rungs.design, rungs.draw(rng), dict(rungs.left_out)
+    design, named, left_out = rungs.given, rungs.draw(rng), dict(rungs.left_out)
     unseen = named["unseen"]
     tested = unseen.test.any(axis=0)
     groups = crosstab(design.group, np.where(tested, design.y + 1, 0), len(design.classes) + 1)

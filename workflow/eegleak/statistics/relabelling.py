@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eegleak.core.design import Design, codes, crosstab, first_of, rank_within
+from eegleak.core.design import Design, codes, crosstab, distinct_in, first_of, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
 from eegleak.statistics.moves import Moves, Rotations, Shuffles
@@ -35,6 +35,7 @@ class Permutations:
         self.design, self.seed = design, seed
         self.rows = np.arange(len(design))
         self.keeps_shares = True
+        self._truths = design.truth[first_of(design.label)]
         self.moves, self.description = self._chosen_moves()
         moved = self.moves.movable[self.moves.unit]
         if 2 * len(np.unique(design.subject[moved])) < len(design.subjects):
@@ -46,18 +47,20 @@ class Permutations:
     def arrangements(self, start: int, stop: int) -> np.ndarray:
         """Labels as (arrangements, windows). Fewer come back once all have been given."""
         if self.count <= MOST_ENUMERATED:
-            return self._all[start:stop][:, self.moves.unit]
+            return self._truths[self._all[start:stop]][:, self.moves.unit]
         drawn = [
             self.moves.drawn(stream(self.seed, "permutation", i)) if i else self.moves.labels
             for i in range(start, stop)
         ]
-        return np.array(drawn)[:, self.moves.unit]
+        return self._truths[np.array(drawn)][:, self.moves.unit]
 
     def smallest_p(self, permutations: int) -> float:
         """Renaming the classes changes no score, so such arrangements tie with the true one."""
         if permutations + 1 < self.count or self.count > MOST_ENUMERATED:
             return 1 / (1 + permutations)
-        labels, classes = self.moves.labels, len(self.design.classes)
+        labels, classes = self.moves.labels, len(self._truths)
+        if self.design.values is not None and classes > 2:
+            return 1 / self.count
         return float(np.mean([len(set(labels * classes + row)) == classes for row in self._all]))
 
     @cached_property
@@ -72,7 +75,7 @@ class Permutations:
         if _stimuli_give_labels(design):
             assert design.stimulus is not None
             everywhere = np.zeros_like(design.y)
-            return Shuffles(design.y, design.stimulus, everywhere), "the labels of the stimuli"
+            return Shuffles(design.label, design.stimulus, everywhere), "the labels of the stimuli"
         if design.level == "subject":
             return _between_people(design)
         if design.level == "recording":
@@ -80,18 +83,24 @@ class Permutations:
             return self._fair(shuffles, design.subject, "recordings' labels within each person")
 
         unit = design.label_unit
-        shuffles = Shuffles(design.y, unit, design.recording)
+        shuffles = Shuffles(design.label, unit, design.recording)
         description = "whole trials or runs within each recording"
-        classes = (crosstab(design.recording, design.y) > 0).sum()
-        is_one_run_a_class = unit.max() + 1 < 1.2 * classes
-        if is_one_run_a_class or (design.trial is not None and self._is_shuffled(shuffles)):
+        classes = distinct_in(design.recording, design.label).sum()
+        is_timed = design.start is not None or design.trial is not None
+        runs, recordings = unit.max() + 1, design.recording.max() + 1
+        is_one_run_a_class = runs < 1.2 * min(classes, recordings * max(2, len(design.classes)))
+        if (
+            not is_timed
+            or is_one_run_a_class
+            or (design.trial is not None and self._is_shuffled(shuffles))
+        ):
             return self._fair(shuffles, design.recording, description)
         description = "labels by a random shift in time within each recording"
         if design.trial is not None:
-            by_trial = Rotations(design.y, unit, design.recording, design.order)
+            by_trial = Rotations(design.label, unit, design.recording, design.order)
             if not self._share_spread(by_trial, design.recording, USUAL_SPREAD):
                 return by_trial, description
-        return Rotations(design.y, _steps(design), design.recording, design.order), description
+        return Rotations(design.label, _steps(design), design.recording, design.order), description
 
     def _fair(self, shuffles: Shuffles, within: np.ndarray, description: str) -> tuple[Moves, str]:
         """Units of unequal length change a person's class shares when they swap labels."""
@@ -104,11 +113,11 @@ class Permutations:
 
     def _share_spread(self, moves: Moves, within: np.ndarray, usual: tuple[float, float]) -> int:
         """Whether the true class shares vary more (1) or less (-1) than the moved ones."""
-        sizes = np.bincount(within)[:, None]
+        sizes = np.bincount(within)
 
         def spread(labels: np.ndarray) -> float:
-            shares = crosstab(within, labels[moves.unit], len(self.design.classes)) / sizes
-            return math.sqrt(shares.var(axis=0).mean())
+            columns = self._profiles[labels[moves.unit]].T
+            return math.sqrt(np.mean([(np.bincount(within, own) / sizes).var() for own in columns]))
 
         low, high = np.quantile([spread(labels) for labels in self._tried(moves)], usual)
         real = spread(moves.labels)
@@ -120,13 +129,20 @@ class Permutations:
         first = design.order[np.sort(first_of(shuffles.unit[design.order]))]
         in_time, is_next = shuffles.unit[first], np.diff(design.recording[first]) == 0
 
-        def changes(labels: np.ndarray) -> int:
-            return int((is_next & (np.diff(labels[in_time]) != 0)).sum())
+        def changes(labels: np.ndarray) -> float:
+            return round(np.abs(np.diff(self._profiles[labels[in_time]], axis=0))[is_next].sum(), 6)
 
         low, high = np.quantile(
             [changes(labels) for labels in self._tried(shuffles)], USUAL_CHANGES
         )
         return low <= changes(shuffles.labels) <= high
+
+    @cached_property
+    def _profiles(self) -> np.ndarray:
+        """For each label, what is averaged for a person's shares. A number is scaled to match."""
+        if self.design.values is None:
+            return np.eye(len(self._truths))
+        return ((self._truths - self._truths.mean()) / (2 * self.design.values.std()))[:, None]
 
     @staticmethod
     def _tried(moves: Moves) -> list[np.ndarray]:
@@ -138,21 +154,22 @@ def _stimuli_give_labels(design: Design) -> bool:
     """Each stimulus has one label, each class has several stimuli, and people share stimuli."""
     if design.stimulus is None or design.level == "subject":
         return False
-    has = crosstab(design.stimulus, design.y) > 0
-    viewings = codes(design.stimulus, design.group).max() + 1
-    return bool((has.sum(axis=1) == 1).all() and has.sum(axis=0).min() > 1 and viewings > len(has))
+    stimuli, viewings = design.stimulus.max() + 1, codes(design.stimulus, design.group).max() + 1
+    has_several = distinct_in(design.y, design.stimulus).min() > 1
+    is_fixed = (distinct_in(design.stimulus, design.label) == 1).all()
+    return bool(is_fixed and has_several and viewings > stimuli)
 
 
 def _between_people(design: Design) -> tuple[Moves, str]:
     """Families with one label swap it with each other. In a mixed family, the members swap."""
-    is_mixed = ((crosstab(design.group, design.y) > 0).sum(axis=1) > 1)[design.group]
+    is_mixed = (distinct_in(design.group, design.label) > 1)[design.group]
     site = np.zeros_like(design.y) if design.site is None else design.site
     unit = codes(design.group, np.where(is_mixed, design.subject, 0))
     within = codes(is_mixed, np.where(is_mixed, design.group, site))
     description = "people's labels"
     description += "" if design.site is None else " within each site"
     description += ", a family at a time" if design.group.max() < design.subject.max() else ""
-    return Shuffles(design.y, unit, within), description
+    return Shuffles(design.label, unit, within), description
 
 
 def _within_people(design: Design, unit: np.ndarray) -> Shuffles:
@@ -160,9 +177,11 @@ def _within_people(design: Design, unit: np.ndarray) -> Shuffles:
     first = first_of(unit)
     person, label = design.subject[first], design.y[first]
     alike = codes(design.group_of_subject, *crosstab(person, label).T)
+    if design.values is not None:  # numbers are shared by nobody
+        alike = np.arange(len(design.subjects))
     is_alone = np.bincount(alike)[alike[person]] == 1
     place = np.where(is_alone, np.arange(len(first)), rank_within(person, label))
-    return Shuffles(design.y, codes(alike[person], place)[unit], alike[design.subject])
+    return Shuffles(design.label, codes(alike[person], place)[unit], alike[design.subject])
 
 
 def _steps(design: Design) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from eegleak.core.design import Design, codes, crosstab, first_of, rank_within
 from eegleak.core.folds import Folds
 from eegleak.evaluation.splits import subject_held_out
+from eegleak.evaluation.targets import target_of
 from eegleak.statistics.timeline import Timeline
 
 TRIAL_DRAWS = 3
@@ -28,7 +29,8 @@ class Rungs:
     """Draws the folds for one design. `left_out` says why a rung of the ladder cannot be made."""
 
     def __init__(self, design: Design, folds: int) -> None:
-        self.design, self.folds = design, folds
+        self.given, self.folds = design, folds
+        self.design = design = target_of(design.truth).strata(design)
         self.timeline = None if design.start is None else Timeline(design)
         self.sessions = session_units(design)
         self.left_out: dict[str, str] = {}
@@ -47,7 +49,7 @@ class Rungs:
 
         With no rung between them, `mixed` and `unseen` are the first two, as the same objects.
         """
-        held_out = subject_held_out(self.design, self.folds, rng)
+        held_out = subject_held_out(self.given, self.folds, rng)
         windows = self._window_split(held_out, rng)
         known = self._known(self.timeline, self.sessions, held_out, rng)
         rungs = {"mixed": windows, "unseen": held_out}
@@ -119,7 +121,7 @@ class Rungs:
         design, rng = self.design, np.random.default_rng(0)
         tested = np.zeros(len(design))
         for _ in range(TRIAL_DRAWS):
-            held_out = subject_held_out(design, self.folds, rng)
+            held_out = subject_held_out(self.given, self.folds, rng)
             tested += self._tested(self._known(timeline, sessions, held_out, rng)) / TRIAL_DRAWS
         shares = np.bincount(design.y, design.weight * tested) / design.shares.sum(axis=0)
         return bool(shares.min() >= 0.5 - 1e-9)

@@ -1,15 +1,15 @@
 """Every registered metric on new people, with an interval over people."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from eegleak.core.design import Design, crosstab, first_of
+from eegleak.core.design import Design, first_of
 from eegleak.core.files import Json
-from eegleak.evaluation.metrics import METRICS
 from eegleak.evaluation.metrics.weighted import Metric, Weighted
-from eegleak.evaluation.scores import Predictions
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.targets import target_of
 from eegleak.statistics.intervals import Estimate, estimate
 from eegleak.statistics.pulls import TINY, Pulls, summed, variances
 
@@ -17,50 +17,34 @@ NUDGE = 1e-7
 ROC_POINTS = 101
 
 
-def weighted(design: Design, predictions: Predictions, positive: int) -> Weighted:
+def weighted(design: Design, predictions: Predictions, positive: int = 1) -> Any:
     """One draw's held-out predictions in the windows' order, with each person weighing 1."""
-    order = np.argsort(predictions.row)
-    scores = None if predictions.scores is None else predictions.scores[order]
-    predicted = predictions.predicted[order]
-    return Weighted(design.y, predicted, scores, design.weight, len(design.classes), positive)
+    rows = target_of(design.truth).rows(design, predictions, positive)
+    return rows[np.argsort(predictions.row)]
 
 
-def by_person(design: Design, draws: list[Weighted]) -> tuple[Design, list[Weighted]]:
-    """One row a person: the class that most of their windows got, and their mean scores.
-
-    A tie goes to the tied class with the highest mean score, or else to the first by name.
-    """
-    people = design.subset(first_of(design.subject))
-    decided = []
-    for rows in draws:
-        votes = crosstab(design.subject, rows.predicted, rows.classes)
-        scores, preference = None, np.zeros(votes.shape)
-        if rows.scores is not None:
-            scores = summed((rows.scores * rows.weights[:, None])[None], design.subject)[0]
-            preference = np.nan_to_num(scores)
-        is_tied = votes == votes.max(axis=1, keepdims=True)
-        predicted = np.where(is_tied, preference, -np.inf).argmax(axis=1)
-        decided.append(
-            replace(rows, truth=people.y, predicted=predicted, scores=scores, weights=people.weight)
-        )
-    return people, decided
+def by_person(design: Design, draws: list[Any]) -> tuple[Design, list[Any]]:
+    """The design with one row a person, and one prediction for each."""
+    people, target = design.subset(first_of(design.subject)), target_of(design.truth)
+    return people, [target.one_a_person(rows, design, people) for rows in draws]
 
 
-def estimates(design: Design, draws: list[Weighted]) -> dict[str, Json | None]:
+def estimates(design: Design, draws: list[Any]) -> dict[str, Json | None]:
     """Each metric's mean over the draws, as {value, ci}, or None where the rows cannot give it.
 
     A person's pull is how far the metric moves with the weight of their windows. The interval is
-    then built as that of balanced accuracy is.
+    then built as that of the verdict's own score is.
     """
-    right = _by_cell(design, np.array([rows.truth == rows.predicted for rows in draws]))
-    recalls = right / np.where(design.counts > 0, design.counts, np.nan)
+    target, each = target_of(design.truth), np.ones(len(design.subjects))
+    recalls = np.array([target.unit_scores(rows, design.subject, each) for rows in draws])
     on_recalls = Pulls.on_recalls(design.shares, recalls, design.group_of_subject)
-    found = {
-        name: _estimate(design, draws, metric, on_recalls)
-        for name, metric in METRICS.items()
+    return {
+        name: estimate(design, recalls).as_score()
+        if name == target.metric
+        else _estimate(design, draws, metric, on_recalls)
+        for name, metric in target.metrics.items()
         if len(design.classes) <= metric.most_classes
     }
-    return found | {"balanced_accuracy": estimate(design, recalls).as_score()}
 
 
 def confusion(design: Design, draws: list[Weighted]) -> dict[str, dict[str, float]]:
@@ -92,13 +76,11 @@ def roc_curves(design: Design, draws: list[Weighted]) -> dict[str, Json] | None:
     return curves
 
 
-def _estimate(
-    design: Design, draws: list[Weighted], metric: Metric, on_recalls: Pulls
-) -> Json | None:
+def _estimate(design: Design, draws: list[Any], metric: Metric, on_recalls: Pulls) -> Json | None:
     values = [value for rows in draws if (value := metric.score(rows)) is not None]
     if len(values) < len(draws):
         return None
-    value, span = float(np.mean(values)), 1 - metric.lowest
+    value = float(np.mean(values))
     if metric.influence:
         influence = np.array([metric.influence(rows) for rows in draws])
         importance = np.full(len(design.classes), 1 / len(design.classes))
@@ -114,16 +96,19 @@ def _estimate(
     if on_recalls.is_one_class_each:
         pulls -= leverage * pulls.sum(axis=1, keepdims=True)
     pulls = (pulls / np.sqrt(np.maximum(1 - leverage, TINY))).sum(axis=2)
-    pulls = (pulls - pulls.mean(axis=1, keepdims=True)) / span
-    unit = Estimate(
-        float(np.clip((value - metric.lowest) / span, 0, 1)),
-        *variances(pulls),
-        degrees=on_recalls.degrees(importance),
-        groups=min(on_recalls.count, on_recalls.effective(importance)),
-        few_people=on_recalls.shortfall(importance / span, in_full=True),
+    return (
+        Estimate(
+            value,
+            *variances(pulls - pulls.mean(axis=1, keepdims=True)),
+            degrees=on_recalls.degrees(importance),
+            groups=min(on_recalls.count, on_recalls.effective(importance)),
+            few_people=on_recalls.shortfall(importance, in_full=True)
+            if len(importance) > 1
+            else (0, 0),
+        )
+        .on_scale_of(metric, design)
+        .as_score()
     )
-    interval = unit.score_interval()
-    return {"value": value, "ci": interval and [metric.lowest + span * end for end in interval]}
 
 
 def _slopes(metric: Metric, table: np.ndarray, positive: int) -> tuple[np.ndarray, np.ndarray]:

@@ -95,6 +95,17 @@ class Question(BaseModel):
     draws: int = 10
 
 
+class NumberCase(BaseModel):
+    """A numeric label of about unit spread. `effect` is one feature's slope on it."""
+
+    level: Literal["subject", "recording", "window"]
+    shape: Literal["normal", "skewed", "ceiling"]
+    subjects: int
+    effect: float
+    offset: float
+    share_of_cohorts: float = 0.4
+
+
 SCENARIOS: dict[str, dict[str, Any]] = {
     "nothing": {},
     "offset": {"offset": 1},
@@ -179,7 +190,19 @@ QUESTIONS = {
         for patients, subjects, draws in ((6, 12, 10), (18, 36, 10), (18, 36, 1), (5, 40, 10))
     },
 }
-JOBS = [*CASES, *RANDOM_PARTS, *REAL_CASES, *QUESTIONS]
+NUMBER_CASES = {
+    f"number-{shape}-{scenario}-by-{level}-{subjects}": NumberCase(
+        level=level, shape=shape, subjects=subjects, effect=effect, offset=offset
+    )
+    for scenario, effect, offset in (
+        ("nothing", 0, 0),
+        ("offset", 0, 1),
+        ("effect-and-offset", 1, 0.5),
+    )
+    for level in ("subject", "recording", "window")
+    for shape, subjects in (("normal", 12), ("skewed", 36), ("ceiling", 36))
+}
+JOBS = [*CASES, *RANDOM_PARTS, *REAL_CASES, *QUESTIONS, *NUMBER_CASES]
 
 
 def real_data(name: str) -> str | None:
@@ -202,6 +225,11 @@ def job_of(name: str, cohorts: int) -> dict[str, Any]:
     if name in RANDOM_PARTS:
         designs = 3 * cohorts // len(RANDOM_PARTS)
         return {"task": "validation.random_designs", "name": name, "designs": designs}
-    tables: dict[str, Any] = {"listed": CASES, "real_people": REAL_CASES, "questions": QUESTIONS}
+    tables: dict[str, Any] = {
+        "listed": CASES,
+        "real_people": REAL_CASES,
+        "questions": QUESTIONS,
+        "numbers": NUMBER_CASES,
+    }
     task, case = next((task, table[name]) for task, table in tables.items() if name in table)
     return {"task": f"validation.{task}", "name": name, "case": case, "cohorts": cohorts}

@@ -11,7 +11,7 @@ from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.scores import person_scores
 from eegleak.models import classic
 from eegleak.statistics.refits import Predictor, Refits
 from eegleak.validation import planted, trial
@@ -47,7 +47,7 @@ def _cohort(case: Case, rng: np.random.Generator, real: Cohort | None, with_gap:
     if case.from_saved_predictions:
         protocols = {"held_out": "subject_held_out", "windows": "random_window"}
         made = predict([make_folds(design, protocol, {}, seed) for protocol in protocols.values()])
-        recalls = (person_recalls(design, own)[None] for own in made)
+        recalls = (person_scores(design, own)[None] for own in made)
         refits = Refits(dict(zip(protocols, recalls, strict=True)))
     else:
         refits = trial.refitted(design, predict, seed, case.draws, with_gap or case.stimuli > 0)

@@ -54,7 +54,7 @@ def _cohort(case: Question, rng: np.random.Generator) -> Json:
     found = usual_metrics.estimates(*usual_metrics.by_person(design, draws))
     (folds,) = held_out_draws(design, trial.FOLDS, seed, 1)
     truth = _decisions_on_strangers(case, model.coefficients(folds.train), rng)
-    return {"told_apart": not low <= 0 <= high, **trial.covers(found, truth, "by_person_")}
+    return {"told_apart": not low <= 0 <= high, **trial.covers(found, truth, prefix="by_person_")}
 
 
 def _design(people: int, patients: float) -> Design:

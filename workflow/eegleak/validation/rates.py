@@ -5,10 +5,11 @@ import pandas as pd
 from scipy import special
 
 from eegleak.core.files import Json
-from eegleak.evaluation.metrics import METRICS
+from eegleak.evaluation.metrics import METRICS, NUMBER_METRICS
 
 INTERVALS = ("interval", "bootstrap", "resampled_t")
 COVERS = [f"covers_{prefix}{name}" for prefix in ("", "by_person_") for name in METRICS]
+COVERS += [f"covers_{name}" for name in NUMBER_METRICS]
 CLAIMS = (
     "above_chance",
     "inflated",
@@ -16,6 +17,7 @@ CLAIMS = (
     "known_below_chance",
     "p_random_window",
     "p_subject_held_out",
+    "numeric_gap",
     "told_apart",
     "adjusted",
     "cannot_adjust",

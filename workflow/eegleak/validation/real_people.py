@@ -9,7 +9,7 @@ from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.scores import person_scores
 from eegleak.models import classic
 from eegleak.models.fast_forest import BalancedForest
 from eegleak.statistics.bootstrap import balanced_mean
@@ -58,7 +58,7 @@ def _cohort(everyone: Design, learner: Learner, people: int, rng: np.random.Gene
         train, test = np.zeros((2, len(folds), len(everyone)), dtype=bool)
         train[:, rows], test[:, rows] = folds.train, folds.test
         made = learner.predict(Folds(train, test | ~is_in, everyone.group))
-        recalls.append(person_recalls(everyone, made))
+        recalls.append(person_scores(everyone, made))
     inside = np.isin(np.arange(len(label)), everyone.subject[rows])
     own, others = np.array(recalls)[:, inside], np.array(recalls)[:, ~inside]
     return {

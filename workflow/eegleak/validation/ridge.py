@@ -5,7 +5,7 @@ from collections.abc import Container
 import numpy as np
 
 from eegleak.core.folds import Folds
-from eegleak.evaluation.scores import Predictions
+from eegleak.evaluation.predictions import Predictions
 
 
 class QuickRidge:

@@ -21,6 +21,7 @@ SETS = {
     "random": "Random designs",
     "real": "Real people",
     "questions": "Reviewers' questions",
+    "numbers": "Numeric labels",
 }
 # What is asked, in which column, and the rate to reach (+1) or stay under (-1).
 RATES = [
@@ -36,6 +37,7 @@ RATES = [
     ("False p ≤ .05 held out", "false_p_subject_held_out", 0.05, -1),
     ("`above_chance` with only a shared effect of 1", "found_above_chance", 0.9, 1),
     ("`inflated` with a planted gap", "found_inflated", 0.95, 1),
+    ("`inflated` with a planted gap in 36 people", "found_numeric_gap", 0.9, 1),
     ("The ladder names identity", "found_names_identity", 0.95, 1),
     ("The ladder names time", "found_names_time", 0.95, 1),
     ("The ladder names session", "found_names_session", 0.95, 1),

@@ -15,8 +15,8 @@ from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Weighted
-from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.metrics.weighted import Metric
+from eegleak.evaluation.scores import person_scores
 from eegleak.models.classic import logistic
 from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
 from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
@@ -34,7 +34,7 @@ def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap
         return Refits.of(refit_draws(design, predict, FOLDS, seed, range(draws)))
     made = predict(held_out_draws(design, FOLDS, seed, draws), range(draws))
     return Refits(
-        {"held_out": np.array([person_recalls(design, draw) for draw in made])}, predictions=made
+        {"held_out": np.array([person_scores(design, draw) for draw in made])}, predictions=made
     )
 
 
@@ -64,12 +64,17 @@ def claims(design: Design, refits: Refits, rng: np.random.Generator) -> Json:
     return row
 
 
-def covers(found: dict[str, Json | None], strangers: Weighted, prefix: str = "") -> Json:
+def covers(
+    found: dict[str, Json | None],
+    strangers: Any,
+    metrics: dict[str, Metric] = METRICS,
+    prefix: str = "",
+) -> Json:
     """Whether each metric's interval holds its value on strangers."""
     return {
         f"covers_{prefix}{name}": entry["ci"][0] <= truth <= entry["ci"][1]
         for name, entry in found.items()
-        if entry and entry["ci"] and (truth := METRICS[name].score(strangers)) is not None
+        if entry and entry["ci"] and (truth := metrics[name].score(strangers)) is not None
     }
 
 

@@ -11,7 +11,14 @@ from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_cov
 from eegleak.cohort.loading import Cohort
 from eegleak.core.errors import listing
 from eegleak.core.results import Estimate, Skipped
-from eegleak.statistics.balancing import balanced_estimate, effective_people, overlap_weights
+from eegleak.evaluation.targets import target_of
+from eegleak.statistics.balancing import Balanced
+from eegleak.statistics.partial import Partialled
+
+METHODS: dict[str, tuple[type[Balanced | Partialled], str]] = {
+    "class": (Balanced, "too few people of different classes are alike in"),
+    "number": (Partialled, "the label hardly differs between people who are alike in"),
+}
 
 
 def run(
@@ -26,27 +33,22 @@ def run(
     if not names:
         return Results()
     check_they_can_tell(design, X, names)
-    weights = overlap_weights(design, X.to_numpy())
-    effective, is_enough = effective_people(design, weights)
+    method, too_little = METHODS[target_of(design.truth).label_type]
+    adjustment = method(design, X.to_numpy())
     result = Results(adjusted=[], skipped=[])
-    if not is_enough:
-        reason = (
-            f"too few people of different classes are alike in {listing(names)}, so these data "
-            "cannot tell that from the label"
-        )
+    if not adjustment.is_enough:
+        reason = f"{too_little} {listing(names)}, so these data cannot tell that from the label"
         result.skipped.append(Skipped(analysis="adjusted", reason=reason))
     for name in classifiers:
         if not (draws := held_out.of(name)):
             continue  # the verdict says why
-        score = (
-            Estimate(**balanced_estimate(design, weights, draws).as_score()) if is_enough else None
-        )
+        score = Estimate(**adjustment.estimate(draws).as_score()) if adjustment.is_enough else None
         result.adjusted.append(
             Adjusted(
                 classifier=name,
                 new_subjects=score,
                 above_chance=score.is_above(design.chance) if score else None,
-                effective_people=effective,
+                effective_people=adjustment.effective,
                 balanced_on=names,
                 people=len(np.unique(design.subject[X.notna().all(axis=1)])),
             )

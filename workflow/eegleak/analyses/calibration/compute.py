@@ -13,7 +13,7 @@ from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
 from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.scores import person_scores
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
 from eegleak.statistics.refits import held_out_draws
@@ -25,9 +25,9 @@ DRAWS = 3
 
 def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Results:
     design = cohort.design
-    if 2 * design.counts.all(axis=1).sum() <= len(design.subjects):
+    if 2 * design.has_every_label.sum() <= len(design.subjects):
         raise NotApplicable(
-            "most people lack a class, so their own labels would give the answer away"
+            "most people lack a class or have one label, so their own would give the answer away"
         )
     learner, is_dear = budget.learner(classifier, cohort)
     draws = held_out_draws(design, folds, classifier.seed, 1 if is_dear else DRAWS)
@@ -36,7 +36,7 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
     try:
         steps = [calibration_folds(design, held_out) for held_out in draws]
         recalls = {
-            size: np.array([person_recalls(design, learner.predict(step[size])) for step in steps])
+            size: np.array([person_scores(design, learner.predict(step[size])) for step in steps])
             for size in steps[0]
         }
         entry.labelled = [
@@ -52,7 +52,7 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
         spread = by_person.transform("std")
         own = ((learner.X - by_person.transform("mean")) / spread.where(spread > 0, 1)).to_numpy()
         plain, standardised = (
-            np.array([person_recalls(design, version.predict(held_out)) for held_out in draws])
+            np.array([person_scores(design, version.predict(held_out)) for held_out in draws])
             for version in (learner, replace(learner, X=own))
         )
         entry.standardised = Calibrated(**_gain(design, standardised, plain))

@@ -10,7 +10,8 @@ from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
-from eegleak.evaluation.scores import Predictions, person_recalls
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.scores import person_scores
 from eegleak.statistics.intervals import estimate
 
 
@@ -20,7 +21,7 @@ def run(
     design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
 
     def recalls(draws: list[Predictions]) -> np.ndarray:
-        return np.array([person_recalls(design, draw) for draw in draws])
+        return np.array([person_scores(design, draw) for draw in draws])
 
     saved = {name: recalls(held_out.saved(name)) for name in classifiers}
     refitted = {name: recalls(held_out.drawn(name)) for name in classifiers}

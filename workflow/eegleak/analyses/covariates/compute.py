@@ -1,4 +1,4 @@
-"""The job that scores logistic regression on the covariates alone."""
+"""The job that scores the simplest model on the covariates alone."""
 
 import numpy as np
 
@@ -7,9 +7,10 @@ from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_cov
 from eegleak.cohort.loading import Cohort
 from eegleak.core.results import Estimate
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_recalls
-from eegleak.models.classic import logistic
+from eegleak.evaluation.scores import person_scores
+from eegleak.evaluation.targets import target_of
 from eegleak.models.costs import DRAWS
+from eegleak.models.simplest import SIMPLEST
 from eegleak.statistics.intervals import estimate
 from eegleak.statistics.refits import held_out_draws
 
@@ -18,9 +19,10 @@ def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:
     design = cohort.design
     X, kinds = as_columns(typed_covariates(cohort.table)[names])
     check_they_can_tell(design, X, names)
-    learner = Learner("covariates", logistic(), X.to_numpy(), design.y, seed)
+    model = SIMPLEST[target_of(design.truth).label_type]()
+    learner = Learner("covariates", model, X.to_numpy(), design.truth, seed, weight=design.weight)
     draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
-    recalls = np.array([person_recalls(design, learner.predict(draw)) for draw in draws])
+    recalls = np.array([person_scores(design, learner.predict(draw)) for draw in draws])
     score = Estimate(**estimate(design, recalls).as_score())
     above = score.is_above(design.chance)
     return Results(

@@ -12,15 +12,16 @@ from sklearn.preprocessing import StandardScaler
 from eegleak.analyses.erasure import Erasure, ErasureCheck, Results
 from eegleak.analyses.identity.compute import probe
 from eegleak.cohort.loading import Cohort
-from eegleak.core.design import Design
+from eegleak.core.design import Design, distinct_in
 from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import Predictions, person_recalls
+from eegleak.evaluation.scores import person_scores
 from eegleak.evaluation.splits import random_windows, subject_held_out
+from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
 
@@ -47,8 +48,9 @@ def run(
         fold = Folds(split.train[[index]], split.test[[index]], split.units)
         for name, X in versions(learner.X, design.subject, train, rng):
             predicted[name].append(replace(learner, X=X).predict(fold).predicted)
+    collect, labels = target_of(design.truth).collect, (design.truth, design.weight)
     recalls = {
-        name: person_recalls(design, Predictions.of(split.test, np.concatenate(parts)))[None]
+        name: person_scores(design, collect(split, np.concatenate(parts), None, *labels))[None]
         for name, parts in predicted.items()
     }
     entry = Erasure(
@@ -112,7 +114,7 @@ def _whitened(X: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def _check(design: Design, X: np.ndarray) -> int:
     """Refuse where erasure would mean nothing. Return the number of independent dimensions."""
-    if 2 * ((design.counts > 0).sum(axis=1) == 1).sum() > len(design.subjects):
+    if 2 * (distinct_in(design.subject, design.label) == 1).sum() > len(design.subjects):
         raise NotApplicable("with one label a person, identity cannot be erased without the label")
     filled = SimpleImputer(strategy="median", keep_empty_features=True).fit_transform(X)
     dimensions, rank = _whitened(filled, np.arange(len(X)))[0].shape[1], len(design.subjects) - 1

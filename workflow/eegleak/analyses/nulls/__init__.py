@@ -6,7 +6,7 @@ from eegleak.core.record import Record
 from eegleak.core.results import Interval, Sections
 from eegleak.models.catalogue import cost_of
 
-PERMUTATIONS_A_JOB = {"logistic": 500}
+PERMUTATIONS_A_JOB = {"logistic": 500, "ridge": 500}
 USUAL_PERMUTATIONS_A_JOB = 50
 
 

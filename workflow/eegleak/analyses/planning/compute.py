@@ -8,7 +8,7 @@ from eegleak.analyses.planning import Planned, Results
 from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.cohort.loading import Cohort
 from eegleak.core.results import Skipped
-from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.scores import person_scores
 from eegleak.statistics.intervals import estimate
 
 TIMES_AS_MANY = (1, 2, 4, 8)
@@ -22,7 +22,7 @@ def run(
     for name in classifiers:
         if not (draws := held_out.of(name)):
             continue  # the verdict says why
-        now = estimate(design, np.array([person_recalls(design, draw) for draw in draws]))
+        now = estimate(design, np.array([person_scores(design, draw) for draw in draws]))
         if now.score_interval() is None:
             reason = "there are too few people to tell how much they differ"
             result.skipped.append(Skipped(analysis="planning", classifier=name, reason=reason))

@@ -9,7 +9,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.scores import person_recalls
+from eegleak.evaluation.scores import person_scores
 from eegleak.evaluation.splits import subject_held_out
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
@@ -29,7 +29,7 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
     if len(sizes) < 2:
         raise NotApplicable("there are too few people to vary how many are in training")
     recalls = [
-        np.array([person_recalls(design, learner.predict(draw[size])) for draw in draws])
+        np.array([person_scores(design, learner.predict(draw[size])) for draw in draws])
         for size in sizes
     ]
     halfway = int(np.argmin([abs(size - sizes[-1] / 2) for size in sizes[:-1]]))
@@ -60,7 +60,7 @@ def curve_folds(design: Design, folds: int, rng: np.random.Generator) -> dict[in
         rank[groups[np.argsort(turn, kind="stable")]] = np.arange(len(groups))
         ranks.append(rank[design.group])
     most = min(len(np.unique(design.group[train])) for train in held_out.train)
-    fewest = 2 * len(design.classes) if design.level == "subject" else 2
+    fewest = 2 * max(2, len(design.classes)) if design.level == "subject" else 2
     sizes = np.geomspace(min(max(fewest, most / 16), most), most, STEPS).round().astype(int)
     steps = {
         int(size): Folds(np.array(ranks) < size, held_out.test, design.group) for size in sizes

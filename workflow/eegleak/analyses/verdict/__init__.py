@@ -27,6 +27,10 @@ class Verdict(Record):
     would have been told from chance. `within_people` is the score on new people with each class
     of each person counting equally, where that differs. `metrics` and what follows are on new
     people, and `by_person` has the same for one decision a person.
+
+    With numbers, `baseline_mae` is the error of predicting the training people's mean. Where labels
+    vary within people, `from_means` is the R² of each person's mean prediction alone, and
+    `within_people` that for the rises and falls around each person's own mean.
     """
 
     classifier: str
@@ -41,6 +45,7 @@ class Verdict(Record):
     gap_basis: Literal["ladder", "protocols"] | None
     known_basis: Literal["blocked", "other_session"] | None
     text: str
+    metric: Literal["balanced_accuracy", "r2"] = "balanced_accuracy"
     window_split: float | None = None
     within_people: Estimate | None = None
     new_stimuli: NewStimuli | None = None
@@ -50,6 +55,8 @@ class Verdict(Record):
     roc: dict[str, Curve] | None = None
     by_person: dict[str, Estimate | None] | None = None
     confusion_by_person: dict[str, dict[str, float]] | None = None
+    baseline_mae: Estimate | None = None
+    from_means: Estimate | None = None
 
 
 class Best(Record):

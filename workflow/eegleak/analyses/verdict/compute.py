@@ -3,8 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from scipy import special
-
 from eegleak.analyses.verdict import Best, Results, Verdict
 from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.analyses.verdict.reviewed import for_reviewers
@@ -14,6 +12,7 @@ from eegleak.core.files import Json, read_json
 from eegleak.core.results import Skipped
 from eegleak.core.wording import with_interval
 from eegleak.evaluation.saved_predictions import read_predictions
+from eegleak.evaluation.targets import target_of
 from eegleak.statistics.intervals import Estimate, crossed_estimate, estimate, fall, within_people
 from eegleak.statistics.refits import Refits, by_classifier, recalls_of
 
@@ -80,6 +79,7 @@ def verdict(design: Design, refits: Refits, name: str, positive: str | None = No
     known = next((rung for rung in ("blocked", "other_session") if rung in recalls), None)
     score = new.as_score()
     entry: Json = {
+        "metric": target_of(design.truth).metric,
         "new_subjects": score,
         "window_split": window_split,
         "known_subjects": estimate(design, recalls[known]).as_score() if known else None,
@@ -87,7 +87,7 @@ def verdict(design: Design, refits: Refits, name: str, positive: str | None = No
         "above_chance": score["ci"][0] > design.chance if score["ci"] else None,
         "inflated": gap["ci"][0] > 0 if gap and gap["ci"] else None,
         "chance": design.chance,
-        "smallest_shown": _smallest_shown(score, design.chance),
+        "smallest_shown": new.smallest_shown(design.chance),
         "draws": len(recalls["held_out"]),
         "gap_basis": basis,
         "known_basis": known,
@@ -118,18 +118,12 @@ def best_of(estimates: dict[str, Estimate], chance: float) -> Best:
     )
 
 
-def _smallest_shown(score: Json, chance: float) -> float | None:
-    """About the lowest score that an interval this wide would have put above chance."""
-    if not score["ci"] or not 0 < score["ci"][0] < score["value"] < 1:
-        return None
-    half = special.logit(score["value"]) - special.logit(score["ci"][0])
-    return float(special.expit(special.logit(chance) + half))
-
-
 def _text(entry: Json, name: str, design: Design) -> str:
     new, gap, chance = entry["new_subjects"], entry["gap"], f"chance ({entry['chance']:.3f})"
     score = with_interval(new, f"{len(design.subjects)} people")
-    text = f"On people it had not seen, {name} scored a balanced accuracy of {score}"
+    text = (
+        f"On people it had not seen, {name} scored {target_of(design.truth).score_name} of {score}"
+    )
     if entry["above_chance"] is None:
         text += f". There are too few people for an interval, or for a test against {chance}."
     else:

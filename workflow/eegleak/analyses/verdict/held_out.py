@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from eegleak.cohort.loading import Cohort
+from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.saved_predictions import read_predictions
-from eegleak.evaluation.scores import Predictions
 
 
 class HeldOut:

@@ -1,12 +1,20 @@
 """What reviewers ask of the score on new people: the usual metrics, by window and by person."""
 
 import re
+from dataclasses import replace
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
 
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, suggestion
 from eegleak.core.files import Json
-from eegleak.evaluation.scores import Predictions
+from eegleak.evaluation.metrics.guesses import Guesses
+from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.targets import target_of
 from eegleak.statistics import usual_metrics
+from eegleak.statistics.intervals import estimate
 
 NEGATIVE = re.compile(
     r"(healthy[ _-]?)?controls?|healthy|hc|cn|ctrl|normal|rest|baseline|background|interictal|"
@@ -19,23 +27,56 @@ def for_reviewers(design: Design, predictions: list[Predictions], positive: str 
     """The fields of `Verdict` from `metrics` on, from each draw's held-out predictions."""
     label = positive_class(design.classes, positive)
     draws = [usual_metrics.weighted(design, made, label) for made in predictions]
+    fields = {"metrics": usual_metrics.estimates(design, draws)}
+    people = usual_metrics.by_person(design, draws) if design.level == "subject" else None
+    if people:
+        fields["by_person"] = usual_metrics.estimates(*people)
+    return fields | _particulars(draws[0], design, draws, people)
+
+
+@singledispatch
+def _particulars(first: Any, design: Design, draws: list[Any], people: Any) -> Json:
     fields: Json = {
-        "metrics": usual_metrics.estimates(design, draws),
-        "positive": design.classes[label] if len(design.classes) == 2 else None,
+        "positive": design.classes[first.positive] if len(design.classes) == 2 else None,
         "confusion": usual_metrics.confusion(design, draws),
         "roc": usual_metrics.roc_curves(design, draws),
     }
-    if design.level == "subject":
-        decisions = usual_metrics.by_person(design, draws)
-        fields["by_person"] = usual_metrics.estimates(*decisions)
-        fields["confusion_by_person"] = usual_metrics.confusion(*decisions)
+    return fields | ({"confusion_by_person": usual_metrics.confusion(*people)} if people else {})
+
+
+@_particulars.register
+def _of_numbers(first: Guesses, design: Design, draws: list[Any], people: Any) -> Json:
+    """The baseline's error, and how the score divides between and within people."""
+    guessed = [replace(rows, predicted=rows.baseline) for rows in draws]
+    fields: Json = {"baseline_mae": usual_metrics.estimates(design, guessed)["mae"]}
+    if people:
+        return fields
+
+    def means(values: np.ndarray) -> np.ndarray:
+        return np.bincount(design.subject, values * design.weight)[design.subject]
+
+    def r2(versions: list[Guesses]) -> Json:
+        target, each = target_of(design.truth), np.ones(len(design.subjects))
+        scores = [target.unit_scores(rows, design.subject, each) for rows in versions]
+        return estimate(replace(design, values=versions[0].truth), np.array(scores)).as_score()
+
+    fields["from_means"] = r2([replace(rows, predicted=means(rows.predicted)) for rows in draws])
+    own = design.truth - means(design.truth)
+    fields["within_people"] = r2(
+        [
+            replace(
+                rows, truth=own, predicted=rows.predicted - means(rows.predicted), baseline=0 * own
+            )
+            for rows in draws
+        ]
+    )
     return fields
 
 
 def positive_class(classes: list[str], named: str | None) -> int:
     """Unless named, it is the second by name, or the first if the second sounds like a control."""
     if named is None:
-        return int(bool(NEGATIVE.fullmatch(classes[0])) or not NEGATIVE.fullmatch(classes[1]))
+        return int(bool(NEGATIVE.fullmatch(classes[0])) or not NEGATIVE.fullmatch(classes[-1]))
     if named not in classes:
         raise InputError(f"positive: '{named}' is no class. {suggestion(named, classes)}")
     if len(classes) > 2:

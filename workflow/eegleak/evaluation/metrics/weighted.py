@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -51,19 +52,22 @@ class Weighted:
 
 @dataclass(frozen=True)
 class Metric:
-    """`score` returns None where the rows cannot give it.
+    """`score` takes `Weighted` or `Guesses`, and returns None where those rows cannot give it.
 
     It `can_pool` if it means the same on the rows of several splits together. One that compares
     rows by their scores cannot, since the models of different splits differ in scale. Such a
     metric needs `influence` for an interval: its derivative by each row's weight, as (rows,).
 
-    The verdict gives every metric, on its range from `lowest` to 1. Those that are
-    `is_by_split` also stand in `scores`.
+    The verdict gives every metric, on its range from `lowest` to `highest`. Those that are
+    `is_by_split` also stand in `scores`. `least_variance` takes the value and the number of
+    independent labels.
     """
 
-    score: Callable[[Weighted], float | None]
+    score: Callable[[Any], float | None]
     can_pool: bool
-    influence: Callable[[Weighted], np.ndarray] | None = None
+    influence: Callable[[Any], np.ndarray] | None = None
+    least_variance: Callable[[float, float], float] | None = None
     is_by_split: bool = True
     lowest: float = 0
+    highest: float = 1
     most_classes: float = math.inf

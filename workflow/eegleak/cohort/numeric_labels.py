@@ -1,0 +1,93 @@
+"""Labels that are numbers: reading them, and noticing those that were taken for classes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError, listing
+from eegleak.core.files import Json
+from eegleak.core.findings import Finding, finding
+from eegleak.core.typed_numbers import as_numbers
+from eegleak.core.window_table import in_order
+
+MANY_CLASSES = 12
+SAME_AS_LABEL = 0.999
+IN_THE_CONFIG = "set dataset.label_type: number"
+
+
+def with_numbers(where: str, windows: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
+    """The window table with its labels as floats, in the order that those give it."""
+    typed = windows[["label", "subject"]].drop_duplicates("label")
+    cells = typed[["label"]].set_axis([f"of {subject}" for subject in typed["subject"]])
+    remedy = "Correct it or, if the labels are classes, remove label_type."
+    try:
+        values = as_numbers(Path(where), cells, decimal, None, remedy)["label"].to_numpy()
+    except InputError as error:
+        raise InputError(str(error).replace("row of ", "a row of ")) from None
+    labels = windows["label"].map(dict(zip(typed["label"], values, strict=True))).astype(float)
+    if len(unknown := windows[labels.isna()]):
+        raise InputError(
+            f"{where}: the label is '{unknown['label'].iloc[0]}' for "
+            f"{listing(unknown['subject'].unique())}, which is no number. Fill it in, or remove "
+            "those rows."
+        )
+    return in_order(windows.assign(label=labels))
+
+
+def describe(design: Design) -> Json:
+    """The label's spread, with people counting equally."""
+    mean = np.average(design.truth, weights=design.weight)
+    variance = np.average((design.truth - mean) ** 2, weights=design.weight)
+    return {
+        "mean": mean,
+        "sd": np.sqrt(variance),
+        "min": design.truth.min(),
+        "max": design.truth.max(),
+        "between_people": design.between_people,
+    }
+
+
+def in_halves(windows: pd.DataFrame) -> pd.DataFrame:
+    """The labels as "low" and "high", for the checks that ask what goes with a class."""
+    labels = windows["label"]
+    middle = labels.median()
+    # At a ceiling, nothing lies above the median.
+    is_high = max(labels > middle, labels >= middle, key=lambda side: side.std())
+    return windows.assign(label=np.where(is_high, "high", "low"))
+
+
+def copies_of_the_label(
+    windows: pd.DataFrame, features: pd.DataFrame, remedy: str
+) -> Iterator[Finding]:
+    varying = features.loc[:, features.std() > 0]
+    alike = varying.corrwith(windows["label"]).abs() > SAME_AS_LABEL
+    for column in alike.index[alike]:
+        yield finding(
+            "suspect_feature",
+            f"The column '{column}' rises and falls exactly with the label. It is used as a "
+            f"feature, and may give the label away. If it is no feature, {remedy}.",
+            column=column,
+        )
+
+
+def check_classes(where: str, design: Design, remedy: str = IN_THE_CONFIG) -> list[Finding]:
+    """`Design`'s own check, with other advice where the classes look like values of a number."""
+    labels = pd.Series(design.classes).str.replace(",", ".")
+    is_numeric = len(labels) > 2 and pd.to_numeric(labels, errors="coerce").notna().all()
+    cause = f"the label has {len(labels)} different numbers, and each is taken for a class"
+    advice = f"If it is a quantity, such as an age or a score, {remedy}."
+    try:
+        design.check_people_can_be_held_out(where)
+    except InputError as error:
+        if is_numeric and len(labels) >= MANY_CLASSES:
+            raise InputError(
+                f"{where}: {cause}. {advice} If they are classes, each needs two people."
+            ) from None
+        raise InputError(f"{error} {advice}" if is_numeric else str(error)) from None
+    if is_numeric and len(labels) >= MANY_CLASSES:
+        message = f"{cause.capitalize()}, so a near miss counts as wholly wrong. {advice}"
+        return [finding("label_looks_numeric", message)]
+    return []
