@@ -18,7 +18,6 @@ from eegleak.core.window_table import KEY
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.metrics import NUMBER_METRICS
 from eegleak.evaluation.metrics.guesses import Guesses
-from eegleak.evaluation.protocols import make_folds
 from eegleak.models import regressors, ridge
 from eegleak.statistics.null_scores import label_free_folds, permuted_scores
 from eegleak.statistics.relabelling import Permutations
@@ -157,10 +156,10 @@ def test_a_score_that_is_only_each_persons_mean_says_so():
 
 
 def test_folds_of_people_are_balanced_over_the_range():
-    design = cohort_of(ages(24)).design
-    third = pd.qcut(design.truth, 4, labels=False)
-    for test in make_folds(design, "subject_held_out", {}, 0).test:
-        assert sorted(set(third[test])) == [0, 1, 2, 3]
+    table = ages(24)
+    quarter, splitter = pd.qcut(table["label"], 4, labels=False), eegleak.SubjectHeldOut
+    for _, test in splitter(label_type="number").split(table, table["label"], table["subject"]):
+        assert sorted(set(quarter[test])) == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("within", [0, 1])

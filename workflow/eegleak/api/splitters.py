@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import BaseCrossValidator
 
 from eegleak.api.arguments import check, window_table
+from eegleak.cohort.numeric_labels import check_classes
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError
 from eegleak.evaluation.protocols import make_folds
@@ -16,10 +17,14 @@ Split = tuple[np.ndarray, np.ndarray]
 
 
 class _Protocol(BaseCrossValidator):
-    """A protocol as a scikit-learn splitter. Pass the subjects as `groups`."""
+    """A protocol as a scikit-learn splitter. Pass the subjects as `groups`.
+
+    With `label_type="number"`, folds of people are balanced over the label's range.
+    """
 
     __metadata_request__split = {"groups": True}  # noqa: RUF012
     _name: str
+    label_type = "class"
 
     def split(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -33,11 +38,12 @@ class _Protocol(BaseCrossValidator):
         check(seed=seed, protocols={self._name: options})
         subjects = np.zeros(np.shape(y)[0], int) if groups is None else groups
         # Unlike the workflow's table, these rows stay in the caller's order.
-        design = Design.of(
-            window_table(np.shape(X)[0], {"label": y, "subject": subjects}).sort_values("row")
-        )
+        windows = window_table(np.shape(X)[0], {"label": y, "subject": subjects}).sort_values("row")
+        if self.label_type == "number":
+            windows["label"] = np.asarray(y, dtype=float)
+        design = Design.of(windows)
         if self._name != "random_window":
-            design.check_people_can_be_held_out("groups")
+            check_classes("groups", design, 'pass label_type="number"')
         yield from make_folds(design, self._name, options, seed).rows()
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
@@ -53,9 +59,15 @@ class RandomWindowSplit(_Protocol):
     _name = "random_window"
 
     def __init__(
-        self, splits: int = 10, test_size: float = 0.2, folds: int | None = None, seed: int = 42
+        self,
+        splits: int = 10,
+        test_size: float = 0.2,
+        folds: int | None = None,
+        seed: int = 42,
+        label_type: str = "class",
     ) -> None:
         self.splits, self.test_size, self.folds, self.seed = splits, test_size, folds, seed
+        self.label_type = label_type
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.folds or self.splits
@@ -66,8 +78,8 @@ class SubjectHeldOut(_Protocol):
 
     _name = "subject_held_out"
 
-    def __init__(self, folds: int = 6, seed: int = 42) -> None:
-        self.folds, self.seed = folds, seed
+    def __init__(self, folds: int = 6, seed: int = 42, label_type: str = "class") -> None:
+        self.folds, self.seed, self.label_type = folds, seed, label_type
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.folds if groups is None else super().get_n_splits(X, y, groups)
@@ -77,3 +89,6 @@ class LeaveOneSubjectOut(_Protocol):
     """One split for each person."""
 
     _name = "leave_one_subject_out"
+
+    def __init__(self, label_type: str = "class") -> None:
+        self.label_type = label_type
