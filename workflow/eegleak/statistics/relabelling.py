@@ -176,9 +176,9 @@ def _within_people(design: Design, unit: np.ndarray) -> Shuffles:
     """Relatives who have the same number of units of each class are relabelled alike."""
     first = first_of(unit)
     person, label = design.subject[first], design.y[first]
-    alike = codes(design.group_of_subject, *crosstab(person, label).T)
-    if design.values is not None:  # numbers are shared by nobody
-        alike = np.arange(len(design.subjects))
+    alike = np.arange(len(design.subjects))  # no two people have the same numbers
+    if design.values is None:
+        alike = codes(design.group_of_subject, *crosstab(person, label).T)
     is_alone = np.bincount(alike)[alike[person]] == 1
     place = np.where(is_alone, np.arange(len(first)), rank_within(person, label))
     return Shuffles(design.label, codes(alike[person], place)[unit], alike[design.subject])
