@@ -54,7 +54,7 @@ def _table(config: Path) -> tuple[pd.DataFrame, pd.Series] | None:
     from eegleak.sources.feature_table import read_table
 
     dataset = load_settings([config]).dataset
-    if not isinstance(dataset, Table):
+    if not isinstance(dataset, Table) or dataset.has_signal:
         return None
     table, _ = read_table(native_path(dataset.path), dataset)
     return table[feature_names(table.columns)], table["subject"]

@@ -59,8 +59,8 @@ class Placebos:
         self.draws = self.trades.draws if self.trades else Draws(self.rows.design, seed)
         self.description = (self.trades or self.draws).description
         self.own_files = [_plain(f) for r in self.recordings for f in r.files() if f.exists()]
-        top = self.path if self.path.is_dir() else self.path.parent
-        self.root = Path(os.path.commonpath([top, *(file.parent for file in self.own_files)]))
+        self.top = self.path if self.path.is_dir() else self.path.parent
+        self.root = Path(os.path.commonpath([self.top, *(file.parent for file in self.own_files)]))
 
     def _list_recordings(self, seed: int) -> None:
         dataset = self.dataset
@@ -105,9 +105,7 @@ class Placebos:
                 files = parts[donor.path].files
                 targets = {role: moved(parts[place.path].place(role)) for role in files}
                 for role, target in targets.items():
-                    if target not in copy.carriers and not write_header(
-                        files[role], target, list(targets.values())
-                    ):
+                    if not write_header(files[role], target, list(targets.values())):
                         shelf.put(files[role], target)
                 copy.carriers += targets.values()
                 copy.signals.append((donor.subject, donor.name, str(place.label)))
@@ -153,8 +151,8 @@ class Placebos:
         folders = {
             folder
             for file in self.own_files
-            for folder in [*file.parents, self.path]
-            if folder.is_relative_to(self.root)
+            for folder in file.parents
+            if folder == file.parent or folder.is_relative_to(self.top)
         }
         signals = {Path(r.path).suffix for r in self.recordings} | {".eeg", ".vmrk", ".fdt"}
         return [
@@ -162,6 +160,7 @@ class Placebos:
             for folder in sorted(folders)
             for file in self.listing(folder)
             if file.is_file()
+            and os.access(file, os.R_OK)
             and file.stat().st_size <= LARGEST_NEIGHBOUR
             and file.suffix not in signals
         ]

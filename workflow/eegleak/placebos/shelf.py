@@ -23,7 +23,9 @@ class Shelf:
         if source.is_dir():
             for inside in source.iterdir():
                 self.put(inside, target / inside.name)
-        elif self.folder is None or source.stat().st_size <= LARGEST_COPY:
+            return
+        target.unlink(missing_ok=True)
+        if self.folder is None or source.stat().st_size <= LARGEST_COPY:
             shutil.copyfile(source, target)
         else:
             target.symlink_to(self._stocked(source, self.folder))
