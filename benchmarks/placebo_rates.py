@@ -83,7 +83,7 @@ def flags(kind: str, seed: int) -> list[bool]:
 
 
 if __name__ == "__main__":
-    cohorts = int(sys.argv[1]) if sys.argv[1:] else 300
+    cohorts = int(sys.argv[1]) if sys.argv[1:] else 100
     print("| Design | Honest: accuracy | balanced | Window split: accuracy | balanced |")
     print("| --- " * 5 + "|")
     for kind, name in DESIGNS.items():

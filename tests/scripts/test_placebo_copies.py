@@ -88,6 +88,27 @@ def test_a_typed_table_keeps_its_types(suffix):
         assert openpyxl.load_workbook("copy1/t.xlsx").sheetnames == ["Sheet1"]
 
 
+@pytest.mark.parametrize("level", ["subject", "recording"])
+def test_numbers_stay_as_typed_and_leave_their_people_and_families(level):
+    frame = made.table(level, people=12, windows=2)
+    person = frame["subject"].str[1:].astype(int)
+    later = (frame["recording"] == "b") & (level == "recording")
+    frame = frame.assign(label=[f"{v:05.2f}" for v in 3 * person + later], family=person // 2)
+    data = copy(made.table_config(frame, label_type="number", family="family"))
+    copied = pd.read_csv(data, dtype={"label": str})
+    assert sorted(copied["label"]) == sorted(frame["label"])
+    assert (copied.groupby(["subject", "recording"])["label"].nunique() == 1).all()
+    means = [t["label"].astype(float).groupby(t["family"]).mean() for t in (frame, copied)]
+    assert (means[0] != means[1]).sum() > 3
+
+
+def test_signals_move_between_numbers():
+    dataset = by_class([1] * 6) | {"label_type": "number"}
+    pd.read_csv(dataset["path"]).assign(label=np.arange(6) / 2).to_csv(dataset["path"], index=False)
+    rows, taken = donors(copy(dataset))
+    assert sorted(taken["label"]) == rows["label"].tolist() != taken["label"].tolist()
+
+
 @pytest.mark.parametrize("suffix", [".edf", ".vhdr"])
 def test_signals_move_and_every_name_stays(suffix):
     data = copy(by_class([1, 1, 2, 2] * 2, suffix))

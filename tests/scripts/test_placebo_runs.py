@@ -44,7 +44,9 @@ def verdict(settings):
     write_json(Path("emptied.json"), run(settings, "placebos.runs:on_nothing", placebos=4))
     cohort = gathered(settings["dataset"])
     compute = task_named("analyses.script.compute")
-    return compute(cohort, files, Path("emptied.json"), "accuracy", is_alone=True).script
+    return compute(
+        cohort, files, Path("emptied.json"), check_settings(settings).script.metric, is_alone=True
+    ).script
 
 
 @pytest.mark.parametrize("use", ["{data}", '"{data}"', "'{data}'"])
@@ -71,7 +73,7 @@ def test_a_script_has_its_files_and_cannot_change_the_users():
     [
         ("echo score: 0.7; echo no luck; exit 3", r"(?s)failed on the real .*status 3.*no luck"),
         ("echo accuracy 0.7", "matches nothing"),
-        ("echo score: 700", "no share or percentage"),
+        ("echo score: 700", "script.metric cannot be"),
         ("read answer", "failed"),
         ("awk -f neighbours.awk table.csv", "ignores the copy"),
         (
@@ -113,10 +115,22 @@ def test_a_perfect_leak_is_no_ignored_copy_and_percentages_are_shares():
     assert (found.score, found.leaks, found.p, found.in_percent) == (1, True, 1, True)
 
 
+def test_an_r2_keeps_its_sign_and_is_set_against_zero():
+    settings = config("awk -F, 'NR == 2 { print \"score: -\" $7 / 100; exit }' {data}")
+    frame = made.table("subject", people=10)
+    frame["label"] = 20 + frame["subject"].str[1:].astype(int)
+    settings["dataset"] = made.table_config(frame, label_type="number")
+    settings["regressors"] = settings.pop("classifiers")
+    found = verdict(settings)
+    assert (found.metric, found.score, found.chance, found.leaks) == ("r2", -0.2, 0, False)
+    assert found.placebo.ci[0] < found.placebo.value < -0.2
+
+
 def test_settings_that_could_give_no_verdict_are_refused():
     for settings, message in [
         (config("python train.py"), "has no {data}"),
         (config("x {data}", score="score"), "one group"),
+        (config("x {data}", metric="r2"), "label_type: number"),
         (config("x {data}") | {"script": None}, "add a script"),
     ]:
         with pytest.raises(InputError, match=message):

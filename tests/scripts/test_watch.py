@@ -126,6 +126,10 @@ HONEST = {
         from sklearn.inspection import permutation_importance
         m = Tree().fit(X[tr], y[tr]); m.score(X[te], y[te])
         permutation_importance(m, X, y, n_repeats=1); sys.exit(0)""",
+    "a regressor": """
+        from sklearn.linear_model import RidgeCV
+        age = StandardScaler().fit_transform(np.arange(300.0).reshape(-1, 1)).ravel()
+        RidgeCV().fit(X[tr], age[tr]).score(X[te], age[te])""",
     "saved and loaded": "copy.deepcopy(KNN().fit(X[tr], y[tr])).score(X[te], y[te])",
     "torch": """
         for a, b in folds:
@@ -196,6 +200,15 @@ LEAKY = {
         m = net(); train(m, loader(A, a, shuffle=True, collate_fn=scaled))
         test(m, loader(B, b, collate_fn=scaled))""",
         {PEOPLE},
+    ),
+    "a regressor, selected before a window split": (
+        """
+        from sklearn.feature_selection import f_regression
+        from sklearn.linear_model import Ridge
+        age = StandardScaler().fit_transform(20.5 + X[:, :1]).ravel()
+        Z = SelectKBest(f_regression, k=5).fit_transform(X, age)  # here
+        cross_val_score(Ridge(), Z, age, cv=KFold(shuffle=True))""",
+        {FITTED, PEOPLE},
     ),
     "a step of one's own": (
         """

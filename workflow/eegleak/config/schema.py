@@ -112,6 +112,18 @@ class Settings(SignalSettings):
         return self
 
     @model_validator(mode="after")
+    def _script_metric_fits_the_label(self) -> Self:
+        is_number = self.dataset.label_type == "number"
+        if self.script and is_number and "metric" not in self.script.model_fields_set:
+            self.script.metric = "r2"
+        if self.script and is_number != (self.script.metric == "r2"):
+            raise ValueError(
+                "script.metric: r2 is the metric of dataset.label_type: number, and the others are "
+                "for classes. Change one of the two"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _models_fit_the_data(self) -> Self:
         for name in self.classifiers:
             model = self.models.get(name)

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, field_validator
 
 from eegleak.config.section import Names, Section, Text
 
-Metric = Literal["accuracy", "balanced_accuracy", "roc_auc"]
+Metric = Literal["accuracy", "balanced_accuracy", "roc_auc", "r2"]
 
 
 class Script(Section):

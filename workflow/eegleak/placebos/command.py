@@ -1,5 +1,6 @@
 """Run the user's command in a shell, and read the score that it prints."""
 
+import math
 import os
 import re
 import signal
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 # The pipe on stdin closes when eegleak ends, even if it is killed. All that the command started
@@ -77,15 +79,23 @@ def execute(
     return Outcome(status, log.read_text("utf-8", "replace"), time.monotonic() - began)
 
 
-def printed_score(output: str, pattern: str) -> str | None:
-    """The last match, without the colours of a terminal."""
-    matches = re.findall(pattern, re.sub(r"\x1b\[[0-9;]*m", "", output), re.MULTILINE)
-    return matches[-1] if matches else None
+def printed_score(output: str, pattern: str, is_signed: bool = False) -> str | None:
+    """The last match, without the colours of a terminal.
+
+    A score that `is_signed` keeps its minus, even where the pattern has no place for one.
+    """
+    output = re.sub(r"\x1b\[[0-9;]*m", "", output)
+    parts = re.split(r"(?<!\w)[-−](?=[\d.])", output) if is_signed else [output]
+    matches = list(re.finditer(pattern, "".join(parts), re.MULTILINE))
+    if not matches or matches[-1][1] is None:
+        return None
+    return "-" * (matches[-1].start(1) in accumulate(map(len, parts[:-1]))) + matches[-1][1]
 
 
-def as_number(text: str | None) -> float | None:
-    """A share or a percentage. The full stop of a sentence may follow it."""
+def as_number(text: str | None, is_signed: bool = False) -> float | None:
+    """A share or a percentage or, if it `is_signed`, an R². A full stop may follow it."""
     with suppress(ValueError):
         number = float((text or "").strip().rstrip(".,%").replace(",", "."))
-        return number if 0 <= number <= 100 else None
+        is_possible = -math.inf < number <= 1 if is_signed else 0 <= number <= 100
+        return number if is_possible else None
     return None

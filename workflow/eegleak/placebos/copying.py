@@ -70,7 +70,7 @@ class Placebos:
         self.recordings = sorted(usable, key=lambda r: (r.subject, r.session or "", r.name))
         reading = dataset.reading()
         if all(r.label for r in self.recordings):
-            self.trades = Trades(self.recordings, seed)
+            self.trades = Trades(self.recordings, dataset, seed)
         elif reading.unlabelled:
             raise NotApplicable(
                 "with dataset.unlabelled, one class is the time between events, which has no row "
@@ -80,9 +80,9 @@ class Placebos:
             from eegleak.placebos import labelled_events  # it brings in MNE
 
             if manifest.labels.kind == "stretches":
-                self.rows = labelled_events.of_stretches(self.path, self.recordings, reading)
+                self.rows = labelled_events.of_stretches(self.path, self.recordings, dataset)
             else:
-                self.rows = labelled_events.of_events(self.recordings, reading)
+                self.rows = labelled_events.of_events(self.recordings, dataset)
 
     def size(self) -> int:
         return sum(file.stat().st_size for file in self.own_files)
@@ -115,7 +115,7 @@ class Placebos:
             for file, edits in self.rows.edits(labels).items():
                 tables[_plain(file)] = self.rows.sheets[file], edits
             copy.carriers = list(map(moved, tables))
-            copy.class_sizes = self._class_sizes(labels)
+            copy.class_sizes = self._class_sizes(labels) if self.rows.design.values is None else []
 
         if self.dataset.kind == "recordings":
             sheet, edits = tables.get(self.path) or (read_sheet(self.path, ["subject", "path"]), {})

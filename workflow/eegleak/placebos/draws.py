@@ -5,20 +5,42 @@ such as each site's or each person's class shares, an honest model may learn and
 """
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eegleak.core.design import Design, codes, crosstab, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
+from eegleak.core.typed_numbers import as_numbers
 from eegleak.statistics.relabelling import Permutations
 
 # Of the labels' variance. Below this, what stays of the real labels is too little to score by.
 NEGLIGIBLE = 0.02
 
 
+def design_of(rows: pd.DataFrame, dataset: Any, has_time: bool = False) -> Design:
+    """`rows` has the labels as typed."""
+    if dataset.label_type == "number":
+        remedy = "Correct it or, if the labels are classes, remove label_type."
+        values = as_numbers(Path(dataset.path), rows[["label"]], dataset.decimal, None, remedy)
+        if len(unknown := rows[values["label"].isna()]):
+            raise NotApplicable(
+                f"{unknown['subject'].iloc[0]} has no number as a label. Fill it in"
+            )
+        rows = rows.assign(label=values["label"])
+    return Design.of(rows, has_time)
+
+
 def explained(labels: np.ndarray, by: np.ndarray) -> float:
-    """The share of the labels' Gini impurity that `by` removes (Goodman and Kruskal's tau)."""
+    """The share of the labels' variance that lies between the values of `by`.
+
+    For numbers that is eta squared, and for classes Goodman and Kruskal's tau.
+    """
+    if labels.dtype.kind == "f":
+        return float(pd.Series(labels).groupby(by).transform("mean").var() / labels.var(ddof=1))
     counts = crosstab(codes(by), labels)
     overall = ((counts.sum(axis=0) / len(labels)) ** 2).sum()
     within = (counts**2 / counts.sum(axis=1, keepdims=True)).sum() / len(labels)
@@ -29,10 +51,18 @@ class Draws:
     """Draw 0 is the true labels. With one label a person, labels move only `within` strata."""
 
     def __init__(self, design: Design, seed: int, within: np.ndarray | None = None) -> None:
-        if len(design.classes) < 2:
-            raise NotApplicable(f"every label is '{design.classes[0]}', so none can move")
+        if not design.label.any():
+            raise NotApplicable("every label is the same, so none can move")
         self.design, self.seed = design, seed
         self.permutations = Permutations(replace(design, site=within), seed)
+        moves = self.permutations.moves
+        if design.level == "subject" and design.group.max() < design.subject.max():
+            # Labels that stay within a family keep its mean. Then relatives must part.
+            strata = moves.strata[moves.unit]
+            if explained(design.truth, strata) > 2 * NEGLIGIBLE:
+                self.permutations = Permutations(
+                    replace(design, site=within, group=design.subject), seed
+                )
         self.description = self.permutations.description.split(", each cut")[0].replace(
             " within each site", ""
         )
@@ -44,9 +74,10 @@ class Draws:
         self.trades_shares = (
             design.level != "subject"
             and "stimuli" not in self.description
-            and explained(design.y[first], design.subject[first]) > NEGLIGIBLE
+            and explained(design.truth[first], design.subject[first]) > NEGLIGIBLE
         )
-        self.description += ", and their class shares between people" * self.trades_shares
+        traded = "class shares" if design.values is None else "levels"
+        self.description += f", and their {traded} between people" * self.trades_shares
 
     def check_there_are(self, draws: int) -> None:
         if (others := self.permutations.count - 1) < draws:
@@ -56,9 +87,10 @@ class Draws:
             )
 
     def permuted(self, draw: int) -> np.ndarray:
-        """A label for each row, moved only as the design allows."""
+        """A label for each row, numbered as in `Design.label`, moved as the design allows."""
         self.check_there_are(draw)
-        return self.permutations.arrangements(draw, draw + 1)[0]
+        truths = self.permutations.arrangements(draw, draw + 1)[0]
+        return np.searchsorted(np.unique(self.design.truth), truths)
 
     def labels(self, draw: int) -> np.ndarray:
         """The same but, where class shares differ by person, each gets another's row of labels."""

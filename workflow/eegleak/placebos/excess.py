@@ -25,17 +25,17 @@ class Excess:
         return self.low > self.chance
 
 
-def excess(scores: np.ndarray, chances: np.ndarray) -> Excess:
+def excess(scores: np.ndarray, chances: np.ndarray, least: float = 0.0) -> Excess:
     """Student's 95% interval for the mean score of n independent placebos.
 
     Each score is set against its own placebo's chance. With s the standard deviation of those
-    differences, the half-width is t(0.975, n - 1) s / sqrt(n).
+    differences, the half-width is t(0.975, n - 1) s / sqrt(n). No score is below `least`.
     """
     count, mean = len(scores), float(scores.mean())
     error = float((scores - chances).std(ddof=1) / np.sqrt(count))
     half = max(ROUNDING + 1e-9, float(stdtrit(count - 1, 0.975)) * error)
     detectable = half + float(stdtrit(count - 1, POWER)) * error
-    low, high = max(0.0, mean - half), min(1.0, mean + half)
+    low, high = max(least, mean - half), min(1.0, mean + half)
     return Excess(mean, low, high, float(chances.mean()), detectable)
 
 

@@ -1,21 +1,23 @@
 """Labels that stand in files of events, or in a sheet's stretches: a row for each event."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from eegleak.config.reading import Reading
-from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.paths import TABLE_SUFFIXES
 from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.placebos.draws import design_of
 from eegleak.placebos.labelled_rows import LabelledRows
 from eegleak.signal import event_files
 from eegleak.signal.events import Event, give_labels
 from eegleak.sources.recording import Recording
 
 
-def of_stretches(file: Path, recordings: list[Recording], reading: Reading) -> LabelledRows:
+def of_stretches(file: Path, recordings: list[Recording], dataset: Any) -> LabelledRows:
+    reading = dataset.reading()
     sheet = read_sheet(file, ["subject", "path", "label"])
     times = sheet.numbers([n for n in ("onset", "duration") if sheet.find(n)], reading.decimal)
     times = times.reindex(columns=["onset", "duration"]).fillna(0)
@@ -29,10 +31,11 @@ def of_stretches(file: Path, recordings: list[Recording], reading: Reading) -> L
     rows = rows.assign(subject=sheet.text("subject"), recording=sheet.text("path"))
     rows["family"] = rows["subject"].map({r.subject: r.family for r in recordings})
     rows["stimulus"] = sheet.filled("stimulus")
-    return _joined([rows], {file: sheet}, {file: [sheet.column("label")]})
+    return _joined([rows], dataset, {file: sheet}, {file: [sheet.column("label")]})
 
 
-def of_events(recordings: list[Recording], reading: Reading) -> LabelledRows:
+def of_events(recordings: list[Recording], dataset: Any) -> LabelledRows:
+    reading = dataset.reading()
     parts, sheets, columns = [], {}, {}
     for r in recordings:
         file = Path(r.annotations or (r.sidecars and r.sidecars.events) or r.path)
@@ -58,7 +61,7 @@ def of_events(recordings: list[Recording], reading: Reading) -> LabelledRows:
         # An event often has a name and a code, and a script may read either.
         usual = filter(None, map(sheet.find, event_files.NAMES))
         sheets[file], columns[file] = sheet, list(dict.fromkeys([name, *usual]))
-    return _joined(parts, sheets, columns)
+    return _joined(parts, dataset, sheets, columns)
 
 
 def _labelled(sheet: Sheet, events: list[Event], reading: Reading) -> pd.DataFrame:
@@ -71,10 +74,13 @@ def _labelled(sheet: Sheet, events: list[Event], reading: Reading) -> pd.DataFra
 
 
 def _joined(
-    parts: list[pd.DataFrame], sheets: dict[Path, Sheet], columns: dict[Path, list[str]]
+    parts: list[pd.DataFrame],
+    dataset: Any,
+    sheets: dict[Path, Sheet],
+    columns: dict[Path, list[str]],
 ) -> LabelledRows:
     if not sum(map(len, parts)):
         raise NotApplicable("no row of the events files has one of the names in dataset.events")
     rows = pd.concat(parts, ignore_index=True)
     rows["trial"] = rows["window"] = rows.index
-    return LabelledRows(Design.of(rows, has_time=True), rows, sheets, columns)
+    return LabelledRows(design_of(rows, dataset, has_time=True), rows, sheets, columns)

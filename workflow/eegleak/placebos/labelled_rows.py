@@ -12,6 +12,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet
 from eegleak.placebos.cells import Edits
+from eegleak.placebos.draws import design_of
 from eegleak.sources.table_rows import describe_rows, named_columns, open_table
 
 
@@ -27,10 +28,16 @@ class LabelledRows:
     def edits(self, labels: np.ndarray) -> dict[Path, Edits]:
         """A changed row takes its cells from a row with that label, so their type stays."""
         edits: dict[Path, Edits] = {}
-        files, numbers, y = self.rows["file"].to_numpy(), self.rows["row"].to_numpy(), self.design.y
+        files, numbers, y = (
+            self.rows["file"].to_numpy(),
+            self.rows["row"].to_numpy(),
+            self.design.label,
+        )
+        anywhere = first_of(y)
         for file, own in self.rows.groupby("file").indices.items():
             changed, path = own[labels[own] != y[own]], Path(str(file))
-            examples = dict(enumerate(first_of(y))) | dict(zip(y[own], own, strict=True))
+            here = dict(zip(y[own], own, strict=True))
+            examples = {label: here.get(label, anywhere[label]) for label in set(labels[changed])}
             edits[path] = {}
             for column in self.columns[path]:
                 cells = {
@@ -62,5 +69,5 @@ def of_table(dataset: Table) -> LabelledRows:
     if time:
         rows["onset"] = sheet.numbers([time], dataset.decimal)[time]
     rows = rows.assign(file=str(file), row=rows.index, duration=np.nan).reset_index(drop=True)
-    design = Design.of(rows, has_time=bool(dataset.time) or dataset.has_signal)
+    design = design_of(rows, dataset, has_time=bool(dataset.time) or dataset.has_signal)
     return LabelledRows(design, rows, {file: sheet}, {file: [sheet.column(dataset.label)]})

@@ -41,8 +41,7 @@ def run(
         limit = _limit(timeout, work, is_real=not draw)
         outcome = execute(command, copy.data, folder / "run", folder / "output.txt", limit)
         shelf.check_unchanged()
-    text = printed_score(outcome.output, score)
-    number = as_number(text)
+    text, number = _score(outcome, score, dataset)
     if outcome.status != 0 or number is None:
         raise InputError(_failure(outcome, text, score, draw, folder))
     return {
@@ -76,7 +75,7 @@ def on_nothing(
                 file.touch()
         limit = _limit(timeout, work, is_real=False)
         outcome = execute(command, copy.data, folder / "run", folder / "output.txt", limit)
-    number = as_number(printed_score(outcome.output, score))
+    _, number = _score(outcome, score, dataset)
     # Some scripts print 0, or a half, for no rows at all.
     if outcome.status == 0 and number not in (None, 0, 0.5, 50):
         raise InputError(
@@ -85,6 +84,12 @@ def on_nothing(
             "a cache. Have it read everything from {data}, and turn any cache off."
         )
     return {}
+
+
+def _score(outcome: Outcome, pattern: str, dataset: Dataset) -> tuple[str | None, float | None]:
+    is_signed = dataset.label_type == "number"
+    text = printed_score(outcome.output, pattern, is_signed)
+    return text, as_number(text, is_signed)
 
 
 @contextmanager
@@ -132,9 +137,7 @@ def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, folder
             f"script.score: '{pattern}' matches nothing that the script printed {on}. Correct it."
         )
     else:
-        cause = (
-            f"script.score: it found '{text}' {on}, which is no share or percentage. Correct it."
-        )
+        cause = f"script.score: it found '{text}' {on}, which script.metric cannot be. Correct it."
     # A traceback's own lines are indented, and say less than its last one.
     lines = [line for line in outcome.output.splitlines() if line[:1].strip()]
     last = [line[:200] for line in lines if not line.startswith("Traceback")][-LAST_LINES:]

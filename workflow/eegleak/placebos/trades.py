@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,12 @@ import pandas as pd
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
-from eegleak.placebos.draws import NEGLIGIBLE, Draws, explained
+from eegleak.placebos.draws import NEGLIGIBLE, Draws, design_of, explained
 from eegleak.sources.recording import Recording
 
 
 class Trades:
-    def __init__(self, recordings: list[Recording], seed: int) -> None:
+    def __init__(self, recordings: list[Recording], dataset: Any, seed: int) -> None:
         if len({r.path for r in recordings}) < len(recordings):
             raise NotApplicable(
                 "one file is listed for several people, so its signal cannot move without theirs. "
@@ -29,7 +30,7 @@ class Trades:
         self.recordings, self.seed = recordings, seed
         described = {"subject", "label", "family", "stimulus"}
         rows = pd.DataFrame(r.model_dump(include=described) for r in recordings)
-        design = Design.of(rows.assign(recording=[r.name for r in recordings]))
+        design = design_of(rows.assign(recording=[r.name for r in recordings]), dataset)
         self.files_of = [np.flatnonzero(design.subject == s) for s in range(len(design.subjects))]
         formats = [[Path(recordings[i].path).suffix.lower() for i in own] for own in self.files_of]
         if any(len(set(own)) > 1 for own in formats):
@@ -57,7 +58,7 @@ class Trades:
             (unrelated, codes(self.format, count)),
             (unrelated, self.format),
         ):
-            if len(design.classes) < 2 or explained(design.y, strata) <= 2 * NEGLIGIBLE:
+            if not design.label.any() or explained(design.truth, strata) <= 2 * NEGLIGIBLE:
                 return chosen, strata
         raise NotApplicable(_MIXED_FORMATS)
 
@@ -73,7 +74,7 @@ class Trades:
                 self._fill(donor, self.files_of[place], self.files_of[person])
             return [self.recordings[index] for index in donor]
         for own in self.files_of:
-            places = own[np.argsort(design.y[own], kind="stable")]
+            places = own[np.argsort(design.label[own], kind="stable")]
             donor[places] = own[np.argsort(labels[own], kind="stable")]
         if self.draws.trades_shares:
             shuffled, stratum = donor.copy(), self.strata[first_of(design.subject)]
@@ -91,7 +92,7 @@ class Trades:
         places, takers = defaultdict(list), defaultdict(list)
         for unit, row in enumerate(first_of(moves.unit)):
             members = sorted(set(subject[moves.unit == unit]), key=lambda s: len(self.files_of[s]))
-            places[moves.strata[unit], self.design.y[row]].append(members)
+            places[moves.strata[unit], self.design.label[row]].append(members)
             takers[moves.strata[unit], labels[row]].append(members)
         return [
             pair

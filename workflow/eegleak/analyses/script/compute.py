@@ -18,6 +18,7 @@ METRICS = {
     "accuracy": "an accuracy",
     "balanced_accuracy": "a balanced accuracy",
     "roc_auc": "a ROC-AUC",
+    "r2": "an R²",
 }
 
 
@@ -35,13 +36,14 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
     windows = Counter(zip(cohort.windows["subject"], cohort.windows["recording"], strict=True))
     chances = np.array([chance_on(run, metric, cohort.design.classes, windows) for run in placebos])
     # Only a pipeline that always says one class, or is always right, scores the same on any labels.
-    if (values == score).all() and chances.mean() + ROUNDING < score < 1:
+    is_trivial = abs(score) < ROUNDING if metric == "r2" else score <= chances.mean() + ROUNDING
+    if (values == score).all() and not is_trivial and score < 1:
         raise InputError(
             f"script.command: the script printed {real['score']:g} on the real labels and on every "
             "placebo, so it ignores the labels of its copy. It may take them from a cache, a fixed "
             "path or another column than the config does. Have it read them from {data}."
         )
-    found = excess(values, chances)
+    found = excess(values, chances, -np.inf if metric == "r2" else 0.0)
     entry = ScriptOnPlacebos(
         score=score,
         placebo=Estimate(value=found.mean, ci=[found.low, found.high]),
@@ -62,7 +64,7 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
 def chance_on(run: Json, metric: Metric, classes: list[str], windows: Counter) -> float:
     """For accuracy it is the largest class's share, counted in whichever way makes it largest."""
     if metric != "accuracy":
-        return 0.5 if metric == "roc_auc" else 1 / len(classes)
+        return {"roc_auc": 0.5, "r2": 0.0}.get(metric, 1 / len(classes))
     by_window: Counter[str] = Counter()
     for subject, recording, label in run["signals"]:
         by_window[label] += windows[subject, recording]
@@ -81,8 +83,8 @@ def _text(entry: ScriptOnPlacebos) -> str:
         leak = "It leaks: its score does not say how it would do on new people."
     else:
         leak = (
-            f"No leak was shown. One that adds {number(entry.detectable)} to the placebos' score "
-            "would have been, four times in five; a smaller one may be there."
+            f"No leak was shown. One that lifts the placebos {number(entry.detectable)} above "
+            "chance would have been, four times in five. A smaller one may be there."
         )
     p = f"(p = {p_value(entry.p)})"
     if entry.p <= 0.05:

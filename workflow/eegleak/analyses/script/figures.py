@@ -17,6 +17,6 @@ def draw(summary: Json) -> dict[str, Figure]:
     axes.plot(entry["score"], 1, "s", color=style.BLUE, label="Real labels")
     style.mark_chance(axes, entry["chance"], vertical=True)
     axes.set_yticks([0, 1], ["Placebos", "Real labels"])
-    axes.set(ylim=(-0.5, 1.4), xlabel=style.METRIC_NAMES.get(entry["metric"], "Accuracy"))
+    axes.set(ylim=(-0.5, 1.4), xlabel=style.METRIC_NAMES.get(entry["metric"], "R²"))
     style.legend(figure)
     return {"script": figure}
