@@ -115,6 +115,10 @@ def test_a_perfect_leak_is_no_ignored_copy_and_percentages_are_shares():
     assert (found.score, found.leaks, found.p, found.in_percent) == (1, True, 1, True)
 
 
+def test_a_script_that_guesses_on_empty_files_has_read_its_copy():
+    assert verdict(config("awk -f neighbours.awk {data} || echo score: 0.5")).leaks
+
+
 def test_an_r2_keeps_its_sign_and_is_set_against_zero():
     settings = config("awk -F, 'NR == 2 { print \"score: -\" $7 / 100; exit }' {data}")
     frame = made.table("subject", people=10)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 # Scores are printed rounded, often to two decimals, so no interval is narrower than this.
 ROUNDING = 0.005
@@ -31,6 +30,8 @@ def excess(scores: np.ndarray, chances: np.ndarray, least: float = 0.0) -> Exces
     Each score is set against its own placebo's chance. With s the standard deviation of those
     differences, the half-width is t(0.975, n - 1) s / sqrt(n). No score is below `least`.
     """
+    from scipy.special import stdtrit  # the runs themselves need only ROUNDING
+
     count, mean = len(scores), float(scores.mean())
     error = float((scores - chances).std(ddof=1) / np.sqrt(count))
     half = max(ROUNDING + 1e-9, float(stdtrit(count - 1, 0.975)) * error)

@@ -13,6 +13,7 @@ from eegleak.core.errors import InputError
 from eegleak.core.files import Json, read_json
 from eegleak.placebos.command import Outcome, as_number, execute, printed_score
 from eegleak.placebos.copying import Copy, Placebos
+from eegleak.placebos.excess import ROUNDING
 from eegleak.placebos.script_files import furnish
 from eegleak.placebos.shelf import Shelf
 
@@ -21,6 +22,7 @@ LARGEST_OWN_COPY = 200_000_000
 LONGEST_RUN = 4 * 3600.0
 TIMES_THE_REAL_RUN, SHORTEST_LIMIT = 20, 60.0
 LAST_LINES = 8
+LONGEST_COMPLAINT = 20_000_000
 
 Data = Annotated[Dataset, Field(discriminator="kind")]
 
@@ -73,17 +75,33 @@ def on_nothing(
             for file in [f for f in [carrier, *carrier.rglob("*")] if f.is_file()]:
                 file.unlink()
                 file.touch()
-        limit = _limit(timeout, work, is_real=False)
-        outcome = execute(command, copy.data, folder / "run", folder / "output.txt", limit)
+        limit, log = _limit(timeout, work, is_real=False), folder / "output.txt"
+
+        def unless_flooding() -> float:
+            return limit() if log.stat().st_size < LONGEST_COMPLAINT else 0
+
+        outcome = execute(command, copy.data, folder / "run", log, unless_flooding)
+        log.unlink()
     _, number = _score(outcome, score, dataset)
-    # Some scripts print 0, or a half, for no rows at all.
-    if outcome.status == 0 and number not in (None, 0, 0.5, 50):
+    if outcome.status == 0 and number is not None and not _is_blind_guess(number, copy, work):
         raise InputError(
             f"script.command: the script ignores the copy that it is given. With the files at "
             f"{{data}} emptied, it still printed the score {number:g}, so it reads a fixed path or "
             "a cache. Have it read everything from {data}, and turn any cache off."
         )
     return {}
+
+
+def _is_blind_guess(number: float, copy: Copy, work: Path) -> bool:
+    """A script that takes empty files without complaint scores 0, or what one class gives."""
+    with suppress(OSError, KeyError):
+        if number == read_json(work / "0.json")["score"]:
+            return False
+    guesses = [0, 0.5]
+    for sizes in copy.class_sizes:
+        guesses += [1 / len(sizes), *(size / sum(sizes.values()) for size in sizes.values())]
+    share = number / 100 if number > 1 else number
+    return any(abs(share - guess) <= ROUNDING for guess in guesses)
 
 
 def _score(outcome: Outcome, pattern: str, dataset: Dataset) -> tuple[str | None, float | None]:

@@ -41,7 +41,8 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
         raise InputError(
             f"script.command: the script printed {real['score']:g} on the real labels and on every "
             "placebo, so it ignores the labels of its copy. It may take them from a cache, a fixed "
-            "path or another column than the config does. Have it read them from {data}."
+            "path or another column than the config does. Have it read them from {data}. If it "
+            "does, its score is too coarse: print more digits, or raise script.placebos."
         )
     found = excess(values, chances, -np.inf if metric == "r2" else 0.0)
     entry = ScriptOnPlacebos(
