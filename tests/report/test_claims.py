@@ -11,6 +11,7 @@ import pytest
 import forked
 import made
 from eegleak.core.wording import interval, number
+from eegleak.drawing.predictions import predicted_against_true
 from eegleak.report.checklist import checklist
 from eegleak.report.headline import headline
 from eegleak.report.page import draw, render
@@ -56,11 +57,26 @@ def signals(folder):
     return {"dataset": simulated, "reject_uv": 100, "classifiers": ["logistic"], "analyses": []}
 
 
+def ratings(folder):
+    """A number that varies between and within people, in a tiny unit."""
+    table = made.table(people=10, windows=20, offset=1, width=16)
+    table["onset"] = 4.0 * table.groupby("subject").cumcount()
+    table["age"] = table["subject"].str[1:].astype(int)
+    table = table.assign(label=1e-6 * (table["x0"] + table.pop("x1")), recording="r")
+    return {
+        "dataset": made.table_config(
+            table, folder / "t.csv", label_type="number", covariates=["age"]
+        ),
+        "regressors": ["ridge"],
+        "analyses": ["verdict", "nulls", "calibration", "balanced", "per_subject"],
+    }
+
+
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     done = {}
     small = {"random_window": {"splits": 2}, "subject_held_out": {"folds": 3}}
-    for design in (diagnosis, stages, signals):
+    for design in (diagnosis, stages, signals, ratings):
         folder = tmp_path_factory.mktemp(design.__name__)
         config = design(folder) | {"repeats": 2, "permutations": 5, "protocols": small}
         done[design.__name__] = forked.snakemake(config, folder=folder)
@@ -90,7 +106,7 @@ def cell(estimate):
     return f"{number(estimate['value'])} ({interval(estimate['ci'])})"
 
 
-@pytest.mark.parametrize("design", ["diagnosis", "stages"])
+@pytest.mark.parametrize("design", ["diagnosis", "stages", "ratings"])
 def test_a_claim_has_one_number_wherever_it_stands(runs, design):
     run = runs[design]
     page = sections((run.results / "report.html").read_text())
@@ -100,7 +116,9 @@ def test_a_claim_has_one_number_wherever_it_stands(runs, design):
         assert gap["value"] == pytest.approx(entry["window_split"] - new["value"])
         line = f"{name} {cell(new)} {number(entry['window_split'])} {cell(gap)}"
         assert line in page["finding"] and line in terminal
-        said = rf"not seen, {name} \w+ a balanced accuracy of (\S+) \(95% CI (\S+ to [\d.]+)"
+        said = (
+            rf"not seen, {name} \w+ (?:a balanced accuracy|an R²) of (\S+) \(95% CI (\S+ to [\d.]+)"
+        )
         for text in (terminal, page["verdict"], page["results"], saved):
             assert re.findall(said, text) == [(number(new["value"]), interval(new["ci"]))]
         for text in (terminal, page["verdict"], page["results"], saved):
@@ -274,3 +292,38 @@ def test_a_script_alone_gets_a_report_without_words_on_models(runs):
     assert "Your script leaks." in page["finding"] and "Your script leaks." in headline(summary)
     assert "3 copies" in page["methods"] and "folds" not in page["methods"]
     assert "so it leaked" in page["results"] and "study" not in page
+
+
+def test_the_words_fit_numbers_throughout(runs):
+    run = runs["ratings"]
+    page = sections((run.results / "report.html").read_text())
+    said = " ".join([*page.values(), headline(run.summary)])
+    assert re.findall(r".{30}(?:[Cc]lass|alanced acc|ROC|diagnos|logit|logistic).{20}", said) == []
+    (entry,) = run.summary["verdict"]
+    assert cell(entry["from_means"]) in page["verdict"]
+    assert cell(entry["within_people"]) in page["verdict"]
+    # The label's unit is tiny, and must not round to 0.
+    for error in (entry["metrics"]["mae"]["value"], entry["baseline_mae"]["value"]):
+        for text in (page["metrics"], page["results"]):
+            assert f"{error:.3g}".replace("-", "−") in text
+    assert (run.results / "figures/predicted.pdf").is_file()
+
+
+def test_predictions_are_drawn_against_the_truth_under_both_protocols(runs):
+    summary = runs["ratings"].summary
+    scores = [entry for entry in summary["scores"] if entry["subset"] == "all"]
+    for axes, entry in zip(predicted_against_true(summary).axes, scores, strict=True):
+        true, predicted = map(list, axes.lines[0].get_data())
+        assert {"true": true, "predicted": predicted} == entry["points"]
+        assert axes.get_xlim() == axes.get_ylim()
+    assert predicted_against_true(runs["stages"].summary) is None
+
+
+def test_numbers_without_a_verdict_and_with_a_heavy_loss(runs):
+    kept = ("data", "design", "findings", "skipped", "protocols", "scores", "settings", "versions")
+    summary = {key: runs["ratings"].summary[key] for key in kept}
+    each = summary["data"]["windows"] // 2
+    summary["data"]["dropped"] = [{"reason": "flat", "label": v, "windows": each} for v in "12"]
+    page = page_of(summary)
+    assert "dropped: 50% of all" in page["finding"] and "predicted" in page
+    assert "over all test windows together" in page["methods"]

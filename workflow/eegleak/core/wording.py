@@ -1,25 +1,34 @@
 """How numbers read in sentences."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from eegleak.core.files import Json
+
+Show = Callable[[float | None], str]
 
 
 def number(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")
 
 
-def interval(bounds: list[float] | None) -> str:
-    return "–" if bounds is None else f"{number(bounds[0])} to {number(bounds[1])}"
+def amount(value: float | None) -> str:
+    """For a number in the label's own unit, which may be tiny or huge."""
+    if value is None:
+        return number(None)
+    return (f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}").replace("-", "−")
 
 
-def with_interval(estimate: Json | None, note: str = "") -> str:
+def interval(bounds: list[float] | None, show: Show = number) -> str:
+    return "–" if bounds is None else f"{show(bounds[0])} to {show(bounds[1])}"
+
+
+def with_interval(estimate: Json | None, note: str = "", show: Show = number) -> str:
     if estimate is None:
         return "–"
-    details = [f"95% CI {interval(estimate['ci'])}"] if estimate["ci"] else []
+    details = [f"95% CI {interval(estimate['ci'], show)}"] if estimate["ci"] else []
     details += [note] if note else []
-    return number(estimate["value"]) + (f" ({'; '.join(details)})" if details else "")
+    return show(estimate["value"]) + (f" ({'; '.join(details)})" if details else "")
 
 
 def percent(share: float) -> str:

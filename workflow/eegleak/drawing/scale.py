@@ -3,9 +3,11 @@
 The page, the terminal and the figures all ask here. It imports nothing heavy.
 """
 
+import math
 from dataclasses import dataclass
 
 from eegleak.core.files import Json
+from eegleak.core.wording import Show, amount, number
 
 
 @dataclass(frozen=True)
@@ -14,21 +16,30 @@ class Metric:
 
     name: str
     meaning: str
+    show: Show = number
 
     @property
     def title(self) -> str:
         return self.name[0].upper() + self.name[1:]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scale(Metric):
-    """The metric of the claims, whose key in the summary is `key`."""
+    """The metric of the claims, whose key in the summary is `key`, and the words that go with it.
+
+    `companion` is the metric that is drawn beside it, with its own chance level. `adjusted` has a
+    place for the covariates' names.
+    """
 
     key: str
     article: str
     chance: float
-    lowest: float = 0.0
+    lowest: float
     highest: float = 1.0
+    companion: tuple[str, float]
+    has_classes: bool
+    adjusted: str
+    by_person: str
 
 
 METRICS = {
@@ -51,11 +62,45 @@ METRICS = {
     "kappa": Metric(
         "Cohen's kappa", "agreement with the true labels, where 0 is chance and 1 is perfect"
     ),
+    "r2": Metric(
+        "R²",
+        "the share of the squared error that the model saves, compared with always guessing the "
+        "training people's mean",
+    ),
+    "mae": Metric(
+        "mean absolute error",
+        "how far a prediction is off on average, in the label's own unit",
+        amount,
+    ),
+    "correlation": Metric(
+        "correlation",
+        "how well predictions rise and fall with the label, even if they are far off in size",
+    ),
 }
 METRIC_NAMES = {key: metric.title for key, metric in METRICS.items()}
 
 
 def scale_of(summary: Json) -> Scale:
-    key = "balanced_accuracy"
-    chance = 1 / len(summary["data"]["classes"])
-    return Scale(METRICS[key].name, METRICS[key].meaning, key, "a", chance)
+    if summary["design"].get("label_type") == "number":
+        return Scale(
+            **vars(METRICS["r2"]),
+            key="r2",
+            article="an",
+            chance=0.0,
+            lowest=-math.inf,
+            companion=("correlation", 0.0),
+            has_classes=False,
+            adjusted="With {} accounted for",
+            by_person="one prediction a person",
+        )
+    return Scale(
+        **vars(METRICS["balanced_accuracy"]),
+        key="balanced_accuracy",
+        article="a",
+        chance=1 / len(summary["data"]["classes"]),
+        lowest=0.0,
+        companion=("roc_auc", 0.5),
+        has_classes=True,
+        adjusted="With the classes balanced on {}",
+        by_person="one decision a person",
+    )

@@ -15,7 +15,9 @@ def split_scores(summary: Json, subset: str) -> Figure:
     protocols = [p for p in style.PROTOCOL_NAMES if any(e["protocol"] == p for e in entries)]
     by_names = {(entry["classifier"], entry["protocol"]): entry for entry in entries}
     width = 0.76 / len(protocols)
-    for axes, metric in zip(panels, (scale_of(summary).key, "roc_auc"), strict=True):
+    scale = scale_of(summary)
+    metrics = (scale.key, scale.chance), scale.companion
+    for axes, (metric, chance) in zip(panels, metrics, strict=True):
         for place, classifier in enumerate(classifiers):
             for index, protocol in enumerate(protocols):
                 entry = by_names.get((classifier, protocol), {})
@@ -35,8 +37,8 @@ def split_scores(summary: Json, subset: str) -> Figure:
                     label=name,
                 )
                 mean = [centre - width * 0.45, centre + width * 0.45], [entry[metric]] * 2
-                axes.plot(*mean, color="black", linewidth=1.4, label="Mean")
-        style.mark_chance(axes, 0.5 if metric == "roc_auc" else marks.chance(summary))
+                axes.plot(*mean, color="black", linewidth=1.4, label="Overall")
+        style.mark_chance(axes, chance)
         axes.set_xticks(
             range(len(classifiers)),
             map(style.short, classifiers),

@@ -112,7 +112,7 @@ class Run:
         ):
             return found
         if "adjusted" in self.codes:
-            return "unseen", "With the classes balanced, too little is left to rule it out."
+            return "unseen", "After the adjustment, too little is left to rule it out."
         if alone and alone["above_chance"] is False:
             return "clear", f"The label is not shown to follow {names}. Other causes are untested."
         people = self.summary["data"]["subjects"]

@@ -19,6 +19,7 @@ from eegleak.core import wording
 from eegleak.core.files import Json, read_json
 from eegleak.core.folds import Folds
 from eegleak.drawing import style
+from eegleak.drawing.predictions import predicted_against_true
 from eegleak.drawing.scale import METRICS, scale_of
 from eegleak.drawing.scores import split_scores
 from eegleak.drawing.splits import split_roles
@@ -63,6 +64,8 @@ def draw(summary: Json) -> Iterator[tuple[str, Figure]]:
     """The figures that need only the summary."""
     if summary.get("scores"):
         yield "scores", split_scores(summary, "all")
+    if figure := predicted_against_true(summary):
+        yield "predicted", figure
     for name, analysis in ANALYSES.items():
         if name in summary and analysis.figures:
             yield from importlib.import_module(f"eegleak.{analysis.figures}").draw(summary).items()
@@ -106,6 +109,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "number": wording.number,
+        "amount": wording.amount,
         "interval": wording.interval,
         "with_interval": wording.with_interval,
         "p_value": wording.p_value,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding
 from eegleak.core.wording import in_words, percent, with_interval
+from eegleak.drawing.scale import scale_of
 
 # The user asked for these to be left out, so they are no loss.
 CHOSEN_REASONS = ("keep", "outside the listed stretches", "within another event of its label")
@@ -45,8 +46,10 @@ def lost_people(summary: Json) -> list[str]:
 
 
 def lost_shares(summary: Json) -> dict[str, float]:
-    """Of each class's windows."""
+    """Of each class's windows or, where the label is a number, of all together."""
     kept, lost = summary["data"]["classes"], lost_windows(summary, "label")
+    if not scale_of(summary).has_classes:
+        return {"all": lost.total() / (lost.total() + summary["data"]["windows"])}
     return {label: lost[label] / (lost[label] + kept.get(label, 0)) for label in {**kept, **lost}}
 
 
@@ -83,11 +86,11 @@ def _explanations(summary: Json) -> Iterator[Threat]:
         balanced_on = in_words(adjusted[0]["balanced_on"])
         yield Threat(
             "adjusted",
-            f"With the classes balanced on {balanced_on}, the score of {in_words(names)} is no "
-            "longer shown to be above chance."
+            f"{scale_of(summary).adjusted.format(balanced_on)}, the score of {in_words(names)} "
+            "is no longer shown to be above chance."
             if adjusted[0]["new_subjects"]
-            else f"The classes differ so much in {balanced_on} that these data cannot tell that "
-            "from the label.",
+            else f"The label goes so closely with {balanced_on} that these data cannot tell the "
+            "two apart.",
         )
     stimuli = {name: entry.get("new_stimuli") for name, entry in shown.items()}
     if names := [name for name, score in stimuli.items() if score and not score["above_chance"]]:

@@ -1,4 +1,4 @@
-"""The score on new people, before and after balancing the classes."""
+"""The score on new people, before and after the adjustment for covariates."""
 
 from matplotlib.figure import Figure
 
@@ -16,7 +16,7 @@ def draw(summary: Json) -> dict[str, Figure]:
         marks.Series(label, {"color": colour, "marker": marker}, [scores[name] for name in after])
         for label, colour, marker, scores in (
             ("New people", style.BLUE, "s", before),
-            ("With the classes balanced", style.PINK, "D", after),
+            ("Adjusted", style.PINK, "D", after),
         )
     ]
     figure, axes = marks.rows([style.short(name) for name in after], series)

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from eegleak.core.files import Json
 from eegleak.drawing import marks, style
-from eegleak.drawing.scale import METRIC_NAMES
+from eegleak.drawing.scale import METRIC_NAMES, scale_of
 
 MOST_NAMED_PEOPLE = 40
 
@@ -26,9 +26,13 @@ def draw(summary: Json) -> dict[str, Figure]:
             clip_on=False,
         )
         axes.axhline(entry["mean"], color="black", linewidth=1, label="Mean")
-        style.mark_chance(axes, marks.chance(summary))
-        axes.set(ylim=(0, 1))
         axes.set_title(entry["classifier"], loc="left")
+    if scale_of(summary).has_classes:
+        for axes in panels:
+            style.mark_chance(axes, marks.chance(summary))
+        panels[0].set_ylim(0, 1)
+    else:
+        panels[0].set_ylim(bottom=0)
     named = order if len(order) <= MOST_NAMED_PEOPLE else []
     panels[-1].set_xticks(
         range(len(named)), [style.short(n, 12) for n in named], rotation=90, fontsize=7

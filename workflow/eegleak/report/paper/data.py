@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eegleak.config.features import FEATURES
 from eegleak.core.files import Json
-from eegleak.core.wording import counted, in_words, percent
+from eegleak.core.wording import amount, counted, in_words, percent
 from eegleak.report.paper.references import cite
 from eegleak.report.threats import lost_people, lost_shares, lost_windows
 
@@ -99,6 +99,11 @@ def features(summary: Json) -> Iterator[str]:
 
 
 def _labels(data: Json) -> str:
+    if label := data.get("label"):
+        return (
+            f"The label was a number from {amount(label['min'])} to {amount(label['max'])} (mean "
+            f"{amount(label['mean'])}, standard deviation {amount(label['sd'])})."
+        )
     classes = (
         f"{label} ({counted(windows, 'window')} from {_persons(data['subjects_by_class'][label])})"
         for label, windows in data["classes"].items()
@@ -108,7 +113,11 @@ def _labels(data: Json) -> str:
 
 def _left_out(summary: Json) -> Iterator[str]:
     keep = summary["settings"]["keep"]
-    if chosen := [name for key, name in (("classes",) * 2, ("subjects", "people")) if keep[key]]:
+    chosen_by = {
+        "classes": "classes" if summary["data"]["classes"] else "values",
+        "subjects": "people",
+    }
+    if chosen := [name for key, name in chosen_by.items() if keep[key]]:
         yield f"We selected these {in_words(chosen)} from the data set."
     dataset = summary["settings"]["dataset"]
     for key in ("tasks", "sessions", "acquisitions"):
@@ -124,7 +133,9 @@ def _losses(summary: Json) -> Iterator[str]:
     data, lost = summary["data"], lost_windows(summary, "reason")
     if (events := data.get("events")) and events["labels"]:
         kept = (f"{e['kept']:,} of {e['found']:,} for {e['label']}" for e in events["labels"])
-        yield f"Of the events in the recordings, we used {in_words(kept)}."
+        used, found = (sum(e[key] for e in events["labels"]) for key in ("kept", "found"))
+        counts = in_words(kept) if data["classes"] else f"{used:,} of {found:,}"
+        yield f"Of the events in the recordings, we used {counts}."
     if total := lost.total():
         limit = f"above {summary['settings']['reject_uv'] or 0:g} µV"
         reasons = (f"{n:,} {why.replace('above reject_uv', limit)}" for why, n in lost.items())
@@ -132,8 +143,10 @@ def _losses(summary: Json) -> Iterator[str]:
         found = total + data["windows"]
         yield (
             f"Beforehand, {total:,} of {found:,} windows ({percent(total / found)}) had been "
-            f"dropped: {in_words(reasons)}. That was {in_words(shares)}."
+            f"dropped: {in_words(reasons)}."
         )
+        if data["classes"]:
+            yield f"That was {in_words(shares)}."
     if gone := lost_people(summary):
         yield f"No window remained of {_persons(len(gone))} ({in_words(gone)}), not counted above."
 

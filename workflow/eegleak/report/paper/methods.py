@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from eegleak.config.built_in_models import BUILT_IN_MODELS
+from eegleak.config.built_in_models import BUILT_IN_FOR, BuiltIn
 from eegleak.core.files import Json
 from eegleak.core.wording import counted, in_words, number, percent
 from eegleak.drawing.scale import scale_of
@@ -39,11 +39,15 @@ def methods(summary: Json) -> list[str]:
     return [text for part in parts if (text := " ".join(part))]
 
 
+def _built_in(settings: Json, name: str) -> BuiltIn:
+    return BUILT_IN_FOR[settings["dataset"].get("label_type", "class")][name]
+
+
 def _input_of(settings: Json, name: str) -> str | None:
     """None for predictions that were made elsewhere."""
     if own := settings["models"].get(name):
         return None if own["predictions"] else own["input"]
-    return BUILT_IN_MODELS[name].input
+    return _built_in(settings, name).input
 
 
 def _inputs(summary: Json) -> Iterator[str]:
@@ -80,7 +84,7 @@ def _described(settings: Json, name: str) -> str:
         params = in_words([f"{key}={value}" for key, value in own["params"].items()] or [""])
         maker = own["estimator"] or f"the model built by {own['factory']}"
         return f"{maker} with {params}" if params else maker
-    text = BUILT_IN_MODELS[name].description
+    text = _built_in(settings, name).description
     if name in MODEL_CITATIONS:
         word, key = MODEL_CITATIONS[name]
         text = text.replace(word, f"{word} {cite(key)}")
@@ -94,6 +98,8 @@ def _splits(summary: Json) -> Iterator[str]:
         f"inflate a score {cite('brookshire2024')}. We therefore divided the people into "
         f"{made['subject_held_out']} folds, and tested on each after training on the others."
     )
+    if not scale_of(summary).has_classes:
+        yield "Each fold had people from across the range of the label."
     if summary["design"].get("families"):
         yield "Members of a family stayed in one fold."
     verdicts = summary.get("verdict", ())
@@ -143,7 +149,8 @@ def _window_splits(summary: Json, refitted: set[str]) -> Iterator[str]:
             f"For {in_words(others)}, the window split instead divided the windows {how}."
             if refitted
             else f"For comparison, windows were split at random {how}, whoever they came from "
-            "and with the classes in proportion (the window split)."
+            f"{'and with the classes in proportion ' * scale_of(summary).has_classes}"
+            "(the window split)."
         )
     if refitted or others:
         yield "The gap is the window split's score minus the score on new people."
@@ -154,6 +161,8 @@ def _scoring(summary: Json) -> Iterator[str]:
     yield f"The score was {scale.name}: {scale.meaning}. Chance was {number(scale.chance)}."
     if verdicts:
         yield from _intervals(summary)
+    elif not scale.has_classes:
+        yield "It was taken over all test windows together, with no confidence interval."
     elif any(entry["pooled"] for entry in summary["scores"]):
         yield (
             "Scores were averaged over the splits or, where a split lacked a class, taken over "
@@ -164,9 +173,17 @@ def _scoring(summary: Json) -> Iterator[str]:
 
 
 def _further_analyses(summary: Json) -> Iterator[str]:
+    has_classes = scale_of(summary).has_classes
     if alone := summary.get("covariates"):
-        yield f"We also scored logistic regression on {in_words(alone['columns'])} alone."
-    if adjusted := [entry for entry in summary.get("adjusted", ()) if entry["new_subjects"]]:
+        model = "logistic" if has_classes else "ridge"
+        yield f"We also scored {model} regression on {in_words(alone['columns'])} alone."
+    adjusted = [entry for entry in summary.get("adjusted", ()) if entry["new_subjects"]]
+    if adjusted and not has_classes:
+        yield (
+            f"To account for {in_words(adjusted[0]['balanced_on'])}, we subtracted a linear fit on "
+            "those covariates from both labels and predictions, and scored what remained."
+        )
+    elif adjusted:
         source = "li2018" if len(summary["data"]["classes"]) == 2 else "li2019"
         yield (
             f"To balance the classes on {in_words(adjusted[0]['balanced_on'])}, we scored the same "
@@ -187,7 +204,8 @@ def _further_analyses(summary: Json) -> Iterator[str]:
 
 
 def _intervals(summary: Json) -> Iterator[str]:
-    verdicts = summary["verdict"]
+    verdicts, has_classes = summary["verdict"], scale_of(summary).has_classes
+    bounded = "the logit scale for scores" if has_classes else "the scale of log(1 − R²) for R²"
     unit = "families" if summary["design"].get("families") else "people"
     yield "Each person counted equally, however many windows they had."
     if not any(entry["new_subjects"]["ci"] for entry in verdicts):
@@ -195,17 +213,23 @@ def _intervals(summary: Json) -> Iterator[str]:
         return
     yield (
         f"The 95% confidence intervals (CI) treat {unit}, not windows, as the independent units. "
-        f"They are t intervals from the variation between {unit} {cite('bell2002')}, on the logit "
-        f"scale for scores, and were made {WIDENING} times as wide because folds share training "
-        "data. Differences were taken within each person. We call a score above chance if its "
-        "whole interval lies above chance, and inflated if the gap's interval lies above 0."
+        f"They are t intervals from the variation between {unit} {cite('bell2002')}, on {bounded}, "
+        f"and were made {WIDENING} times as wide because folds share training data. Differences "
+        "were taken within each person. We call a score above chance if its whole interval lies "
+        "above chance, and inflated if the gap's interval lies above 0."
     )
+    if not has_classes:
+        yield (
+            "For the correlation, each prediction was measured from its own fold's training mean, "
+            "since pooling folds would otherwise push the correlation below 0."
+        )
     if any(entry.get("new_stimuli") for entry in verdicts):
         yield f"On new stimuli, intervals also count the stimuli as units {cite('cameron2011')}."
     if positive := verdicts[0].get("positive"):
         yield f"The positive class was {positive}."
     if verdicts[0].get("by_person"):
-        yield "For one decision a person, we took the class given to most of their windows."
+        taken = "the class given to most" if has_classes else "the mean over all"
+        yield f"For {scale_of(summary).by_person}, we took {taken} of their windows."
     if pairs := len(summary.get("comparisons", ())):
         corrected = f", with Bonferroni's correction for {pairs} pairs" * (pairs > 1)
         yield f"Models were compared person by person on the same folds{corrected}."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from eegleak.core.files import Json
-from eegleak.core.wording import in_words, interval, number, p_value, with_interval
+from eegleak.core.wording import amount, in_words, number, p_value, with_interval
 from eegleak.drawing.scale import METRICS, scale_of
 from eegleak.report.claims import Claim, claims
 from eegleak.report.threats import threats
@@ -13,6 +13,7 @@ TESTED = {
     False: ", which was not shown to be above chance",
     None: "",
 }
+BY_PERSON = ("sensitivity", "specificity", "mae", "correlation")
 CAVEATS = {
     "label_follows_order": "the label followed the order or date of recording",
     "label_follows_length": "the label followed the length of the recordings",
@@ -68,35 +69,37 @@ def _model(summary: Json, claim: Claim) -> Iterator[str]:
         yield f"With new stimuli as well, it scored {with_interval(stimuli)}{tested}."
     if others := _metrics(verdict.get("metrics"), but=scale.key):
         yield f"On new people, {others}."
-    if decisions := _metrics(
-        verdict.get("by_person"), only=(scale.key, "sensitivity", "specificity")
-    ):
-        yield f"With one decision a person, {decisions}."
-    if (adjusted := _entry(summary, "adjusted", name)) and adjusted["new_subjects"]:
+    if baseline := verdict.get("baseline_mae"):
+        yield f"Guessing the mean gave an error of {with_interval(baseline, show=amount)}."
+    if verdict.get("from_means"):
         yield (
-            f"With the classes balanced on {in_words(adjusted['balanced_on'])}, it scored "
-            + with_interval(
-                adjusted["new_subjects"], f"effectively {adjusted['effective_people']:.0f} people"
-            )
-            + f"{TESTED[adjusted['above_chance']]}."
+            f"Each person's mean prediction alone gave {with_interval(verdict['from_means'])}, and "
+            f"changes within people were predicted with {with_interval(verdict['within_people'])}, "
+            f"both as {scale.name}."
+        )
+    if decisions := _metrics(verdict.get("by_person"), only=(scale.key, *BY_PERSON)):
+        yield f"With {scale.by_person}, {decisions}."
+    if (adjusted := _entry(summary, "adjusted", name)) and adjusted["new_subjects"]:
+        people = f"effectively {adjusted['effective_people']:.0f} people"
+        yield (
+            f"{scale.adjusted.format(in_words(adjusted['balanced_on']))}, it scored "
+            f"{with_interval(adjusted['new_subjects'], people)}{TESTED[adjusted['above_chance']]}."
         )
     if null := _entry(summary, "nulls", name, protocol="subject_held_out"):
-        yield f"The permutation test on new people gave p = {p_value(null['p'])}."
+        floor = ", the smallest that it could give" * (null["p"] <= null["smallest_p"])
+        yield f"The permutation test on new people gave p = {p_value(null['p'])}{floor}."
     if null := _entry(summary, "nulls", name, protocol="random_window"):
         yield f"With permuted labels, the window split scored {number(null['mean'])} on average."
 
 
 def _metrics(metrics: Json | None, but: str = "", only: Iterable[str] = METRICS) -> str:
     named = [
-        (METRICS[key].name, estimate)
-        for key in only
-        if key != but and (estimate := (metrics or {}).get(key))
+        (METRICS[key], found) for key in only if key != but and (found := (metrics or {}).get(key))
     ]
-    parts = [
-        f"{name}{' was' * (index == 0)} {number(estimate['value'])}"
-        + (f" ({'95% CI ' * (index == 0)}{interval(estimate['ci'])})" if estimate["ci"] else "")
-        for index, (name, estimate) in enumerate(named)
-    ]
+    parts = []
+    for metric, estimate in named:
+        text = with_interval(estimate, show=metric.show)
+        parts.append(f"{metric.name} {text.replace('95% CI ', '') if parts else f'was {text}'}")
     return in_words(parts) if parts else ""
 
 
@@ -126,8 +129,8 @@ def _covariates(summary: Json) -> Iterator[str]:
         )
     if (adjusted := summary.get("adjusted")) and not adjusted[0]["new_subjects"]:
         yield (
-            f"The classes overlapped too little in {in_words(adjusted[0]['balanced_on'])} to be "
-            "balanced."
+            f"The label went too closely with {in_words(adjusted[0]['balanced_on'])} to adjust for "
+            "that."
         )
 
 
