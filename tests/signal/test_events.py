@@ -91,7 +91,7 @@ def test_a_table_of_labels_needs_no_map():
 
 def test_files_of_events_that_cannot_be_used():
     with pytest.raises(
-        InputError, match=r"h.csv: events need the columns onset, duration and label"
+        InputError, match=r"h.csv: events need the filled columns onset, duration and label"
     ):
         Cut(night(write("h.csv", [("when", "what"), (1, "W")])))
     with pytest.raises(InputError, match=r"h.csv.*'00:01'.*seconds"):
@@ -112,6 +112,8 @@ def test_stretches_in_the_sheet():
     assert set(cut.table["recording"]) == {"a"} and "scorer" in cut.finding("unused_column")
     rest = Cut(listed([rows[0], ["P", quiet, "", "", "", ""]], header, unlabelled="calm"))
     assert rest.windows == [*cut.windows, (0, "calm"), (4, "calm")]
+    with pytest.raises(InputError, match=r"row 2: a stretch needs an onset, and a duration"):
+        Cut(listed([["P", file, "ictal", 12, "", "x"]], header))
     with pytest.raises(InputError, match=r"rows 2, 3 list a.edf.*onset and duration"):
         Cut(listed(rows, "subject,path,label,from,length,scorer"))
 

@@ -73,6 +73,13 @@ def test_the_clock_shows_gaps_and_a_wrong_rate():
     ).finding("sampling_rates")
 
 
+def test_a_row_with_more_cells_than_the_header_is_refused():
+    dataset = saved(samples())
+    Path("a.csv").write_text(Path("a.csv").read_text() + "1,5,2,5,3,5,4,5,9\n")
+    with pytest.raises(InputError, match="row 1202 has 9 cells"):
+        Cut(dataset)
+
+
 def test_a_column_of_markers():
     trials = {"events": {"1": "a", "go": "b"}, "epoch": {"start": 0, "stop": 2}}
     table = samples().assign(Marker=pd.Series({100: "1.0", 600: "go", 900: "7"}))

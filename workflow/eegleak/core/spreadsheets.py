@@ -20,6 +20,8 @@ from eegleak.core.typed_numbers import EMPTY_NUMBERS, as_numbers
 
 HEADER_WITHIN_ROWS = 30
 ROWS_AT_ONCE = 5000
+FIRST_ROWS = 500
+LIKE_A_NUMBER = re.compile(r"[+−-]?[\d.,]+([eE][+-]?\d+)?")
 LONGEST_LINE = 2**28  # under the wrong delimiter, a whole line is one cell
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -29,7 +31,7 @@ class _Part(NamedTuple):
     columns: Sequence[str] | None
     most_rows: int | None
     may_be_ragged: bool
-    may_repeat_names: bool
+    is_sidecar: bool
 
 
 def header_key(name: str) -> str:
@@ -87,10 +89,9 @@ class Sheet:
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first filled cells are numbers."""
-        cells = self.cells[self.column(name)].iloc[:ROWS_AT_ONCE].astype("str").dropna().str.strip()
-        cells = cells[~cells.str.lower().isin(EMPTY_NUMBERS)]
-        is_number = cells.str.fullmatch(r"[+−-]?[\d.,]+([eE][+-]?\d+)?")
-        return 2 * int(is_number.sum()) >= len(cells)
+        first = (str(cell).strip() for cell in self.cells[self.column(name)].array[:FIRST_ROWS])
+        cells = [cell for cell in first if cell.lower() not in (*EMPTY_NUMBERS, "<na>")]
+        return 2 * sum(bool(LIKE_A_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
 
     def numbers(
         self, names: Sequence[str], decimal: str | None = None, remedy: str = "Correct the cell."
@@ -115,8 +116,9 @@ def read_sheet(
 ) -> Sheet:
     """Read a table. Its header is the first row with most of the `expected` and `likely` columns.
 
-    The `expected` ones must be there. `only` and `most_rows` read part of a large table. In a BIDS
-    sidecar, a flaw in a cell that nobody asks for is no error.
+    The `expected` ones must be there. `only` and `most_rows` read part of a large table, and rows
+    that `may_be_ragged` can end early. In a BIDS sidecar, a flaw in a cell that nobody asks for is
+    no error.
     """
     suffix = path.suffix.lower()
     if not path.is_file():
@@ -196,14 +198,14 @@ def _cells(
     wanted: Sequence[str],
     part: _Part,
 ) -> tuple[str, pd.DataFrame]:
-    only, most, is_ragged, lenient = part
+    only, most, _, lenient = part
     reading, start, header = _header(path, readings, set(map(header_key, wanted)))
     if not wanted and _is_data(header):
         start, header = start - 1, [f"column {i + 1}" for i in range(len(header))]
     for name, count in Counter(filter(None, header)).items():
         if count > 1 and (name in wanted or not lenient):
             raise InputError(f"{path}: there are {count} columns named '{name}'. Rename them.")
-    body = islice(_body(path, islice(readings[reading](), start, None), header, is_ragged), most)
+    body = islice(_body(path, islice(readings[reading](), start, None), header, part), most)
     if only is not None and set(map(header_key, wanted)) <= set(map(header_key, header)):
         keys = set(map(header_key, only))
         places = [i for i, name in enumerate(header) if header_key(name) in keys]
@@ -257,17 +259,17 @@ def _is_data(row: list[str]) -> bool:
     return not any(map(_is_name, cells)) and cells not in counting
 
 
-def _body(path: Path, rows: Rows, header: list[str], lenient: bool) -> Rows:
+def _body(path: Path, rows: Rows, header: list[str], part: _Part) -> Rows:
     width = len(header)
     named_width = max(i for i, name in enumerate(header) if name or not i) + 1
     # A worksheet stores no empty cells at a row's end; in text they mean a row cut short.
-    shortest = 0 if path.suffix.lower() == ".xlsx" else named_width
+    shortest = 0 if part.may_be_ragged or path.suffix.lower() == ".xlsx" else named_width
     for number, row in rows:
         if not "".join(row).strip():
             continue
         if row[0].strip() == header[0] and [cell.strip() for cell in row] == header:
             continue
-        if not lenient and (len(row) < shortest or "".join(row[width:]).strip()):
+        if len(row) < shortest or (not part.is_sidecar and "".join(row[width:]).strip()):
             raise InputError(
                 f"{path}: row {number} has {len(row)} cells and the header has {named_width}. "
                 "Complete or remove the row, and put cells that hold the delimiter in quotes."

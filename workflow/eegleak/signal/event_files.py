@@ -44,7 +44,7 @@ def table_events(table: Sheet, reading: Reading, is_bids: bool) -> list[Event]:
     column = name_column(table, reading, is_bids)
     if not onset or (not column and not is_bids and len(table.cells)):
         raise InputError(
-            f"{table.path}: events need the columns onset, duration and "
+            f"{table.path}: events need the filled columns onset, duration and "
             f"{reading.event_column or 'label'}, and this has {listing(table.cells)}. Rename "
             "them, or name the column of labels in dataset.event_column."
         )

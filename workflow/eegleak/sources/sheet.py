@@ -125,11 +125,13 @@ def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recor
             for row in sorted(timed, key=lambda row: (row["onset"], row.get("label", "")))
         ],
     )
-    recording.problems = list(_problems(recording, rows, distinct))
+    recording.problems = list(_problems(recording, rows, distinct, bool(dataset.epoch)))
     return recording, len(rows) - len(distinct)
 
 
-def _problems(recording: Recording, rows: list[Row], distinct: list[Row]) -> Iterator[str]:
+def _problems(
+    recording: Recording, rows: list[Row], distinct: list[Row], has_epoch: bool
+) -> Iterator[str]:
     numbers = listing(row["number"] for row in rows)
     for file in filter(None, (recording.path, recording.annotations)):
         if Path(file).is_symlink() and not Path(file).exists():
@@ -149,7 +151,8 @@ def _problems(recording: Recording, rows: list[Row], distinct: list[Row]) -> Ite
         if len({row.get(name) for row in rows}) > 1:
             yield f"rows {numbers} are one recording, and differ in {name}. Give them the same."
     for row in rows:
-        if row.get("duration", 0) < 0 or ("duration" in row and "onset" not in row):
+        is_half = ("onset" in row) != ("duration" in row) and not (has_epoch and "onset" in row)
+        if row.get("duration", 0) < 0 or is_half:
             yield f"row {row['number']}: a stretch needs an onset, and a duration of 0 or more."
         elif "onset" in row and "label" not in row and any("label" in other for other in rows):
             yield f"row {row['number']}: the stretch has no label. Fill it in."

@@ -31,10 +31,12 @@ class Draft:
 
 def few_valued(sheet: Sheet, most: int = MOST_CLASSES) -> list[str]:
     """The columns that could be a label, those with the fewest values first."""
-    counts = (
-        sheet.cells.astype("str").replace(["n/a", ""], None).nunique().sort_values(kind="stable")
-    )
-    return [str(c) for c, n in counts.items() if 1 < n <= most and n < len(sheet.cells)]
+    counts = {
+        str(name): len(set(column.dropna().unique()) - {"n/a", ""})
+        for name, column in sheet.cells.items()
+    }
+    few = (name for name, n in counts.items() if 1 < n <= most and n < len(sheet.cells))
+    return sorted(few, key=counts.__getitem__)
 
 
 def check_is_new(file: Path) -> None:

@@ -80,7 +80,8 @@ def _holds_samples(file: Path) -> bool:
         sheet = read_sheet(file, most_rows=FEWEST_SAMPLES, may_be_ragged=True)
         numeric = [name for name in sheet.cells.columns[:300] if sheet.is_numeric(name)]
         has_eeg = bool(scalp_eeg(dict.fromkeys(numeric, "eeg")).eeg)
-        return has_eeg and len(sheet.cells) >= FEWEST_SAMPLES
+        is_one_person = sheet.filled("subject").nunique() < 2
+        return has_eeg and is_one_person and len(sheet.cells) >= FEWEST_SAMPLES
     return False
 
 
