@@ -118,6 +118,12 @@ def test_stretches_in_the_sheet():
         Cut(listed(rows, "subject,path,label,from,length,scorer"))
 
 
+def test_an_onset_that_is_a_covariate_is_no_stretch():
+    rows = [["P", edf("a.edf", SITES, noise(0, 4, 8)), "a", 61, 4]]
+    dataset = listed(rows, "subject,path,label,onset,duration", covariates=["onset", "duration"])
+    assert Cut(dataset).windows == [(0, "a"), (4, "a")]
+
+
 def test_a_stretch_bounds_the_files_own_events():
     file = edf("a.edf", SITES, noise(0, 4, 20), events=[(2, 0, "1"), (9, 0, "2"), (15, 0, "1")])
     cut = Cut(listed([["P", file, 0, 12]], "subject,path,onset,duration", **TRIALS))

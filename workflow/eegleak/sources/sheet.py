@@ -11,7 +11,7 @@ from eegleak.config.datasets import Recordings
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.sources.ids import check_ids, check_labels
 from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import families
@@ -59,7 +59,9 @@ def _columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Find
     """The columns that are used, under their own names."""
     path, distinct = sheet.path, dataset.distinct_ids
     filled = [name for name in sheet.cells if sheet.text(name, required=False).notna().any()]
-    has = {name for name in COLUMNS if sheet.find(name) in filled}
+    # As a covariate, `onset` or `duration` is that of an illness, and `family` its history.
+    taken = set(map(header_key, dataset.covariates)) - {"label", "session", "site"}
+    has = {name for name in COLUMNS if sheet.find(name) in filled and name not in taken}
     table = pd.DataFrame({name: sheet.text(name) for name in ("subject", "path")})
     for name in ("session", "site", "stimulus"):
         if name in has:
