@@ -375,6 +375,12 @@ def test_flat_windows_of_different_people_are_no_leak(table, config):
     assert watched(HONEST["folds by person"], config=config)[0] == 0
 
 
+def test_a_table_with_decimal_commas_and_notes_names_its_people(table):
+    table.assign(notes="fine").to_csv("saved.csv", sep=";", decimal=",", index=False)
+    Path("config.yaml").write_text("name: t\ndataset: {kind: table, path: saved.csv}\n")
+    assert codes(watched(LEAKY["window split"][0])[1]) == {PEOPLE}
+
+
 def test_a_script_computes_and_sees_the_same_as_under_python(monkeypatch):
     code = """
         import eegleak, pickle

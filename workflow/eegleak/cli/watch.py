@@ -50,14 +50,23 @@ def _table(config: Path) -> tuple[pd.DataFrame, pd.Series] | None:
     from eegleak.config.datasets import Table
     from eegleak.config.loading import load_settings
     from eegleak.core.paths import native_path
-    from eegleak.core.window_table import feature_names
-    from eegleak.sources.feature_table import read_table
+    from eegleak.sources.table_rows import describe_rows, named_columns, open_table
 
     dataset = load_settings([config]).dataset
     if not isinstance(dataset, Table) or dataset.has_signal:
         return None
-    table, _ = read_table(native_path(dataset.path), dataset)
-    return table[feature_names(table.columns)], table["subject"]
+    sheet = open_table(native_path(dataset.path), dataset)
+    others = [*named_columns(dataset).values(), *dataset.ignore, *dataset.covariates]
+    others += filter(None, [dataset.time, dataset.duration])
+    cells = sheet.cells.drop(columns=list(filter(None, map(sheet.find, others))))
+    try:
+        # Checking every cell as the workflow does would take as long as many a script.
+        features = cells.astype("float64[pyarrow]").astype(float)
+    except (ValueError, TypeError, NotImplementedError):
+        features = sheet.numbers(list(filter(sheet.is_numeric, cells)), dataset.decimal)
+    if features.empty:
+        raise InputError(f"{sheet.path}: no column is left as a feature. Check dataset.ignore.")
+    return features, describe_rows(sheet, dataset)[0]["subject"]
 
 
 def _run(script: Path, words: list[str]) -> bool:

@@ -3,14 +3,16 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from eegleak.config.datasets import Dataset
+from eegleak.config.datasets import Dataset, Table
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json, read_json
+from eegleak.core.paths import native_path
 from eegleak.placebos.command import Outcome, as_number, execute, printed_score
 from eegleak.placebos.copying import Copy, Placebos
 from eegleak.placebos.excess import ROUNDING
@@ -38,7 +40,7 @@ def run(
     work: Path,
 ) -> Json:
     """Draw 0 has the real labels."""
-    placebos, folder = Placebos(dataset, seed), work / str(draw)
+    placebos, folder = _placebos(dataset, seed), work / str(draw)
     with _prepared(placebos, draw, folder, taken) as (copy, shelf):
         limit = _limit(timeout, work, is_real=not draw)
         outcome = execute(command, copy.data, folder / "run", folder / "output.txt", limit)
@@ -68,7 +70,7 @@ def on_nothing(
 
     This comes after the real run, so that any cache of the script's has been filled.
     """
-    made, folder = Placebos(dataset, seed), work / "emptied"
+    made, folder = _placebos(dataset, seed), work / "emptied"
     made.draws.check_there_are(placebos)
     with _prepared(made, 0, folder, taken) as (copy, _):
         for carrier in copy.carriers:
@@ -102,6 +104,19 @@ def _is_blind_guess(number: float, copy: Copy, work: Path) -> bool:
         guesses += [1 / len(sizes), *(size / sum(sizes.values()) for size in sizes.values())]
     share = number / 100 if number > 1 else number
     return any(abs(share - guess) <= ROUNDING for guess in guesses)
+
+
+def _placebos(dataset: Dataset, seed: int) -> Placebos:
+    """A warm worker reads a table once for all its jobs."""
+    if dataset.kind != "table":
+        return Placebos(dataset, seed)
+    file = native_path(dataset.path).absolute()
+    return _of_table(dataset.model_dump_json(), seed, file, file.stat().st_ctime_ns)
+
+
+@lru_cache(maxsize=1)
+def _of_table(dataset: str, seed: int, *version: object) -> Placebos:
+    return Placebos(Table.model_validate_json(dataset), seed)
 
 
 def _score(outcome: Outcome, pattern: str, dataset: Dataset) -> tuple[str | None, float | None]:
