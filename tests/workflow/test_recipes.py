@@ -25,6 +25,9 @@ def clinic(path, seed):
     edf(path, SITES, noise(seed, 4, 12))
 
 
+age = clinic
+
+
 def sleep(path, seed):
     if "Hypnogram" in path:
         stages = [(30 * i, 30, f"Sleep stage {name}") for i, name in enumerate("W1234R?")]
@@ -93,6 +96,7 @@ def prepared(name):
 # The people, the features, and the windows of each class.
 EXPECTED = {
     "clinic": (4, 16, {"control": 6, "patient": 6}),
+    "age": (4, 16, {}),
     "sleep": (2, 10, {"N1": 3, "N2": 3, "N3": 6, "REM": 3, "wake": 3}),
     "seizures": (2, 8, {"ictal": 9, "interictal": 36}),
     "imagery": (2, 18, {"left": 4, "right": 4}),

@@ -7,6 +7,7 @@ import pandas as pd
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json
 
+EVERY_VALUE = "any value"
 SKIPPED = "in a file that is left out"
 
 
@@ -45,3 +46,14 @@ def account_for_events(surveyed: Json | None, noted: list[Json], labels: pd.Seri
             | {"windows_kept": rows[label], "windows_dropped": lost[label]}
         )
     return {"labels": accounts, "unmatched": surveyed["unmatched"]}
+
+
+def pooled(events: Json | None) -> Json | None:
+    """One account for all labels, where they are the many values of a number."""
+    if not events:
+        return None
+    accounts = events["labels"]
+    counts = ("found", "kept", "windows_kept", "windows_dropped")
+    total: Json = {key: sum(account[key] for account in accounts) for key in counts}
+    total["dropped"] = dict(sum((Counter(a["dropped"]) for a in accounts), Counter[str]()))
+    return events | {"labels": [{"label": EVERY_VALUE, **total}]}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.cohort import checks, numeric_labels
-from eegleak.cohort.accounting import account_for_events
+from eegleak.cohort.accounting import EVERY_VALUE, account_for_events, pooled
 from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
@@ -38,6 +38,8 @@ def run(
         [entry for note in noted for entry in note["dropped"]],
         columns=["subject", "label", "reason", "windows"],
     )
+    if is_number := label_type == "number":
+        dropped["label"] = EVERY_VALUE
     parts = [part for part in map(pd.read_parquet, features) if len(part)]
     if not parts:
         raise InputError(f"{source}: no window is left. {_losses(dropped)} Change the settings.")
@@ -48,7 +50,8 @@ def run(
         )
     windows = in_order(typed(pd.concat(parts, ignore_index=True)))
     events = account_for_events(surveyed.get("events"), noted, windows["label"])
-    if is_number := label_type == "number":
+    if is_number:
+        events = pooled(events)
         windows = numeric_labels.with_numbers(source, windows, decimal)
     if covariates := read_json(people) if people else covariates:
         index = pd.MultiIndex.from_tuples([(c["subject"], c["recording"]) for c in covariates])

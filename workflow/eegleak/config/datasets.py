@@ -85,10 +85,10 @@ class Bids(Reading, OwnData):
 
     @model_validator(mode="after")
     def _one_source_of_labels(self) -> Self:
-        if (self.label is None) == (self.events is None):
+        if bool(self.label) == bool(self.events or self.event_column):
             raise ValueError(
-                "give either label (task, session, or a column of participants.tsv) or events, "
-                "not both"
+                "give either label (task, session, or a column of participants.tsv) or events "
+                "(or event_column alone, whose values are then the labels), not both"
             )
         return self
 

@@ -26,6 +26,7 @@ class Epoch(Section):
 class Labelling(Section):
     """How events become labels."""
 
+    label_type: Literal["class", "number"] = "class"
     events: Annotated[dict[Text, Text], Field(min_length=1)] | None = None
     event_column: Text | None = None
     epoch: Epoch | None = None

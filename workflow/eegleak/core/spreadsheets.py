@@ -16,12 +16,11 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.paths import TABLE_SUFFIXES
-from eegleak.core.typed_numbers import EMPTY_NUMBERS, as_numbers
+from eegleak.core.typed_numbers import EMPTY_NUMBERS, LIKE_A_NUMBER, as_numbers
 
 HEADER_WITHIN_ROWS = 30
 ROWS_AT_ONCE = 5000
 FIRST_ROWS = 500
-LIKE_A_NUMBER = re.compile(r"[+−-]?[\d.,]+([eE][+-]?\d+)?")
 LONGEST_LINE = 2**28  # under the wrong delimiter, a whole line is one cell
 
 Rows = Iterator[tuple[int, list[str]]]

@@ -13,6 +13,7 @@ from eegleak.core.errors import InputError, raise_problems
 EMPTY_NUMBERS = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 # 1,234 and 1.234 read as a fraction in one country and as a thousand in the next.
 MAYBE_THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+LIKE_A_NUMBER = re.compile(r"[+−-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 CELLS_AT_ONCE = 1_000_000
 
 

@@ -16,6 +16,7 @@ from eegleak.core.files import Json, read_json
 from eegleak.notebook import given, saving
 from eegleak.report.headline import headline
 from eegleak.runner.launch import run_config
+from eegleak.sources.ids import check_label_column
 
 DATASET_KEYS = (Recordings.model_fields.keys() | Table.model_fields.keys()) - {"kind", "path"}
 
@@ -53,7 +54,8 @@ def run(
     `metadata` has one row a window, with `subject` and any of session, run (or recording), site,
     family, stimulus, trial, onset and the covariates. Epochs bring their own.
 
-    `settings` are the keys of a config, those under `dataset` included, and `cores`.
+    `settings` are the keys of a config, those under `dataset` included, and `cores`. With
+    `label_type="number"` or `regressors`, the labels are numbers.
     """
     cores = settings.pop("cores", None)
     layout = {key: settings.pop(key) for key in given.LAYOUT_KEYS if key in settings}
@@ -68,10 +70,14 @@ def run(
     }
     config = to_jsonable_python({"name": name, **settings}, fallback=_plain)
     # A mistake in the settings should show before the data is written.
-    check_settings(config | {"dataset": {"kind": "simulated"}}, "eegleak.run")
+    label_type = own.setdefault("label_type", "number" if "regressors" in settings else "class")
+    stand_in = {"kind": "recordings", "path": "none", "label_type": label_type}
+    check_settings(config | {"dataset": stand_in}, "eegleak.run")
 
     columns = {key: own.pop(key) for key in given.COLUMN_KEYS if key in own}
     windows = given.windows_of(data, labels, metadata, layout, columns, own.get("covariates", []))
+    if "events" not in own:
+        check_label_column("eegleak.run", windows.rows["label"], label_type)
     folder = Path("results", name, "input")
     folder.mkdir(parents=True, exist_ok=True)
     config["dataset"] = saving.save(windows, folder) | to_jsonable_python(own, fallback=_plain)

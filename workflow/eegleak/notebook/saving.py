@@ -11,12 +11,10 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json
 from eegleak.core.window_table import OPTIONAL_COLUMNS, WINDOW_COLUMNS
 from eegleak.notebook.given import COLUMN_KEYS, HERE, Windows
-from eegleak.sources.ids import check_labels
 
 
 def save(windows: Windows, folder: Path) -> Json:
     """Write the data into `folder`, and return the settings under `dataset` that read it."""
-    check_labels(HERE, windows.rows["label"].unique())
     dataset = (
         _save_epochs(windows, folder)
         if windows.features is None

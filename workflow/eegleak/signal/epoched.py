@@ -63,7 +63,7 @@ def epoch_events(opened: Opened, reading: Reading) -> list[Event]:
         for column in (reading.stimulus, reading.trial)
     )
     return [
-        Event(name, index * seconds, seconds, (), stimuli[index], trials[index])
+        Event(name, index * seconds, seconds, (), stimuli[index], trials[index], index + 1)
         for index, name in enumerate(names)
     ]
 

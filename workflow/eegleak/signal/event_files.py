@@ -69,8 +69,8 @@ def table_events(table: Sheet, reading: Reading, is_bids: bool) -> list[Event]:
         }
     )
     events = [
-        Event(name, start, seconds, (), *(None if pd.isna(cell) else cell for cell in described))
-        for name, start, seconds, *described in cells.itertuples(index=False)
+        Event(name, start, seconds, (), _or_none(stimulus), _or_none(trial), row)
+        for row, name, start, seconds, stimulus, trial in cells.itertuples()
     ]
     if not is_bids:
         return events
@@ -86,6 +86,10 @@ def table_events(table: Sheet, reading: Reading, is_bids: bool) -> list[Event]:
             if BREAK.match(cell) or cell.lower().startswith(("bad_", "bad "))
         ]
     return events + marks
+
+
+def _or_none(cell: str | float) -> str | None:
+    return cell if isinstance(cell, str) else None
 
 
 def annotation_events(path: Path, opened: Opened, reading: Reading) -> list[Event]:

@@ -15,7 +15,7 @@ BREAK = re.compile(
 class Event:
     """Times are seconds from the first sample. The config may use the `name` or an alias.
 
-    `key` is the name under which the config has it, and `label` what it then is.
+    `row` is its place in a table. `key` is its name in the config, and `label` what it then is.
     """
 
     name: str
@@ -24,6 +24,7 @@ class Event:
     aliases: tuple[str, ...] = ()
     stimulus: str | None = None
     trial: str | None = None
+    row: int | None = None
     key: str | None = None
     label: str | None = None
 

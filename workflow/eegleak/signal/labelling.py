@@ -7,11 +7,14 @@ import numpy as np
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
+from eegleak.core.typed_numbers import EMPTY_NUMBERS
 from eegleak.signal import epoched, event_files
 from eegleak.signal.events import Event, give_labels
+from eegleak.signal.formats.eeglab import NOT_LOCKED
 from eegleak.signal.opened import Opened
 from eegleak.signal.recorded import Signal
-from eegleak.signal.triggers import trigger_events
+from eegleak.signal.triggers import PASSING, trigger_events
+from eegleak.sources.ids import number_problem
 from eegleak.sources.recording import Recording
 
 
@@ -36,12 +39,17 @@ def add_events(signal: Signal, opened: Opened, recording: Recording, reading: Re
         others = [event for event in triggers if event.name not in names]
         used = triggers if reading.event_column else own + others
     if not recording.label and not labels and (listed or is_beside or reading.event_column):
+        is_own_epochs = used is own and isinstance(opened.data, mne.BaseEpochs)
         for event in used:
             is_sure_mark = event.is_break or event.name.lower().startswith(("bad_", "bad "))
-            if listed or (
-                event.name != event_files.UNNAMED and (signal.epoching or not is_sure_mark)
-            ):
+            is_missing = event.name.lower() in (
+                EMPTY_NUMBERS if reading.label_type == "number" else [event_files.UNNAMED]
+            )
+            is_aside = event.name.endswith((NOT_LOCKED.format(""), PASSING.format("")))
+            if listed or not (is_missing or is_aside or (is_sure_mark and not is_own_epochs)):
                 event.key = event.label = event.name
+        if reading.label_type == "number":
+            _check_numbers(used, recording)
 
     marks = [e for e in own if e.is_mark] + [Event("boundary", time) for time in recording.breaks]
     cuts = np.array([mark.onset for mark in marks if mark.is_break])
@@ -50,6 +58,14 @@ def add_events(signal: Signal, opened: Opened, recording: Recording, reading: Re
         if mark.is_bad or not (np.abs(cuts - mark.onset) * signal.sfreq < 1.5).any():
             marks.append(mark)
     signal.events = [event for event in used if not event.is_mark] + marks
+
+
+def _check_numbers(events: list[Event], recording: Recording) -> None:
+    beside = recording.annotations or (recording.sidecars and recording.sidecars.events)
+    for event in events:
+        place = f"row {event.row}" if event.row else f"the event at {event.onset:g} s"
+        if event.label and (problem := number_problem(event.label, place)):
+            raise InputError(f"{beside or recording.path}: {problem}")
 
 
 def _listed(signal: Signal, recording: Recording) -> list[Event]:

@@ -52,7 +52,7 @@ def run(
         problems += window_problems(headers, reading, window, cleaning.baseline)
         problems += label_problems(headers, reading, every_file=not failures)
     raise_problems(problems, UNUSABLE)
-    if not reading.events:
+    if not reading.events and reading.label_type == "class":
         check_labels("The events", (label for h in headers for label in h.events.found))
     if reading.stimulus:
         stimuli = (name for h in headers for name in h.events.stimuli if name)

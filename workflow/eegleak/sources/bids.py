@@ -12,7 +12,7 @@ from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, read_sheet
 from eegleak.sources.bids_files import SidecarFinder, eeg_files, entities_of
-from eegleak.sources.ids import check_ids, check_labels
+from eegleak.sources.ids import check_ids, check_labels, number_problem
 from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import families
 from eegleak.sources.recording import Recording
@@ -57,6 +57,9 @@ def manifest(dataset: Bids, work: Path) -> Manifest:
             ),
         ):
             problems += [problem] if is_wrong else []
+        if label and dataset.label_type == "number":
+            place = f"sub-{sub} in participants.tsv" if label_column else name
+            problems += filter(None, [number_problem(label, place)])
         recordings.append(
             Recording(
                 subject=known.get(dataset.subject) or sub,
@@ -71,7 +74,8 @@ def manifest(dataset: Bids, work: Path) -> Manifest:
                 problems=problems,
             )
         )
-    check_labels(root, (r.label for r in recordings if r.label))
+    if dataset.label_type == "class":
+        check_labels(root, (r.label for r in recordings if r.label))
     findings = _settle_people(root, recordings, dataset)
     if len(chosen) < len(files):
         message = (

@@ -6,8 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
 
-from eegleak.core.errors import InputError, listing
+import pandas as pd
+
+from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.findings import Finding, finding
+from eegleak.core.typed_numbers import LIKE_A_NUMBER
 
 IN_THE_CONFIG = "set dataset.distinct_ids: true"
 NOUNS = {
@@ -67,6 +70,27 @@ def check_labels(where: object, labels: Iterable[str]) -> None:
             f"{where}: the labels {listing(map(repr, alike))} look like one class. "
             "Spell them the same, or clearly differently."
         )
+
+
+def number_problem(label: str, place: str) -> str | None:
+    """What is wrong with a label that must be a number, if anything. `place` is such as "row 3"."""
+    if LIKE_A_NUMBER.fullmatch(label):
+        return None
+    return (
+        f"the label '{label}' of {place} is no number. Correct it or, if the labels are classes, "
+        "remove label_type."
+    )
+
+
+def check_label_column(where: object, labels: pd.Series, label_type: str) -> None:
+    """`labels` are text, indexed by their rows. As numbers, 3 and 3.0 are simply equal."""
+    if label_type == "class":
+        return check_labels(where, labels.dropna().unique())
+    problems = (
+        number_problem(text, f"row {row}")
+        for row, text in labels.dropna().drop_duplicates().items()
+    )
+    return raise_problems(list(filter(None, problems))[:5], str(where))
 
 
 def _visible(text: str) -> str:

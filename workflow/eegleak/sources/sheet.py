@@ -12,7 +12,7 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
-from eegleak.sources.ids import check_ids, check_labels
+from eegleak.sources.ids import check_ids, check_labels, number_problem
 from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import families
 from eegleak.sources.pooled_epochs import by_person
@@ -75,7 +75,8 @@ def _columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Find
         table[times] = sheet.numbers(times, dataset.decimal, "Give seconds from the file's start.")
     if _uses_labels(sheet, dataset, has):
         table["label"] = sheet.text("label", required=not ("onset" in has and dataset.unlabelled))
-        check_labels(path, table["label"].dropna())
+        if dataset.label_type == "class":
+            check_labels(path, table["label"].dropna())
     for name in dataset.covariates:
         table[f"covariate:{name}"] = sheet.text(name, required=False)
 
@@ -128,6 +129,9 @@ def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recor
         ],
     )
     recording.problems = list(_problems(recording, rows, distinct, bool(dataset.epoch)))
+    if dataset.label_type == "number" and not dataset.events:
+        wrong = (number_problem(r["label"], f"row {r['number']}") for r in rows if "label" in r)
+        recording.problems += filter(None, wrong)
     return recording, len(rows) - len(distinct)
 
 

@@ -11,7 +11,7 @@ from eegleak.core.errors import InputError
 from eegleak.core.findings import Finding
 from eegleak.core.spreadsheets import Sheet, read_sheet
 from eegleak.core.window_table import WINDOW_COLUMNS, covariate_column
-from eegleak.sources.ids import check_ids, check_labels
+from eegleak.sources.ids import check_ids, check_label_column
 from eegleak.sources.people import families
 
 TEXT_KEYS = ("subject", "label", "recording", "session", "site", "trial", "family", "stimulus")
@@ -45,7 +45,7 @@ def describe_rows(sheet: Sheet, dataset: Table) -> tuple[pd.DataFrame, list[Find
     as_typed = sheet.as_typed(dataset.subject)
     if dataset.subject_pattern:
         as_typed = rows["subject"] = _cut_ids(sheet, rows["subject"], dataset.subject_pattern)
-    check_labels(file, rows["label"].dropna().unique())
+    check_label_column(file, rows["label"], dataset.label_type)
     findings = check_ids(file, as_typed.unique(), "subject", distinct)
     if dataset.family:
         rows["family"], noted = families(file, rows["subject"], rows["family"], distinct)

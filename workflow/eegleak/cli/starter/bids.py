@@ -4,7 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from eegleak.cli.starter.draft import Draft, few_valued, names, quoted
+from eegleak.cli.starter.draft import Draft, few_valued, names, offer_quantities, quantities, quoted
 from eegleak.cli.starter.events import MOST_OFFERED, offer_events, read_events, some
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
@@ -28,6 +28,9 @@ def draft(root: Path) -> Draft:
     drafted = Draft("bids", root)
     varying = [name for name in ("task", "session") if len(present[f"{name}s"]) > 1]
     drafted.ask("label", varying + columns)
+    if people:
+        described = people.cells.columns.drop([people.column("participant_id"), *persons])
+        offer_quantities(drafted, "label", quantities(people, described))
     if persons:
         drafted.ask_in_words(
             "subject",

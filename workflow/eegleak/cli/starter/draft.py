@@ -39,6 +39,33 @@ def few_valued(sheet: Sheet, most: int = MOST_CLASSES) -> list[str]:
     return sorted(few, key=counts.__getitem__)
 
 
+def quantities(sheet: Sheet, columns: Iterable[str]) -> list[str]:
+    """Those that hold more than two different numbers. Classes coded 0 and 1 are none."""
+    return [c for c in columns if sheet.is_numeric(c) and sheet.filled(c).nunique() > 2]
+
+
+def note_numeric_label(draft: Draft, sheet: Sheet, column: str) -> None:
+    if not quantities(sheet, [column]):
+        return
+    count = sheet.filled(column).nunique()
+    if count >= MOST_CLASSES:
+        draft.lines.append("label_type: number   # remove this if the numbers name classes")
+        advice = "so label_type is set to number. Remove that if they name classes"
+    else:
+        draft.lines.append("# label_type: number   # if the label is a quantity")
+        advice = "taken for classes. If they are a quantity, set dataset.label_type: number"
+    draft.to_do.append(f"The label has {count} different numbers, {advice}.")
+
+
+def offer_quantities(draft: Draft, key: str, columns: list[str]) -> None:
+    if columns:
+        draft.lines.append(f"# label_type: number   # with {key} set to one of {names(columns)}")
+        draft.to_do.append(
+            f"For a label that is a quantity, set dataset.label_type: number, and dataset.{key} "
+            f"to one of {names(columns)}."
+        )
+
+
 def check_is_new(file: Path) -> None:
     if file.exists():
         raise InputError(f"{file} exists already. Move it, or name another config with --output.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from eegleak.cli.starter import tables
-from eegleak.cli.starter.draft import Draft, check_is_new, names
+from eegleak.cli.starter.draft import Draft, check_is_new, names, note_numeric_label
 from eegleak.cli.starter.events import offer_events, read_events, some
 from eegleak.cli.starter.finding_files import find_recordings
 from eegleak.config.reading import Reading
@@ -72,6 +72,8 @@ def of_sheet(file: Path) -> Draft:
     drafted = Draft("recordings", file)
     if sheet.filled("label").isna().all():
         drafted.to_do.append(f"Fill in a column label in {file}, or dataset.events.")
+    else:
+        note_numeric_label(drafted, sheet, "label")
     listed = zip(sheet.text("path"), sheet.filled("annotations").fillna(""), strict=True)
     files = [
         (file.parent / native_path(path), file.parent / native_path(events) if events else None)

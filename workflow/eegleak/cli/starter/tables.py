@@ -2,7 +2,15 @@
 
 from pathlib import Path
 
-from eegleak.cli.starter.draft import Draft, few_valued, names, quoted
+from eegleak.cli.starter.draft import (
+    Draft,
+    few_valued,
+    names,
+    note_numeric_label,
+    offer_quantities,
+    quantities,
+    quoted,
+)
 from eegleak.core.spreadsheets import read_sheet
 from eegleak.sources.sample_columns import why_samples
 
@@ -19,6 +27,11 @@ def draft(file: Path) -> Draft:
         else:
             drafted.ask(key, candidates)
     person = sheet.find("subject")
+    if label := sheet.find("label"):
+        note_numeric_label(drafted, sheet, label)
+    else:
+        repeated = [name for name in repeating.index[:20] if name != person]
+        offer_quantities(drafted, "label", quantities(sheet, repeated))
     if why := why_samples(sheet, counts[person] if person else 1):
         drafted.has_signal = True
         drafted.ask_in_words("sampling_rate", f"The rows look like samples of a signal: {why}.")
