@@ -32,20 +32,19 @@ def suspect_features(
         units["trial"] = codes(recording, windows["trial"])
     if "stimulus" in windows:
         units["stimulus"] = codes(windows["stimulus"])
-    distinct = {
-        name: features.groupby(unit).nunique().max()
+    # One block of numbers, since a call to pandas for each of 10,000 columns takes a minute.
+    values = pd.DataFrame(features.to_numpy(float))
+    constant = {
+        name: ~(values.groupby(unit).max() > values.groupby(unit).min()).any().to_numpy()
         for name, unit in units.items()
         if len(unit) >= 3 * (unit.max() + 1)  # with a row or two each, anything is constant
     }
-    steps = features.groupby(recording).diff()
-    for column in features:
-        values = features[column].dropna()
-        if values.nunique() < 2:
-            continue
-        within = [name for name, counts in distinct.items() if counts[column] == 1]
-        if within:
+    counts_rows = _counts_rows(values, values.groupby(recording).diff())
+    for place in np.flatnonzero(values.max() > values.min()):
+        column = features.columns[place]
+        if within := [name for name, is_constant in constant.items() if is_constant[place]]:
             why = f"is constant within every {within[0]}, like an id or a second label"
-        elif _counts_rows(values, steps[column].dropna()):
+        elif counts_rows[place]:
             why = "counts the rows, like a row number or a clock"
         else:
             continue
@@ -57,11 +56,13 @@ def suspect_features(
         )
 
 
-def _counts_rows(values: pd.Series, steps: pd.Series) -> bool:
-    if len(steps) < 10:
-        return False
-    is_index = values.is_unique and (values % 1 == 0).all() and np.ptp(values) < 1.5 * len(values)
-    return bool(is_index or (steps > 0).all() or (steps < 0).all())
+def _counts_rows(values: pd.DataFrame, steps: pd.DataFrame) -> np.ndarray:
+    """For each column: whether it numbers the rows, or only ever rises or falls."""
+    is_unique = (np.diff(np.sort(values, axis=0), axis=0) != 0).all(axis=0)
+    is_dense = values.max() - values.min() < 1.5 * values.count()
+    is_index = is_unique & is_dense & ~(values % 1 > 0).any()
+    is_one_way = ~(steps <= 0).any() | ~(steps >= 0).any()
+    return ((is_index | is_one_way) & (steps.count() >= 10)).to_numpy()
 
 
 def missing_values(features: pd.DataFrame) -> Iterator[Finding]:
@@ -78,15 +79,16 @@ def missing_values(features: pd.DataFrame) -> Iterator[Finding]:
 
 def find_copies(windows: pd.DataFrame, features: pd.DataFrame) -> tuple[list[Copy], list[Finding]]:
     """Recordings that share rows, and rows repeated within a recording."""
-    rows = np.zeros(len(features), dtype="uint64")
-    for _, column in features.items():
-        rounded = (column / (column.std() or 1) / SAME_WITHIN_SDS).round() + 0.0
-        rows = rows * np.uint64(1_000_003) + pd.util.hash_array(rounded.to_numpy())
+    rows, by_chance = np.zeros(len(features), dtype="uint64"), 0.0
+    for column in features.to_numpy(float).T:
+        known = column[~np.isnan(column)]
+        spread = known.std(ddof=1) if len(known) > 1 else 1
+        rounded = (column / (spread or 1) / SAME_WITHIN_SDS).round() + 0.0
+        rows = rows * np.uint64(1_000_003) + pd.util.hash_array(rounded)
+        # With few features or coarse values, unrelated rows match by chance.
+        shares = np.unique(known, return_counts=True)[1] / max(len(known), 1)
+        by_chance += np.log(shares @ shares or 1)
     table = windows[["subject", "recording"]].assign(row=rows)
-    # With few features or coarse values, unrelated rows match by chance.
-    by_chance = sum(
-        np.log((c.value_counts(normalize=True) ** 2).sum() or 1) for _, c in features.items()
-    )
     if by_chance + 2 * np.log(len(table)) > np.log(0.01):
         return _copied_whole(table)
     distinct = table.drop_duplicates()
