@@ -327,3 +327,28 @@ def test_numbers_without_a_verdict_and_with_a_heavy_loss(runs):
     page = page_of(summary)
     assert "dropped: 50% of all" in page["finding"] and "predicted" in page
     assert "over all test windows together" in page["methods"]
+
+
+def without_intervals(value):
+    if isinstance(value, list):
+        return list(map(without_intervals, value))
+    if not isinstance(value, dict):
+        return value
+    untested = {"ci", "above_chance", "inflated", "smallest_shown", "better", "largest_part"}
+    return {key: None if key in untested else without_intervals(v) for key, v in value.items()}
+
+
+def test_too_few_people_for_an_interval_are_never_called_shown(runs):
+    summary = without_intervals(runs["diagnosis"].summary)
+    page = sections(render(summary, {name: "" for name, _ in draw(summary)}))
+    assert "too few people" in page["finding"] and "too few people" in page["methods"]
+    assert "above chance" not in page["finding"] + page["results"]
+    assert "CI" not in page["finding"] + page["results"]
+
+
+def test_predictions_for_one_protocol_alone_get_no_gap(runs):
+    summary = runs["diagnosis"].summary
+    summary["verdict"][1] |= dict.fromkeys(["gap", "window_split", "inflated", "gap_basis"])
+    line = f"lda {cell(summary['verdict'][1]['new_subjects'])} – –"
+    assert line in page_of(summary)["finding"] and line in " ".join(headline(summary).split())
+    assert "gap" not in results(summary)[1]

@@ -17,7 +17,7 @@ def predicted_against_true(summary: Json) -> Figure | None:
     }
     if not (names := list(dict.fromkeys(name for name, _ in drawn))):
         return None
-    figure, panels = style.panels(len(names), 2, height=0.4 + 2.9 * len(names))
+    figure, panels = style.panels(len(names), 2, height=0.3 + 3.0 * len(names))
     for row, name in enumerate(names):
         own = {
             protocol: drawn[name, protocol] for protocol in PROTOCOLS if (name, protocol) in drawn
@@ -35,7 +35,7 @@ def predicted_against_true(summary: Json) -> Figure | None:
             axes.plot(span, span, color="black", linewidth=0.8, label="Perfect prediction")
             mean = summary["data"]["label"]["mean"]
             axes.axhline(mean, color=style.GREY, linestyle=":", label="Guessing the mean")
-            axes.set(aspect="equal", xlim=span, ylim=span, xlabel="True", ylabel="Predicted")
+            axes.set(xlim=span, ylim=span, xlabel="True", ylabel="Predicted")
             axes.set_title(f"{style.short(name)}: {style.PROTOCOL_NAMES[protocol].lower()}")
     style.legend(figure)
     return figure

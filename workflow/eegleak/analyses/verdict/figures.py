@@ -62,7 +62,8 @@ def _confusion(entries: list[Json], key: str) -> Figure:
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         for cell in np.ndindex(shares.shape) if len(classes) <= MOST_NUMBERED_CLASSES else ():
             axes.text(
-                *cell[::-1],
+                cell[1],
+                cell[0],
                 f"{shares[cell]:.2f}",
                 ha="center",
                 va="center",

@@ -33,7 +33,7 @@ def cohort(summary: Json) -> Iterator[str]:
         f"We analysed {data['windows']:,} windows from {data['recordings']:,} recordings of "
         f"{data['subjects']} people."
     )
-    yield _labels(data)
+    yield _labels(data, dataset.get("label"))
     yield LABEL_LEVELS[design["label_level"]]
     if design.get("stimuli"):
         yield f"There were {design['stimuli']} stimuli."
@@ -98,11 +98,12 @@ def features(summary: Json) -> Iterator[str]:
         yield "Missing values were replaced by the feature's median in the training data."
 
 
-def _labels(data: Json) -> str:
+def _labels(data: Json, column: str | None) -> str:
     if label := data.get("label"):
+        named = "" if column in (None, "label") else f"{column}, "
         return (
-            f"The label was a number from {amount(label['min'])} to {amount(label['max'])} (mean "
-            f"{amount(label['mean'])}, standard deviation {amount(label['sd'])})."
+            f"The label was {named}a number from {amount(label['min'])} to {amount(label['max'])} "
+            f"(mean {amount(label['mean'])}, standard deviation {amount(label['sd'])})."
         )
     classes = (
         f"{label} ({counted(windows, 'window')} from {_persons(data['subjects_by_class'][label])})"

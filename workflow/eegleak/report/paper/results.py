@@ -96,7 +96,7 @@ def _metrics(metrics: Json | None, but: str = "", only: Iterable[str] = METRICS)
     named = [
         (METRICS[key], found) for key in only if key != but and (found := (metrics or {}).get(key))
     ]
-    parts = []
+    parts: list[str] = []
     for metric, estimate in named:
         text = with_interval(estimate, show=metric.show)
         parts.append(f"{metric.name} {text.replace('95% CI ', '') if parts else f'was {text}'}")
