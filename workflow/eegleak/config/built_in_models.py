@@ -44,8 +44,8 @@ BUILT_IN_REGRESSORS = {
     "ridge": BuiltIn(
         "ridge.ridge",
         "cheap",
-        "ridge regression on standardised features, with its penalty chosen within the training "
-        "rows by five folds that held out what the protocol held out",
+        "ridge regression on standardised features, whose penalty was chosen by five-fold "
+        "cross-validation within the training rows, split in the same way as the test",
     ),
     "svm": BuiltIn(
         "regressors.svm",

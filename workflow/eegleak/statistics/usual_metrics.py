@@ -102,9 +102,8 @@ def _estimate(design: Design, draws: list[Any], metric: Metric, on_recalls: Pull
             *variances(pulls - pulls.mean(axis=1, keepdims=True)),
             degrees=on_recalls.degrees(importance),
             groups=min(on_recalls.count, on_recalls.effective(importance)),
-            few_people=on_recalls.shortfall(importance, in_full=True)
-            if len(importance) > 1
-            else (0, 0),
+            # Where people have several classes, one may truly vary far less than the others.
+            few_people=on_recalls.shortfall(importance, in_full=on_recalls.is_one_class_each),
         )
         .on_scale_of(metric, design)
         .as_score()

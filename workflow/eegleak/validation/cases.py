@@ -103,7 +103,7 @@ class NumberCase(BaseModel):
     subjects: int
     effect: float
     offset: float
-    share_of_cohorts: float = 0.4
+    share_of_cohorts: float = 0.25
 
 
 SCENARIOS: dict[str, dict[str, Any]] = {

@@ -27,7 +27,7 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
     design = cohort.design
     if 2 * design.has_every_label.sum() <= len(design.subjects):
         raise NotApplicable(
-            "most people lack a class or have one label, so their own would give the answer away"
+            "most people do not have every kind of label, so their own would give the answer away"
         )
     learner, is_dear = budget.learner(classifier, cohort)
     draws = held_out_draws(design, folds, classifier.seed, 1 if is_dear else DRAWS)
