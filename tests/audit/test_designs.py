@@ -207,7 +207,7 @@ def test_shared_videos(videos):
     same = from_python(
         videos, recordings=videos["video"], stimuli=videos["video"], times=videos["onset"]
     )
-    assert same["new_stimuli"] == entry["new_stimuli"]
+    assert same["new_stimuli"] == entry["new_stimuli"] and same["ladder"]["session"] is None
     folds = run.parquet("folds/stimulus_held_out.parquet")
     assert (folds["role"] == "test").sum() == len(videos)
     for column in ("subject", "recording"):

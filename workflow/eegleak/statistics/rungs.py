@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eegleak.core.design import Design, codes, crosstab, first_of, rank_within
+from eegleak.core.design import Design, codes, crosstab, distinct_in, first_of, rank_within
 from eegleak.core.folds import Folds
 from eegleak.evaluation.splits import subject_held_out
 from eegleak.evaluation.targets import target_of
@@ -134,7 +134,10 @@ class Rungs:
 def session_units(design: Design) -> np.ndarray | None:
     """Sessions, or else recordings, if most people have several with each of their classes."""
     choices = [] if design.session is None else [codes(design.subject, design.session)]
-    for units in (*choices, design.recording):
+    # Other recordings that are other stimuli would pass the stimulus off as the session.
+    if design.stimulus is None or distinct_in(design.recording, design.stimulus).max() > 1:
+        choices.append(design.recording)
+    for units in choices:
         having = np.zeros(design.counts.shape, dtype=int)
         np.add.at(having, design.subject[first_of(units)], crosstab(units, design.y) > 0)
         if 2 * (having != 1).all(axis=1).sum() >= len(having):

@@ -66,7 +66,7 @@ class Case(BaseModel):
             "above_chance": self.effect,
             "inflated": not self.is_clean,
             "shows_time": self.drift or self.real,
-            "shows_session": self.cause == "session" or self.real or self.stimuli,
+            "shows_session": self.cause == "session" or self.real,
             "shows_identity": has_identity,
             "known_below_chance": False,
         }
