@@ -201,6 +201,12 @@ def test_numbers_that_are_taken_for_classes_say_what_to_set():
     )
 
 
+def test_a_label_that_only_one_person_varies():
+    table = ages().assign(label=lambda t: np.where(t["subject"] == "s03", 24, 30))
+    assert findings(cohort_of(table), "extreme_label")[0]["subjects"] == ["s03"]
+    assert not findings(cohort_of(ages()), "extreme_label")
+
+
 def test_a_label_that_is_no_number_and_a_feature_that_is_the_label():
     table = ages(within=1)
     (found,) = findings(cohort_of(table.assign(months=12 * table["label"])), "suspect_feature")

@@ -38,6 +38,7 @@ def of_design(
     if design.values is None:
         yield from confounds(windows, design, recordings)
     else:
+        yield from numeric_labels.one_extreme_person(design)
         halves = numeric_labels.in_halves(windows)
         halved = replace(design, values=None, classes=["high", "low"], y=codes(halves["label"]))
         for found in confounds(halves, halved, recordings):

@@ -72,8 +72,8 @@ def confounds(
         yield finding(
             "label_follows_stimulus",
             "The label follows the stimulus, and people saw the same stimuli, so a model can score "
-            f"by recognising what was shown. {UNFIXED} The score on new people with new stimuli "
-            "is free of it.",
+            f"by recognising what was shown. {UNFIXED} Only a score on new people with new stimuli "
+            "is free of it, which takes at least two stimuli in each class.",
         )
 
 

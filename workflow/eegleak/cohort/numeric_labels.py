@@ -12,8 +12,10 @@ from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.typed_numbers import as_numbers
 from eegleak.core.window_table import in_order
+from eegleak.core.wording import percent
 
 MANY_CLASSES = 12
+MOST_FROM_ONE = 0.7
 SAME_AS_LABEL = 0.999
 IN_THE_CONFIG = "set dataset.label_type: number"
 
@@ -48,6 +50,20 @@ def describe(design: Design) -> Json:
         "max": design.truth.max(),
         "between_people": design.between_people,
     }
+
+
+def one_extreme_person(design: Design) -> Iterator[Finding]:
+    deviations = design.truth - np.average(design.truth, weights=design.weight)
+    shares = np.bincount(design.subject, design.weight * deviations**2)
+    if shares.max() > MOST_FROM_ONE * shares.sum():
+        person = design.subjects[shares.argmax()]
+        yield finding(
+            "extreme_label",
+            f"One person ({person}) carries {percent(shares.max() / shares.sum())} of the label's "
+            "variance. R² and the gap then mostly say how well that one person is predicted, and "
+            "their intervals are too narrow. Check that value, or transform the label.",
+            [person],
+        )
 
 
 def in_halves(windows: pd.DataFrame) -> pd.DataFrame:

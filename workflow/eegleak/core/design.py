@@ -250,9 +250,11 @@ class Design:
         groups = (crosstab(self.group, self.y) > 0).sum(axis=0)
         for index in np.flatnonzero(groups < 2):
             people = [self.subjects[s] for s in np.flatnonzero(self.counts[:, index])]
-            who = listing(people) + ", who share a family or a recording" * (len(people) > 1)
+            who = f"one subject only ({listing(people)})"
+            if len(people) > 1:
+                who = f"people who share a family or a recording ({listing(people)})"
             raise InputError(
-                f"{where}: the class '{self.classes[index]}' comes from one subject only ({who}), "
+                f"{where}: the class '{self.classes[index]}' comes from {who}, "
                 "so it cannot be in training while they are held out. Add people, or leave the "
                 "class out with keep.classes."
             )

@@ -14,6 +14,7 @@ CODES: dict[str, Literal["threat", "routine"]] = {
     "dropped_windows": "routine",
     "duplicate_recording": "threat",
     "duplicate_rows": "threat",
+    "extreme_label": "threat",
     "fewer_folds": "routine",
     "file_repaired": "routine",
     "filtered_band": "routine",

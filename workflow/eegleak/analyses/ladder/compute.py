@@ -23,7 +23,8 @@ def run(cohort: Cohort, draws: list[Path]) -> Results:
     for name, refits in by_classifier(results).items():
         entries.append(ClassifierLadder(classifier=name, **dict(ladder(cohort.design, refits))))
         if "blocked" in refits.left_out and cohort.design.start is not None:
-            reason = f"the step for nearness in time (the blocked rung), since {refits.left_out['blocked']}"
+            why = refits.left_out["blocked"]
+            reason = f"the step for nearness in time (the blocked rung), since {why}"
             skipped.append(Skipped(analysis="ladder", reason=reason))
     return Results(ladder=entries, skipped=skipped)
 
