@@ -112,6 +112,10 @@ def test_stretches_in_the_sheet():
     assert set(cut.table["recording"]) == {"a"} and "scorer" in cut.finding("unused_column")
     rest = Cut(listed([rows[0], ["P", quiet, "", "", "", ""]], header, unlabelled="calm"))
     assert rest.windows == [*cut.windows, (0, "calm"), (4, "calm")]
+    twice = Cut(listed([["P", file, "", "", "", ""], rows[0]], header, unlabelled="calm"))
+    assert twice.windows == cut.windows
+    with pytest.raises(InputError, match="one of them stands for the whole file"):
+        Cut(listed([["P", file, "calm", "", "", ""], rows[0]], header, unlabelled="calm"))
     with pytest.raises(InputError, match=r"row 2: a stretch needs an onset, and a duration"):
         Cut(listed([["P", file, "ictal", 12, "", "x"]], header))
     with pytest.raises(InputError, match=r"rows 2, 3 list a.edf.*onset and duration"):

@@ -10,6 +10,7 @@ from eegleak.cohort.confounds import confounds
 from eegleak.core.design import Design, codes
 from eegleak.core.errors import listing
 from eegleak.core.findings import Finding, finding
+from eegleak.core.wording import counted
 
 TABLE_GAP_WINDOWS = 4
 
@@ -61,6 +62,7 @@ def of_design(
     if overlapping := int((ends - in_time["onset"] > 0.01 * in_time["duration"]).sum()):
         yield finding(
             "overlapping_windows",
-            f"{overlapping:,} windows overlap the one before, so a window split has the same "
-            "samples in training and test. Time-blocked and held-out splits share none.",
+            f"{counted(overlapping, 'window overlaps', 'windows overlap')} the one before, so a "
+            "window split has the same samples in training and test. Time-blocked and held-out "
+            "splits share none.",
         )

@@ -88,9 +88,10 @@ def _describe(design: Design, folds: Folds, protocol: str, options: Json) -> Jso
     )
     findings = []
     if protocol == "subject_held_out" and len(folds) != options["folds"]:
+        aim = "to give that many folds every class" if design.values is None else "for more"
         message = (
             f"People are held out in {len(folds)} folds, not {options['folds']}: there are too "
-            "few of them to give that many folds every class."
+            f"few of them {aim}."
         )
         findings.append(finding("fewer_folds", message))
     unused = ~(folds.train | folds.test).any(axis=0)

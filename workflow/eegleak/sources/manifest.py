@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from eegleak.core.errors import InputError, listing, raise_problems, suggestion
 from eegleak.core.findings import Finding, finding
+from eegleak.core.wording import counted
 from eegleak.sources.recording import Recording
 
 
@@ -83,6 +84,6 @@ def keep_recordings(
     if left_out:
         counts = Counter(r.label or unlabelled for r in left_out)
         by_class = listing(f"{label}: {count}" for label, count in sorted(counts.items()))
-        message = f"The setting keep leaves out {len(left_out)} recordings ({by_class})."
+        message = f"The setting keep leaves out {counted(len(left_out), 'recording')} ({by_class})."
         findings.append(finding("dropped_recordings", message, (r.subject for r in left_out)))
     return manifest.model_copy(update={"recordings": kept, "findings": findings})

@@ -108,7 +108,9 @@ def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recor
     first = rows[0]
     varying = ("label", "stimulus", "onset", "duration")
     distinct = list({tuple(row.get(key) for key in varying): row for row in rows}.values())
-    timed = [row for row in distinct if "onset" in row]
+    repeats, timed = len(rows) - len(distinct), [row for row in distinct if "onset" in row]
+    if any("label" in row for row in timed):  # an empty row beside them only lists the file
+        distinct = [row for row in distinct if any(key in row for key in varying)]
     annotations = first.get("annotations")
     if not timed and "label" in first and dataset.events:
         timed = [first | {"onset": 0}]  # so that its label is renamed like the others
@@ -132,7 +134,7 @@ def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recor
     if dataset.label_type == "number" and not dataset.events:
         wrong = (number_problem(r["label"], f"row {r['number']}") for r in rows if "label" in r)
         recording.problems += filter(None, wrong)
-    return recording, len(rows) - len(distinct)
+    return recording, repeats
 
 
 def _problems(

@@ -66,5 +66,6 @@ def offer_events(draft: Draft, events: Iterable[Event]) -> None:
     ]
     counted = listing((f"{quoted(name)} ({n})" for name, n in counts.most_common()), MOST_OFFERED)
     draft.to_do.append(
-        f"dataset.events can label by these events of the first and last files: {counted}"
+        f"dataset.events can label by these events, counted in up to {FILES_OPENED} files: "
+        f"{counted}"
     )
