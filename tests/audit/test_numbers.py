@@ -155,6 +155,10 @@ def test_a_score_that_is_only_each_persons_mean_says_so():
     assert result["above_chance"] and result["within_people"]["value"] < 0.02
 
 
+def test_a_label_that_hardly_changes_within_people_gets_no_score_for_its_changes():
+    assert not from_python(ages(8, within=0.02)).get("within_people")
+
+
 def test_folds_of_people_are_balanced_over_the_range():
     table = ages(24)
     quarter, splitter = pd.qcut(table["label"], 4, labels=False), eegleak.SubjectHeldOut

@@ -236,6 +236,40 @@ def test_a_label_that_age_explains_stands_beside_the_claim(runs):
     assert statuses(runs["stages"].summary)[kind] == "clear"
 
 
+def test_too_few_people_to_adjust_is_not_called_a_label_that_follows_age(runs):
+    summary = runs["ratings"].summary
+    summary["verdict"][0]["above_chance"], summary["covariates"]["above_chance"] = True, False
+    summary["adjusted"][0] |= {"new_subjects": None, "above_chance": None}
+    page = page_of(summary)
+    assert "could not be adjusted for age" in page["finding"]
+    assert "could not adjust for age" in page["results"]
+    assert not re.search("closely with|After the adjustment", " ".join(page.values()))
+
+
+def test_the_words_on_folds_fit_one_person_a_fold(runs):
+    summary = runs["ratings"].summary
+    assert "spread over" in page_of(summary)["methods"] and "luck" in page_of(summary)["verdict"]
+    for entry in summary["protocols"]:
+        entry["splits"] = summary["data"]["subjects"]
+    page = page_of(summary)
+    assert "Each fold was one person" in page["methods"] and "spread over" not in page["methods"]
+    assert "luck" not in page["verdict"]
+
+
+def test_changes_within_people_that_are_too_small_to_score_are_named(runs):
+    summary = runs["ratings"].summary
+    assert "changes too little" not in page_of(summary)["verdict"]
+    summary["verdict"][0] |= {"within_people": None, "from_means": None}
+    assert "changes too little" in page_of(summary)["verdict"]
+
+
+@pytest.mark.parametrize("more", [{}, {"epoch": {"start": 0, "stop": 2}}, {"events": {"x": "a"}}])
+def test_the_methods_name_the_class_of_unlabelled_time(runs, more):
+    summary = runs["signals"].summary
+    summary["settings"]["dataset"] |= {"unlabelled": "calm", **more}
+    assert "without a label counted as calm" in " ".join(methods(summary))
+
+
 def test_the_checklist_calls_clear_only_what_it_could_see(runs):
     kind, summary = "Scaling or selection before the split", runs["signals"].summary
     assert (statuses(summary)[kind], statuses(runs["stages"].summary)[kind]) == ("clear", "unseen")

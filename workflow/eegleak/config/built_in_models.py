@@ -44,7 +44,7 @@ BUILT_IN_REGRESSORS = {
     "ridge": BuiltIn(
         "ridge.ridge",
         "cheap",
-        "ridge regression on standardised features, whose penalty was chosen by five-fold "
+        "ridge regression on standardised features, whose penalty was chosen by up to five-fold "
         "cross-validation within the training rows, split in the same way as the test",
     ),
     "svm": BuiltIn(

@@ -112,6 +112,8 @@ class Run:
         ):
             return found
         if "adjusted" in self.codes:
+            if not self.summary["adjusted"][0]["new_subjects"]:
+                return "unseen", "The data were too few to adjust the score for that."
             return "unseen", "After the adjustment, too little is left to rule it out."
         if alone and alone["above_chance"] is False:
             return "clear", f"The label is not shown to follow {names}. Other causes are untested."

@@ -89,8 +89,8 @@ def _explanations(summary: Json) -> Iterator[Threat]:
             f"{scale_of(summary).adjusted.format(balanced_on)}, the score of {in_words(names)} "
             "is no longer shown to be above chance."
             if adjusted[0]["new_subjects"]
-            else f"The label goes so closely with {balanced_on} that these data cannot tell the "
-            "two apart.",
+            else f"The score could not be adjusted for {balanced_on}, since too few people are "
+            "known to be alike in that and differ in their label.",
         )
     stimuli = {name: entry.get("new_stimuli") for name, entry in shown.items()}
     if names := [name for name, score in stimuli.items() if score and not score["above_chance"]]:

@@ -9,16 +9,13 @@ from eegleak.analyses.adjusted import Adjusted, Results
 from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
 from eegleak.cohort.loading import Cohort
-from eegleak.core.errors import listing
 from eegleak.core.results import Estimate, Skipped
+from eegleak.core.wording import in_words
 from eegleak.evaluation.targets import target_of
 from eegleak.statistics.balancing import Balanced
 from eegleak.statistics.partial import Partialled
 
-METHODS: dict[str, tuple[type[Balanced | Partialled], str]] = {
-    "class": (Balanced, "too few people of different classes are alike in"),
-    "number": (Partialled, "the label hardly differs between people who are alike in"),
-}
+METHODS: dict[str, type[Balanced | Partialled]] = {"class": Balanced, "number": Partialled}
 
 
 def run(
@@ -33,11 +30,14 @@ def run(
     if not names:
         return Results()
     check_they_can_tell(design, X, names)
-    method, too_little = METHODS[target_of(design.truth).label_type]
-    adjustment = method(design, X.to_numpy())
+    adjustment = METHODS[target_of(design.truth).label_type](design, X.to_numpy())
+    people = len(np.unique(design.subject[X.notna().all(axis=1)]))
     result = Results(adjusted=[], skipped=[])
     if not adjustment.is_enough:
-        reason = f"{too_little} {listing(names)}, so these data cannot tell that from the label"
+        reason = (
+            f"{people} of the {len(design.subjects)} people have a value for {in_words(names)}, "
+            "and too few of them are alike in that but differ in their label"
+        )
         result.skipped.append(Skipped(analysis="adjusted", reason=reason))
     for name in classifiers:
         if not (draws := held_out.of(name)):
@@ -50,7 +50,7 @@ def run(
                 above_chance=score.is_above(design.chance) if score else None,
                 effective_people=adjustment.effective,
                 balanced_on=names,
-                people=len(np.unique(design.subject[X.notna().all(axis=1)])),
+                people=people,
             )
         )
     return result

@@ -21,6 +21,8 @@ NEGATIVE = re.compile(
     r"non?[ _-].*|non.?target|standard|negative",
     re.IGNORECASE,
 )
+# Beyond this share, as with ages a year apart, an R² within people divides by next to nothing.
+MOSTLY_BETWEEN = 0.99
 
 
 def for_reviewers(design: Design, predictions: list[Predictions], positive: str | None) -> Json:
@@ -49,7 +51,7 @@ def _of_numbers(first: Guesses, design: Design, draws: list[Any], people: Any) -
     """The baseline's error, and how the score divides between and within people."""
     guessed = [replace(rows, predicted=rows.baseline) for rows in draws]
     fields: Json = {"baseline_mae": usual_metrics.estimates(design, guessed)["mae"]}
-    if people:
+    if people or design.between_people > MOSTLY_BETWEEN:
         return fields
 
     def means(values: np.ndarray) -> np.ndarray:

@@ -171,7 +171,7 @@ def _cleaning(settings: Json) -> Iterator[str]:
 
 def _windows(summary: Json) -> str:
     window, dataset = summary["settings"]["window"], summary["settings"]["dataset"]
-    text = f"Windows lasted {summary['data']['window_seconds']:g} s"
+    text = f"Windows lasted {round(summary['data']['window_seconds'], 3):g} s"
     if window and window["overlap"]:
         text += f" and overlapped by {percent(window['overlap'])}."
     elif _findings(summary, "overlapping_windows"):
@@ -179,11 +179,11 @@ def _windows(summary: Json) -> str:
     else:
         text += " and did not overlap."
     if dataset.get("epoch"):
-        return f"{text} They were cut from {_seconds(dataset['epoch'])} relative to each event."
-    if dataset.get("events"):
-        text += " They took their labels from the recordings' events"
-        rest = dataset.get("unlabelled")
-        return text + (f", and the time outside those counted as {rest}." if rest else ".")
+        text += f" They were cut from {_seconds(dataset['epoch'])} relative to each event."
+    elif dataset.get("events") or dataset.get("event_column"):
+        text += " They took their labels from the recordings' events."
+    if rest := dataset.get("unlabelled"):
+        text += f" All time without a label counted as {rest}."
     return text
 
 

@@ -98,8 +98,10 @@ def _splits(summary: Json) -> Iterator[str]:
         f"inflate a score {cite('brookshire2024')}. We therefore divided the people into "
         f"{made['subject_held_out']} folds, and tested on each after training on the others."
     )
-    if not scale_of(summary).has_classes:
-        yield "Each fold had people from across the range of the label."
+    if made["subject_held_out"] == summary["data"]["subjects"]:
+        yield "Each fold was one person."
+    elif not scale_of(summary).has_classes:
+        yield "People with similar labels were spread over the folds."
     if summary["design"].get("families"):
         yield "Members of a family stayed in one fold."
     verdicts = summary.get("verdict", ())

@@ -129,8 +129,8 @@ def _covariates(summary: Json) -> Iterator[str]:
         )
     if (adjusted := summary.get("adjusted")) and not adjusted[0]["new_subjects"]:
         yield (
-            f"The label went too closely with {in_words(adjusted[0]['balanced_on'])} to adjust for "
-            "that."
+            f"We could not adjust for {in_words(adjusted[0]['balanced_on'])}, since too few people "
+            "were known to be alike in that and differ in their label."
         )
 
 
