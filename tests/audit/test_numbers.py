@@ -215,7 +215,7 @@ def test_a_label_that_is_no_number_and_a_feature_that_is_the_label():
     table = ages(within=1)
     (found,) = findings(cohort_of(table.assign(months=12 * table["label"])), "suspect_feature")
     assert found["column"] == "months"
-    with pytest.raises(eegleak.InputError, match=r"'old'.*s00"):
+    with pytest.raises(eegleak.InputError, match="'old' of row 5"):
         cohort_of(table.assign(label=table["label"].astype(str).where(table.index != 3, "old")))
 
 
