@@ -122,6 +122,15 @@ HONEST = {
         for a, b in folds:
             kept = SelectKBest(k=20).fit(X[a], y[a]).get_support()
             KNN().fit(X[a][:, kept], y[a]).score(X[b][:, kept], y[b])""",
+    "few columns chosen in each fold": """
+        for a, b in folds:
+            kept = np.argsort(Tree().fit(X[a], y[a]).feature_importances_)[-2:]
+            KNN().fit(X[a][:, kept], y[a]).score(X[b][:, kept], y[b])""",
+    "the same columns chosen in each fold": """
+        X[:, :5] += 9 * y[:, None]; df = None; __import__("eegleak").watch(X, g)
+        for a, b in folds:
+            kept = SelectKBest(k=5).fit(X[a], y[a]).get_support()
+            KNN().fit(X[a][:, kept], y[a]).score(X[b][:, kept], y[b])""",
     "explained": """
         from sklearn.inspection import permutation_importance
         m = Tree().fit(X[tr], y[tr]); m.score(X[te], y[te])
@@ -365,6 +374,21 @@ def test_each_step_before_the_split_is_counted_and_told_apart(capsys):
 def test_what_cannot_be_followed_is_never_cleared(code, config):
     status, account = watched(code, config=config)
     assert (status, account["findings"]) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "SelectKBest(k=2).fit(X, y).get_support()",
+        "np.argsort(Tree().fit(X, y).feature_importances_)[-2:]",
+        "np.argsort(sys.modules['sklearn.feature_selection'].f_classif(X, y)[1])[:2]",
+    ],
+)
+def test_a_few_columns_chosen_on_all_rows_are_not_cleared(choice):
+    status, account = watched(f"kept = {choice}\ncross_val_score(KNN(), X[:, kept], y, cv=folds)")
+    (remark,) = account["untraced"]
+    assert (status, account["findings"]) == (2, [])
+    assert remark["line"] == START.count("\n") + 1 and "ranks highest" in remark["message"]
 
 
 @pytest.mark.parametrize("config", [True, False])

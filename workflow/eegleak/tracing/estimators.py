@@ -8,7 +8,7 @@ needs watching in worker processes, and `n_jobs` stays as it is.
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -37,6 +37,8 @@ CROSS_VALIDATIONS = (
 # These predict made-up rows to explain a model, which is no test.
 EXPLANATIONS = ("permutation_importance", "partial_dependence")
 RANKINGS = ("f_classif", "chi2", "mutual_info_classif", "f_regression", "mutual_info_regression")
+# With fewer ways to pick so many columns, a script may keep a fit's best ones by coincidence.
+WAYS_BEYOND_CHANCE = 1000
 
 Function = Callable[..., Any]
 
@@ -88,13 +90,14 @@ class Estimators:
         patches.functions(inspection, EXPLANATIONS)
         patches.functions(feature_selection, RANKINGS)
 
-    def _begin(self, data: Any, may_be_reshaped: bool = False) -> Call:
+    def _begin(self, data: Any, may_be_reshaped: bool = False, trains: bool = True) -> Call:
         call = Call(here())
         with self.recorder.guarded():
             if rows := as_rows(data):
                 self.recorder.catch_up()
                 call.rows = self.ledger.regrouped(rows) if may_be_reshaped else rows
-                call.trace = self._chosen(call.rows, self.ledger.follow(call.rows, call.place))
+                trace = self.ledger.follow(call.rows, call.place)
+                call.trace = self._chosen(call.rows, trace, trains)
         self.call = call
         return call
 
@@ -104,7 +107,8 @@ class Estimators:
                 self.call.fitted.append(args[0])
             return method(*args, **kwargs)
         estimator = args[0]
-        call = self._begin(_argument(args, kwargs, 1, "X"), not hasattr(estimator, "predict"))
+        data = _argument(args, kwargs, 1, "X")
+        call = self._begin(data, not hasattr(estimator, "predict"), trains=name in FITS)
         if call.trace is None:
             # Perhaps a trainer that takes a loader: what it calls in turn may still be followed.
             return method(*args, **kwargs)
@@ -176,15 +180,21 @@ class Estimators:
         name = learning.name_of(estimator)
         self.recorder.lost.append((call.place, f"{name} was fitted where watch did not see it"))
 
-    def _chosen(self, rows: Rows, trace: Trace) -> Trace:
+    def _chosen(self, rows: Rows, trace: Trace, trains: bool) -> Trace:
         """Add the fit that chose these columns, if the script took them out by hand."""
         choosers = []
         for estimator, fit, wide, theirs in self.rankers:
-            is_current = self.recorder.fit_of(estimator) is fit
-            if not is_current or math.comb(wide.width, min(rows.width, wide.width)) < 1000:
+            if self.recorder.fit_of(estimator) is not fit or rows.width >= wide.width:
                 continue
+            if math.comb(wide.width, rows.width) < WAYS_BEYOND_CHANCE:
+                if hasattr(estimator, "predict") and not mentions(*learning.CHOICES):
+                    continue
+                fit = replace(fit, is_suspected=True)
             ids, ours, others = np.intersect1d(trace.ids, theirs.ids, return_indices=True)
             if not len(ids) or ids[-1] < 0:
+                continue
+            # Another fold may prefer the same columns, and only training rows show whose they are.
+            if not trains and not np.isin(theirs.ids, ids).all():
                 continue
             row, whole = rows.values[ours[-1]], wide.values[others[-1]]
             best = (

@@ -46,6 +46,8 @@ class Fit:
     carried: RowSet = 0
     held_out: RowSet = 0
     copied: RowSet = 0
+    # On a route: the rows have this fit's best columns, but perhaps by coincidence.
+    is_suspected: bool = False
     # Since the last update, by the lines that asked.
     tests: dict[tuple[int, ...], "Test"] = field(default_factory=dict)
 

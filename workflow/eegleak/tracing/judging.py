@@ -36,6 +36,8 @@ class Judgement:
     inner_faults: list[Fault]
     lost: list[tuple[Place, str]]
     tests: int
+    # Faults only if the script chose its columns by that fit.
+    suspicions: list[Fault]
 
 
 def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
@@ -49,7 +51,9 @@ def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
     outer = {test: rows for test, rows in scored.items() if test not in inner}
     faults = _faults(recorder, outer) + list(_reuse(outer))
     inner_faults = _faults(recorder, {test: scored[test] for test in scored if test in inner})
-    return Judgement(faults, inner_faults, lost, len(outer))
+    certain = [fault for fault in faults if not fault.fit.is_suspected]
+    suspicions = [fault for fault in faults if fault.fit.is_suspected]
+    return Judgement(certain, inner_faults, lost, len(outer), suspicions)
 
 
 def _union(sets: Iterable[RowSet]) -> RowSet:
@@ -110,10 +114,11 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
 
 
 def _faults(recorder: Recorder, scored: dict[Test, RowSet]) -> list[Fault]:
-    faults: dict[tuple[str, Place, str], Fault] = {}
+    faults: dict[tuple[str, Place, str, bool], Fault] = {}
 
     def fault(code: str, fit: Fit, test: Test, rows: RowSet) -> Fault:
-        found = faults.setdefault((code, fit.place, fit.name), Fault(code, fit, test.place))
+        key = code, fit.place, fit.name, fit.is_suspected
+        found = faults.setdefault(key, Fault(code, fit, test.place))
         found.rows |= rows
         found.of_rows |= scored[test]
         return found

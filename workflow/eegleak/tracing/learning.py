@@ -32,6 +32,9 @@ IGNORE_LABELS = (
     "pyriemann.tangentspace",
 )
 DEEPEST = 6
+MERITS = ("scores_", "feature_importances_", "coef_")
+# What a script reads to learn which columns an estimator prefers.
+CHOICES = (*MERITS, "get_support", "support_", "ranking_", "get_feature_names_out")
 
 
 def name_of(estimator: Any) -> str:
@@ -80,7 +83,7 @@ def best_columns(estimator: Any, count: int) -> np.ndarray | None:
     """The columns that a script would keep if it asked this estimator for so many."""
     if hasattr(estimator, "get_support") and estimator.get_support().sum() == count:
         return np.flatnonzero(estimator.get_support())
-    for name in ("scores_", "feature_importances_", "coef_"):
+    for name in MERITS:
         merit = getattr(estimator, name, None)
         if isinstance(merit, np.ndarray):
             return np.argsort(np.nan_to_num(np.abs(np.atleast_2d(merit)).sum(axis=0)))[-count:]

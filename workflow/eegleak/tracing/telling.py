@@ -55,8 +55,8 @@ class Account:
             return "LEAK: the score does not say how the model does on new people."
         if self.untraced:
             return (
-                "Could not trace every row, so the script is not cleared. Call "
-                "eegleak.watch(X, subjects) on the rows as they are just before the split."
+                "Could not trace every row, so the script is not cleared. If rows were not "
+                "recognised, call eegleak.watch(X, subjects) on them just before the split."
             )
         if not self.tests:
             return (
@@ -93,7 +93,7 @@ def account(judgement: Judgement, has_people: bool, changed: set[Place], home: P
         if fault.code == "fitted_on_test_rows":
             found["saw_labels"] = fault.fit.saw_labels
         findings += [found] * (found not in findings)
-    lost = sorted(set(judgement.lost))
+    lost = sorted({*judgement.lost, *map(_suspicion, judgement.suspicions)})
     notes = [
         f"{_at(remark(place, ''))}  The validation here is not fair to new people, so do not "
         "report its score. It does not affect the final test."
@@ -120,6 +120,14 @@ def account(judgement: Judgement, has_people: bool, changed: set[Place], home: P
 
 def _at(remark: Remark) -> str:
     return f"{remark['file']}:{remark['line']}"
+
+
+def _suspicion(fault: Fault) -> tuple[Place, str]:
+    return fault.fit.place, (
+        f"{fault.fit.name} saw the labels of rows that are tested at line {fault.tested_at.line}, "
+        "on just the columns that it ranks highest. If the script chose them by it, that is a "
+        "leak: choose them on the training rows only"
+    )
 
 
 def _words(fault: Fault) -> tuple[int, str, str]:
