@@ -128,6 +128,12 @@ def _text(entry: Json, name: str, design: Design) -> str:
         text += f". There are too few people for an interval, or for a test against {chance}."
     else:
         text += f", which is {'' if entry['above_chance'] else 'not shown to be '}above {chance}."
+    within = entry.get("within_people")
+    if entry["above_chance"] and within and within["ci"] and within["ci"][0] <= entry["chance"]:
+        text += (
+            f" Within a person, it scored {with_interval(within)}, which is not shown to be above "
+            "chance, so the score may rest on differences between people."
+        )
     if design.stimulus is not None:
         text += f" {_about_stimuli(entry['new_stimuli'], design.stimulus.max() + 1)}"
     if gap is None:
