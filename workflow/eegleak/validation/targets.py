@@ -125,7 +125,8 @@ def judge(overall: Json, kinds: list[Json]) -> Iterator[list[str]]:
                 _named(min(own, key=lambda entry: sign * entry[column]), column),
                 listing(missed, 20) or "none",
             ]
-    if own := [entry for entry in kinds if entry["interval_width"]]:
+    # An R² near 0 errs by a thousandth, so any honest interval is many times as wide as that.
+    if overall["covers_r2"] is None and (own := [e for e in kinds if e["interval_width"]]):
         mean = float(np.mean([entry["interval_width"] for entry in own]))
         # A listed case is one design, so only the mean of them all has to be that narrow.
         is_one_design_each = sum(entry["cohorts"] for entry in kinds) == overall["cohorts"]
