@@ -33,7 +33,7 @@ class Estimate:
     their values in each draw. `few_people` is what a score adds to each for a class whose few
     people happen to be alike. `variance_without_gap`, where known, is about what `variance` would
     be if the true difference were 0. A score lies between `lowest` and `highest`, and
-    its variance is at least `least_variance`.
+    its variance is at least `least_variance`, below and above it.
     """
 
     value: float
@@ -45,7 +45,7 @@ class Estimate:
     variance_without_gap: float | None = None
     lowest: float = 0.0
     highest: float = 1.0
-    least_variance: float = 0.0
+    least_variance: tuple[float, float] = (0.0, 0.0)
 
     def _half_width(self, variance: float, alpha: float = 0.05) -> float:
         return float(WIDENING * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(variance))
@@ -63,14 +63,15 @@ class Estimate:
         """
         if self.degrees < 1:
             return None
-        half = self._half_width(max(self.score_variance, self.least_variance), alpha)
+        below, above = (max(self.score_variance, least) for least in self.least_variance)
+        reach = np.array([-self._half_width(below, alpha), self._half_width(above, alpha)])
         span = self.highest - self.lowest
         if np.isinf(span):
             end = self.highest if np.isinf(self.lowest) else self.lowest
             distance = self.value - end
             if abs(distance) <= NO_VARIANCE * abs(end):
                 return [end, end]
-            return sorted((end + distance * np.exp(np.array([-half, half]) / distance)).tolist())
+            return sorted((end + distance * np.exp(reach / distance)).tolist())
         m, n = (self.value - self.lowest) / span, self.groups
         if self.score_variance < NO_VARIANCE or not NO_VARIANCE < m < 1 - NO_VARIANCE:
             # Everyone scored alike, so count people as trials (Clopper and Pearson 1934).
@@ -78,8 +79,7 @@ class Estimate:
             low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
             high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
         else:
-            half /= span * m * (1 - m)
-            low, high = special.expit(special.logit(m) + np.array([-half, half]))
+            low, high = special.expit(special.logit(m) + reach / (span * m * (1 - m)))
         return [float(self.lowest + span * end) for end in (low, high)]
 
     def smallest_shown(self, chance: float) -> float | None:
@@ -132,7 +132,7 @@ class Estimate:
             variance_in_a_draw=self.variance_in_a_draw / factor,
             degrees=(self.degrees + 1) * factor - 1,
             groups=self.groups * factor,
-            least_variance=self.least_variance / factor,
+            least_variance=(self.least_variance[0] / factor, self.least_variance[1] / factor),
             few_people=(self.few_people[0] / factor, self.few_people[1] / factor),
         )
 
@@ -142,7 +142,7 @@ class Estimate:
             self,
             lowest=metric.lowest,
             highest=metric.highest,
-            least_variance=least(self.value, design.independent_values) if least else 0,
+            least_variance=least(self.value, design.independent_values) if least else (0, 0),
         )
 
     def as_score(self) -> Json:

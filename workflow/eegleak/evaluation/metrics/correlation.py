@@ -25,9 +25,9 @@ def influence(rows: Guesses) -> np.ndarray:
     return (x * y - rows.mean(x * y) * (x**2 + y**2) / 2) / rows.weights.sum()
 
 
-def least_variance(value: float, labels: float) -> float:
-    """That of normal labels (Fisher 1921), for the same reason as with R²."""
-    return (1 - value**2) ** 2 / max(labels - 3, 1)
+def least_variance(value: float, labels: float) -> tuple[float, float]:
+    """Above the value, that of normal labels (Fisher 1921), for the same reason as with R²."""
+    return 0, (1 - value**2) ** 2 / max(labels - 3, 1)
 
 
 def _standardised(rows: Guesses) -> tuple[np.ndarray, np.ndarray] | None:

@@ -17,9 +17,10 @@ def influence(rows: Guesses) -> np.ndarray:
     return (ratio * spread - error) / (rows.weights @ spread)
 
 
-def least_variance(value: float, labels: float) -> float:
-    """That of normal labels (Wishart 1931), plus how far the baseline itself moves R².
+def least_variance(value: float, labels: float) -> tuple[float, float]:
+    """How far the baseline itself moves R², and above it that of normal labels (Wishart 1931).
 
-    A small cohort often lacks the extremes of a skewed label, and its own spread is then too small.
+    A small cohort often lacks the extremes of a skewed label, and then scores too low.
     """
-    return 4 * max(value, 0) * (1 - value) ** 2 / labels + (0.5 / labels) ** 2
+    of_baseline = (0.5 / labels) ** 2
+    return of_baseline, of_baseline + 4 * max(value, 0) * (1 - value) ** 2 / labels

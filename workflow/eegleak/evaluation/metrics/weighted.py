@@ -60,13 +60,13 @@ class Metric:
 
     The verdict gives every metric, on its range from `lowest` to `highest`. Those that are
     `is_by_split` also stand in `scores`. `least_variance` takes the value and the number of
-    independent labels.
+    independent labels, and is for the interval's lower and upper end.
     """
 
     score: Callable[[Any], float | None]
     can_pool: bool
     influence: Callable[[Any], np.ndarray] | None = None
-    least_variance: Callable[[float, float], float] | None = None
+    least_variance: Callable[[float, float], tuple[float, float]] | None = None
     is_by_split: bool = True
     lowest: float = 0
     highest: float = 1
