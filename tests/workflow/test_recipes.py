@@ -131,5 +131,5 @@ def test_the_notebook_recipe():
     exec(code.replace('"moabb"', '"moabb", cores=1, analyses=[]'), given)
     result = given["result"]
     assert {score["balanced_accuracy"] for score in result.summary["scores"]} == {1}
-    assert result.report.is_file() and "4 subjects" in repr(result)
+    assert result.report.is_file() and "4 people" in repr(result)
     assert "&lt;section" in result._repr_html_()
