@@ -87,7 +87,7 @@ def find_copies(windows: pd.DataFrame, features: pd.DataFrame) -> tuple[list[Cop
         rows = rows * np.uint64(1_000_003) + pd.util.hash_array(rounded)
         # With few features or coarse values, unrelated rows match by chance.
         shares = np.unique(known, return_counts=True)[1] / max(len(known), 1)
-        by_chance += np.log(shares @ shares or 1)
+        by_chance += float(np.log(shares @ shares or 1))
     table = windows[["subject", "recording"]].assign(row=rows)
     if by_chance + 2 * np.log(len(table)) > np.log(0.01):
         return _copied_whole(table)
