@@ -56,5 +56,5 @@ def _main(words, folder, root):
     from eegleak.runner.records import Request
 
     dispatch.start_worker = lambda *_: None
-    dispatch._ask = lambda request, _: worker.attempt(Request(**json.loads(request)))
+    dispatch.ask = lambda request: worker.attempt(Request(**json.loads(json.dumps(vars(request)))))
     cli.main(words)

@@ -29,6 +29,7 @@ rule stack:
         header=f"{WORK}/{{kind}}.json",
     log:
         f"{LOGS}/stack/{{kind}}.log",
+    priority: 4
     threads: 1
     resources:
         mem_mb=memory(1200),

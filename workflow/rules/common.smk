@@ -7,6 +7,7 @@ from eegleak.analyses.ladder import draws_of
 from eegleak.models.catalogue import cost_of
 from eegleak.runner import dispatch
 from eegleak.runner import lifecycle
+from eegleak.runner.digests import code_digest
 from eegleak.runner.jobs import job
 from eegleak.runner.plan import COMPARED
 from eegleak.core.paths import native_path
@@ -31,10 +32,11 @@ wildcard_constraints:
     kind="raw|covariances",
     subset="all|balanced",
     part=r"\d+",
+    fold=r"\d+",
 
 
-def work(params, input, output, log):
-    dispatch.dispatch(params.job, input, output, str(log[0]), RESULTS)
+def work(params, input, output, log, threads=1):
+    dispatch.dispatch(params.job, input, output, str(log[0]), RESULTS, threads)
 
 
 def tracked(files):
@@ -55,6 +57,31 @@ def model_inputs(wildcards):
     if kind == "features":
         return inputs
     return inputs | {"cohort_array": f"{WORK}/{kind}.bin", "cohort_header": f"{WORK}/{kind}.json"}
+
+
+def fitted_ahead(fold_rule, folds, is_analysis=False):
+    """The files of a slow model's jobs by fold. A cheap model has none, and fits in one job."""
+
+    def files(wildcards):
+        name = wildcards.classifier
+        cost = cost_of(SETTINGS, name)
+        is_run = not is_analysis or name in SETTINGS.refit_anyway
+        is_split = cost == "dear" or (cost == "prohibitive" and is_run)
+        shares = range(folds(wildcards) * is_split)
+        return [fold_rule.output.fitted.format(**wildcards, fold=fold) for fold in shares]
+
+    return files
+
+
+def fold_job(wildcards, of, parts, also, **settings):
+    """The job that fits one of the `parts` for the module `of`, which takes these settings."""
+    code = code_digest(of, tuple(settings.pop("unused", ()))) + also
+    share = {"part": int(wildcards.fold), "parts": parts}
+    return job("evaluation.by_fold", of=of, also=code, **share, **settings)
+
+
+def model_threads(wildcards):
+    return SETTINGS.network_threads if PLAN.models[wildcards.classifier].input == "raw" else 1
 
 
 def for_each_evaluation(pattern, protocols=None):
@@ -109,6 +136,11 @@ def gpus(wildcards, left_out=("prohibitive",)):
     name = wildcards.classifier
     is_fitted = name in SETTINGS.refit_anyway or cost_of(SETTINGS, name) not in left_out
     return is_fitted * protocol_gpus(wildcards)
+
+
+def unless_split(gpus_of):
+    """A job that only joins the folds needs no GPU."""
+    return lambda wildcards, input: 0 if input.get("fitted") else gpus_of(wildcards)
 
 
 def permutation_gpus(wildcards):

@@ -48,10 +48,37 @@ rule folds:
         work(params, input, output, log)
 
 
+rule evaluate_fold:
+    input:
+        unpack(model_inputs),
+        masks=rules.folds.output.masks,
+    output:
+        fitted=f"{WORK}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.npz",
+    log:
+        f"{LOGS}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.log",
+    priority: slowest_first
+    threads: model_threads
+    resources:
+        mem_mb=model_memory,
+        runtime=minutes(120),
+        gpu=protocol_gpus,
+    params:
+        job=lambda w: fold_job(
+            w,
+            "evaluation.evaluate",
+            PLAN.folds_of(w.protocol),
+            **PLAN.fitting(w.classifier),
+            unused=unless_outside([]),
+        ),
+    run:
+        work(params, input, output, log, threads)
+
+
 rule evaluate:
     input:
         unpack(model_inputs),
         masks=rules.folds.output.masks,
+        fitted=fitted_ahead(rules.evaluate_fold, lambda w: PLAN.folds_of(w.protocol)),
         tracked=lambda w: tracked(PLAN.outside_files(w.protocol, w.classifier).values()),
     output:
         predictions=f"{RESULTS}/predictions/{{protocol}}/{{classifier}}.parquet",
@@ -63,7 +90,7 @@ rule evaluate:
     resources:
         mem_mb=model_memory,
         runtime=minutes(240),
-        gpu=protocol_gpus,
+        gpu=unless_split(protocol_gpus),
     params:
         job=lambda w: job(
             "evaluation.evaluate",

@@ -2,13 +2,13 @@
 
 from eegleak import __version__
 from eegleak.analyses.registry import ANALYSES
-from eegleak.runner.digests import code_digest
 
 
 rule summary:
     input:
         description=rules.cohort.output.description,
         parts=[
+            rules.size_check.output.result,
             *expand(rules.folds.output.result, protocol=PLAN.protocols),
             *for_each_evaluation(rules.evaluate.output.result),
             *(file for name in PLAN.analyses for file in RESULTS_OF[name]),
@@ -25,7 +25,7 @@ rule summary:
     params:
         job=lambda w: job(
             "report.summary",
-            settings=SETTINGS.model_dump(exclude={"validation"}),
+            settings=SETTINGS.model_dump(exclude={"validation", "network_threads"}),
             version=__version__,
         ),
     run:

@@ -66,6 +66,7 @@ if not PLAN.is_table:
             covariances=f"{WORK}/covariances/{{subject}}.npy",
         log:
             f"{LOGS}/covariances/{{subject}}.log",
+        priority: 4
         group:
             "subjects"
         threads: 1

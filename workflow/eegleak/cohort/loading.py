@@ -10,7 +10,9 @@ from pydantic import BaseModel
 
 from eegleak.core.design import Design
 from eegleak.core.files import Json, read_json
-from eegleak.core.window_table import describing_columns, read_features
+from eegleak.core.window_table import describing_columns, feature_names, read_features
+
+VALUES_AT_ONCE = 8_000_000
 
 
 class RowsOnDisk:
@@ -58,7 +60,24 @@ class Cohort(BaseModel):
     def features(self) -> pd.DataFrame:
         return read_features(self.table)
 
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of windows and features, without reading either."""
+        file = pq.ParquetFile(self.table)
+        return file.metadata.num_rows, len(feature_names(file.schema_arrow.names))
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """The features, read a few columns at a time so that they are in memory only once."""
+        file, matrix = pq.ParquetFile(self.table), np.empty(self.shape)
+        names = feature_names(file.schema_arrow.names)
+        step = max(1, VALUES_AT_ONCE // len(matrix))
+        for start in range(0, len(names), step):
+            columns = file.read(names[start : start + step], use_threads=False).columns
+            matrix[:, start : start + step] = np.array([c.to_numpy() for c in columns]).T
+        return matrix
+
     def model_input(self) -> np.ndarray | RowsOnDisk:
         if self.array and self.header:
             return RowsOnDisk(self.array, read_json(self.header), np.arange(len(self.windows)))
-        return np.ascontiguousarray(self.features.to_numpy(float))
+        return self.matrix

@@ -25,6 +25,11 @@ BUILT_IN_MODELS = {
     "forest": BuiltIn(
         "fast_forest.BalancedForest", "dear", "a class-weighted random forest of 300 trees"
     ),
+    "boosting": BuiltIn(
+        "boosting.boosting",
+        "dear",
+        "class-weighted histogram gradient boosting, with 100 rounds of trees",
+    ),
     "riemann": BuiltIn(
         "riemann.riemann",
         "dear",
@@ -53,6 +58,9 @@ BUILT_IN_REGRESSORS = {
         "RBF support vector regression on standardised features and labels",
     ),
     "forest": BuiltIn("regressors.forest", "dear", "a random forest of 300 regression trees"),
+    "boosting": BuiltIn(
+        "regressors.boosting", "dear", "histogram gradient boosting of 100 regression trees"
+    ),
 }
 # The models of each `dataset.label_type`. The first three are the default.
 BUILT_IN_FOR = {"class": BUILT_IN_MODELS, "number": BUILT_IN_REGRESSORS}

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import (
     Field,
     NonNegativeInt,
+    PositiveInt,
+    PrivateAttr,
     model_validator,
 )
 
@@ -56,6 +58,7 @@ class Settings(SignalSettings):
     regressors: Names | None = None
     positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    network_threads: PositiveInt = 1
     analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
     permutations: Annotated[int, Field(ge=1, le=100_000)] = 200
     repeats: Annotated[int, Field(ge=1, le=100)] | None = None
@@ -63,6 +66,16 @@ class Settings(SignalSettings):
     refit_anyway: Names = []
     script: Script | None = None
     validation: Validation = Field(default_factory=Validation)
+    _names_models: bool = PrivateAttr(False)
+
+    @property
+    def names_models(self) -> bool:
+        """Whether the user chose the models, or has the default ones."""
+        return self._names_models
+
+    @property
+    def models_key(self) -> str:
+        return "regressors" if self.dataset.label_type == "number" else "classifiers"
 
     @property
     def built_in(self) -> dict[str, BuiltIn]:
@@ -71,6 +84,7 @@ class Settings(SignalSettings):
     @model_validator(mode="after")
     def _regressors_stand_for_classifiers(self) -> Self:
         """From here on, `classifiers` names the models of either kind."""
+        self._names_models = "classifiers" in self.model_fields_set or self.regressors is not None
         if self.dataset.label_type == "class":
             if self.regressors is not None:
                 raise ValueError("regressors: these need dataset.label_type: number. Set it")
@@ -102,7 +116,7 @@ class Settings(SignalSettings):
         for key in ("classifiers", "refit_anyway"):
             for name in getattr(self, key):
                 if name not in known:
-                    key = "regressors" if self.regressors and key == "classifiers" else key
+                    key = self.models_key if key == "classifiers" else key
                     raise ValueError(f"{key}: '{name}' is unknown. {suggestion(name, known)}")
         for key in ("classifiers", "features", "channels"):
             names = getattr(self, key) or []

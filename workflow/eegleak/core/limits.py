@@ -8,6 +8,7 @@ MOST_VALUES = 200_000_000
 LARGEST_TABLE_BYTES = 2 * 10**9
 LARGEST_RECORDING_BYTES = 20 * 10**9
 MOST_KERNEL_WINDOWS = 50_000
+MOST_DEFAULT_FOREST_WINDOWS = 100_000
 
 
 def check_table_size(where: str, windows: int, features: int) -> None:
@@ -30,6 +31,22 @@ def check_kernel_size(classifier: str, windows: int) -> None:
         raise InputError(
             f"classifiers: '{classifier}' is a kernel SVM, whose time grows with the square of "
             f"the windows or faster. There are {windows:,}, and the limit is "
-            f"{MOST_KERNEL_WINDOWS:,}. Remove it from classifiers, define sklearn.svm.LinearSVC "
-            "under models, or use longer windows."
+            f"{MOST_KERNEL_WINDOWS:,}. Name boosting in its place, which is also nonlinear, "
+            "define sklearn.svm.LinearSVC under models, or use longer windows."
         )
+
+
+def why_left_out(name: str, windows: int, key: str, linear: str) -> str | None:
+    """For a model that is only there by default. `key` is the setting that names the models."""
+    instead = f"For a nonlinear model that suits this size, set {key}: [{linear}, boosting]"
+    if name == "svm" and windows > MOST_KERNEL_WINDOWS:
+        return (
+            f"its time grows with the square of the windows. There are {windows:,}, and its limit "
+            f"is {MOST_KERNEL_WINDOWS:,}. {instead}"
+        )
+    if name == "forest" and windows > MOST_DEFAULT_FOREST_WINDOWS:
+        return (
+            f"it would take hours on {windows:,} windows, so past {MOST_DEFAULT_FOREST_WINDOWS:,} "
+            f"it runs only if you name it. {instead}"
+        )
+    return None

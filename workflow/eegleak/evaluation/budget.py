@@ -50,14 +50,16 @@ def _raised(cost: Cost, learner: Learner) -> Cost:
     windows = len(learner.y)
     is_kernel = is_kernel_machine(learner.estimator)
     is_dear = cost == "dear" or any(type(p).__module__.startswith(DEAR_FAMILIES) for p in parts)
+    is_large = windows * learner.X.shape[1] > DEAR_VALUES
+    # Boosting on binned features takes seconds for as many windows as take a forest minutes.
+    grows_slowly = learner.name == "boosting" and not is_large
     if cost == "prohibitive" or (
         (is_kernel and windows > PROHIBITIVE_KERNEL_WINDOWS)
-        or (is_dear and windows > PROHIBITIVE_DEAR_WINDOWS)
+        or (is_dear and windows > PROHIBITIVE_DEAR_WINDOWS and not grows_slowly)
     ):
         return "prohibitive"
     candidates = len(ParameterGrid(learner.grid))
     # Only the built-in SVM has a fast path, which tuning does not take.
     if is_kernel and (windows > DEAR_KERNEL_WINDOWS or candidates > 1):
         return "dear"
-    is_large = windows * learner.X.shape[1] > DEAR_VALUES
     return "dear" if is_dear or is_large or candidates >= DEAR_CANDIDATES else "cheap"

@@ -1,23 +1,32 @@
 """The job that scores one classifier under one protocol, and saves its predictions."""
 
-import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.findings import finding
 from eegleak.core.folds import Folds
+from eegleak.evaluation.by_fold import Task, predictions_of
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.outside import imported_predictions
+from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.results import Evaluated, Scores, Tuning
 from eegleak.evaluation.saved_predictions import prediction_table
 from eegleak.evaluation.scores import summarise
 from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier
+
+
+def tasks(cohort: Cohort, classifier: Classifier, masks: Path) -> list[Task]:
+    """The model on the protocol's folds and, if it is tuned, each of its settings too."""
+    learner, folds = Learner.of(classifier, cohort), Folds.load(masks)
+    fixed = [Task(candidate, folds) for _, candidate in learner.candidates() if learner.grid]
+    return [Task(learner, folds, with_scores=True), *fixed]
 
 
 def run(
@@ -27,31 +36,25 @@ def run(
     masks: Path,
     predictions: Path,
     imported: Path | None = None,
+    fitted: Sequence[Path] = (),
 ) -> Evaluated:
     design, folds = cohort.design, Folds.load(masks)
     folds_id = str(np.load(masks)["folds_id"])
     names = {"protocol": protocol, "classifier": classifier.name}
     result = Evaluated()
-    if not len(folds):  # the folds' own job has said why
+    if not len(folds) or classifier.left_out:  # an earlier job has said why
         prediction_table(cohort, None).to_parquet(predictions, index=False)
         return result
     if imported:
         made = imported_predictions(imported, cohort.windows, design, folds, folds_id)
     else:
-        learner = Learner.of(classifier, cohort)
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", ConvergenceWarning)
-            try:
-                made = learner.predict(folds, with_scores=True)
-            except NotApplicable as reason:
-                raise InputError(
-                    f"classifiers: {reason}. Add people, or remove the model."
-                ) from None
-        for warning in caught:
-            warnings.showwarning(
-                warning.message, warning.category, warning.filename, warning.lineno
-            )
-        if any(warning.category is ConvergenceWarning for warning in caught):
+        listed = tasks(cohort, classifier, masks)
+        try:
+            made, *of_each_setting = predictions_of(listed, fitted)
+        except NotApplicable as reason:
+            raise InputError(f"classifiers: {reason}. Add people, or remove the model.") from None
+        learner = listed[0].learner
+        if not learner.converged:
             message = (
                 f"'{classifier.name}' did not converge in some fits under {protocol}, so its score "
                 "may be too low. Scale its input, or allow it more iterations."
@@ -61,20 +64,20 @@ def run(
     scores = summarise(design, made, held_out)
     result.scores = [Scores(subset="all", **names, **scores)]
     if classifier.model.tune:
-        tuning = _tuning(learner, cohort, folds, scores[target_of(design.truth).metric])
-        result.tuning = [Tuning(**names, **tuning)]
+        result.tuning = [Tuning(**names, **_tuning(learner, design, of_each_setting, scores))]
 
     prediction_table(cohort, made).assign(folds_id=folds_id).to_parquet(predictions, index=False)
     return result
 
 
-def _tuning(learner: Learner, cohort: Cohort, folds: Folds, nested: float | None) -> Json:
+def _tuning(learner: Learner, design: Design, made: list[Predictions], scores: Json) -> Json:
     """Beside each fold's choice, what picking the setting by its test score would have claimed."""
-    metric = target_of(cohort.design.truth).metric
+    metric = target_of(design.truth).metric
     tried = [
-        {"setting": setting, metric: summarise(cohort.design, fixed.predict(folds), False)[metric]}
-        for setting, fixed in learner.candidates()
+        {"setting": setting, metric: summarise(design, own, False)[metric]}
+        for (setting, _), own in zip(learner.candidates(), made, strict=True)
     ]
+    nested = scores[metric]
     best = None if nested is None else max(entry[metric] for entry in tried)
     return {
         "choices": learner.choices,

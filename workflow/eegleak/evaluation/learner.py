@@ -2,12 +2,14 @@
 
 import sys
 import time
-from collections.abc import Container
+import warnings
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
@@ -28,6 +30,15 @@ INNER_FOLDS = 3
 LONG_WORK_SECONDS = 600
 
 
+class Fit(NamedTuple):
+    """What one fold's model said of its test rows, and the setting that tuning chose for it."""
+
+    predicted: np.ndarray
+    scores: np.ndarray
+    choice: Json
+    converged: bool
+
+
 @dataclass
 class Learner:
     """An estimator with its data.
@@ -44,9 +55,12 @@ class Learner:
     grid: dict[str, list[Any]] = field(default_factory=dict)
     weight: np.ndarray | None = None
     choices: list[Json] = field(default_factory=list, init=False)
+    converged: bool = field(default=True, init=False)
 
     @classmethod
     def of(cls, classifier: Classifier, cohort: Cohort) -> Self:
+        if classifier.left_out:
+            raise NotApplicable(classifier.left_out)
         estimator = build(classifier)
         if is_kernel_machine(estimator):
             limits.check_kernel_size(classifier.name, len(cohort.design))
@@ -64,27 +78,38 @@ class Learner:
         weight = None if self.weight is None else self.weight[rows]
         return replace(self, X=self.X[rows], y=self.y[rows], weight=weight)
 
-    def predict(self, folds: Folds, with_scores: bool = False) -> Predictions:
-        """Fit on each fold's training rows and predict its test rows."""
-        predicted, scores = [], []
-        for train, test in folds.rows():
+    def predict(
+        self, folds: Folds, with_scores: bool = False, done: Mapping[int, Fit] | None = None
+    ) -> Predictions:
+        """Fit on each fold's training rows and predict its test rows, unless that is `done`."""
+        fits = []
+        for fold in range(len(folds)):
             began = time.monotonic()
-            if self.grid:
-                self.choices.append(self._tuned(train, folds.units))
-            model = self._fit(train, folds.units, self.choices[-1] if self.grid else {})
-            outcome = self._apply(model, test, with_scores)
-            predicted.append(outcome[0])
-            scores.append(outcome[1])
+            fits.append((done or {}).get(fold) or self.fit_fold(folds, fold, with_scores))
             expected = (time.monotonic() - began) * len(folds)
-            if len(predicted) == 1 and expected > LONG_WORK_SECONDS:
+            if fold == 0 and expected > LONG_WORK_SECONDS:
                 notice = (
                     f"{self.name}: {len(folds)} fits will take about {expected / 60:.0f} minutes."
                 )
                 print(notice, file=sys.__stderr__, flush=True)
-        joined = np.vstack(scores) if with_scores else None
-        return target_of(self.y).collect(
-            folds, np.concatenate(predicted), joined, self.y, self.weight
-        )
+        self.choices += [fit.choice for fit in fits if self.grid]
+        self.converged &= all(fit.converged for fit in fits)
+        predicted = np.concatenate([fit.predicted for fit in fits])
+        scores = np.vstack([fit.scores for fit in fits]) if with_scores else None
+        return target_of(self.y).collect(folds, predicted, scores, self.y, self.weight)
+
+    def fit_fold(self, folds: Folds, fold: int, with_scores: bool) -> Fit:
+        train, test = np.flatnonzero(folds.train[fold]), np.flatnonzero(folds.test[fold])
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            choice = self._tuned(train, folds.units) if self.grid else {}
+            model = self._fit(train, folds.units, choice)
+        for warning in caught:
+            warnings.warn_explicit(
+                warning.message, warning.category, warning.filename, warning.lineno
+            )
+        converged = not any(warning.category is ConvergenceWarning for warning in caught)
+        return Fit(*self._apply(model, test, with_scores), choice, converged)
 
     def predict_each(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
         """`scored` holds the places of the splits whose scores are needed too."""
@@ -121,7 +146,7 @@ class Learner:
 
     def _fit(self, train: np.ndarray, units: np.ndarray, setting: Json) -> Any:
         model = one_score_a_class(clone(self.estimator).set_params(**setting))
-        if isinstance(self.X, np.ndarray) and np.isnan(self.X).any():
+        if isinstance(self.X, np.ndarray) and np.isnan(self.X.min()):
             model = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), model)
         extra = dict.fromkeys(group_parameters(model), units[train])
         try:

@@ -16,10 +16,13 @@ from eegleak.models.sklearn_internals import check_parameters
 
 
 class Classifier(BaseModel):
+    """`left_out` says why a default model is too large for this cohort, if it is."""
+
     name: str
     model: Model
     seed: int
     label_type: str = "class"
+    left_out: str | None = None
 
 
 def build(classifier: Classifier) -> Any:

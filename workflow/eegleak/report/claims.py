@@ -27,6 +27,12 @@ def claims(summary: Json) -> list[Claim]:
     return [found[name] for name in summary["settings"]["classifiers"] if name in found]
 
 
+def left_out(summary: Json) -> list[str]:
+    """A sentence on each default model that was too large for the data."""
+    entries = (entry for entry in summary["skipped"] if entry["analysis"] == "models")
+    return [f"The default model {e['classifier']} was left out: {e['reason']}." for e in entries]
+
+
 def from_splits(summary: Json, subset: str = "all") -> list[Claim]:
     found = []
     for name in summary["settings"]["classifiers"]:

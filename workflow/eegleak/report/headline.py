@@ -5,7 +5,7 @@ import textwrap
 from eegleak.core.files import Json
 from eegleak.core.wording import interval, number
 from eegleak.drawing.scale import scale_of
-from eegleak.report.claims import Claim, claims
+from eegleak.report.claims import Claim, claims, left_out
 from eegleak.report.threats import Threat, routine, threats
 
 WIDTH = 100
@@ -22,6 +22,7 @@ def headline(summary: Json) -> str:
     paragraphs = [opening]
     if rows:
         paragraphs = [f"{opening} {scale.title}, chance {number(scale.chance)}:", _table(rows)]
+    paragraphs += [textwrap.fill(sentence, WIDTH) for sentence in left_out(summary)]
     if "script" in summary:
         paragraphs.append(textwrap.fill(summary["script"]["text"], WIDTH))
     if found := threats(summary):

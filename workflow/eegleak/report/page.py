@@ -81,6 +81,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
         "scale": scale_of(summary),
         "metrics": METRICS,
         "claims": claims.claims(summary),
+        "left_out": claims.left_out(summary),
         "from_splits": partial(claims.from_splits, summary),
         "score_of": partial(claims.score_of, summary),
         "threats": threats.threats(summary),

@@ -38,7 +38,16 @@ def run(
                 merged[section] = content
     merged.setdefault("scores", [])
     merged["findings"] = list({f["message"]: f for f in merged["findings"]}.values())
-    merged["skipped"] = _once_each(merged["skipped"])
+    left_out = [s["classifier"] for s in merged["skipped"] if s["analysis"] == "models"]
+    merged["skipped"] = _once_each(
+        [
+            s
+            for s in merged["skipped"]
+            if s["analysis"] == "models" or s.get("classifier") not in left_out
+        ]
+    )
+    for key in ("classifiers", "regressors"):
+        settings[key] = settings[key] and [name for name in settings[key] if name not in left_out]
     merged = {k: v for k, v in merged.items() if v != [] or k in ALWAYS}
     if published := published_for(settings, merged["data"]):
         merged["published"] = published

@@ -42,11 +42,14 @@ def start_worker(preload: Sequence[str] = ()) -> None:
     )
 
 
-def dispatch(job: Json, inputs: Any, outputs: Any, log: str, results: str) -> None:
+def dispatch(
+    job: Json, inputs: Any, outputs: Any, log: str, results: str, threads: int = 1
+) -> None:
     failures.pop(log, None)
     error_file(log).unlink(missing_ok=True)
     request = Request.of(job, inputs, outputs, results, log)
-    if message := _ask(json.dumps(vars(request)), log):
+    request.threads = threads
+    if message := ask(request):
         failures[log] = message
         try:
             error_file(log).write_text(message, encoding="utf-8")
@@ -60,19 +63,20 @@ def error_file(log: str) -> Path:
     return Path(log).with_suffix(".error")
 
 
-def _ask(request: str, log: str) -> str | None:
+def ask(request: Request) -> str | None:
+    """Run a job, and return what went wrong, if anything."""
     worker = _take_worker()
     assert worker.stdin and worker.stdout
     try:
-        print(request, file=worker.stdin, flush=True)
+        print(json.dumps(vars(request)), file=worker.stdin, flush=True)
         reply = worker.stdout.readline()
     except BrokenPipeError:
         reply = ""
     if not reply:
         return (
-            f"The process of the job that writes {log} died (status {worker.wait()}). If the "
-            "system killed it for its memory, use fewer --cores or ask for more memory. Run the "
-            "same command again to go on from the finished jobs."
+            f"The process of the job that writes {request.log} died (status {worker.wait()}). "
+            "If the system killed it for its memory, use fewer --cores or ask for more memory. "
+            "Run the same command again to go on from the finished jobs."
         )
     _idle.put(worker)
     return json.loads(reply)

@@ -16,11 +16,11 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json
 from eegleak.core.user_code import leave_user_file
 from eegleak.report.headline import headline
-from eegleak.runner import dispatch
+from eegleak.runner import dispatch, waiting
 from eegleak.runner.launch import ROOT
 from eegleak.runner.plan import Plan
 from eegleak.runner.progress import Progress, diverted_to
-from eegleak.runner.records import Judge, paths
+from eegleak.runner.records import Judge, Request, paths
 from eegleak.runner.snakemake_internals import Call, runs_jobs
 
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
@@ -82,6 +82,8 @@ class Run:
         self.screen: TextIO | None = None
         self.progress: Progress | None = None
         self.has_started = False
+        self.requests: list[Request] = []
+        self.needed_first = 0
         call.ignore_dates(plan.results)
         if call.is_main_process:
             call.rerun_unless_current(plan.results, self.judge)
@@ -123,7 +125,8 @@ class Run:
         self.has_started = True
         for message in Path(self.plan.logs).rglob("*.error"):
             message.unlink()
-        jobs = [request.job for request, runs in self.call.jobs(self.plan.results) if runs]
+        self.requests = [request for request, runs in self.call.jobs(self.plan.results) if runs]
+        jobs = [request.job for request in self.requests]
         if any(not job["task"].startswith("validation.") for job in jobs):
             current = self._outputs(of_jobs_that_run=False)
             _retire(self.results, [name for name in FINAL_FILES if name not in current])
@@ -137,10 +140,24 @@ class Run:
             for _ in range(min(self.call.cores, 4) - 1):
                 dispatch.start_worker([f"eegleak.{module}" for module in modules])
             dispatch.start_worker()
+        self.needed_first = sum(job["task"] in waiting.NEEDED_FIRST for job in jobs)
+        self._forecast_once_ready()
 
     def _finished(self, job: Json) -> None:
         if self.progress:
             self.progress.finished(job)
+        if job["task"] in waiting.NEEDED_FIRST:
+            self.needed_first -= 1
+            self._forecast_once_ready()
+
+    def _forecast_once_ready(self) -> None:
+        if self.needed_first or not self.call.is_local:  # a cluster's cores are not known here
+            return
+        text = waiting.forecast(self.plan, self.requests, self.call.cores)
+        if self.progress:
+            self.progress.say(text)
+        else:
+            print(text, end="", file=sys.stderr, flush=True)
 
     def _notes(self, jobs: list[Json]) -> Iterator[str]:
         read = dict.fromkeys(Path(name) for job in jobs for name in job["reads"])

@@ -5,14 +5,16 @@ Nothing here imports MNE, scikit-learn or matplotlib, or opens a recording.
 
 import importlib.util
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from eegleak.analyses import registry
 from eegleak.config.protocols import CrossedHeldOut, RandomWindow
 from eegleak.config.schema import Settings
+from eegleak.core import limits
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json
+from eegleak.core.files import Json, read_json
 from eegleak.core.paths import native_path
 from eegleak.models.catalogue import NETWORK, cost_of, model_of
 from eegleak.runner.data_plan import DataPlan
@@ -20,6 +22,7 @@ from eegleak.runner.digests import model_digest
 from eegleak.runner.script_plan import running_script
 
 COMPARED = ["random_window", "subject_held_out"]
+UNKNOWN_FOLDS = 16
 
 
 class Plan(DataPlan):
@@ -81,6 +84,28 @@ class Plan(DataPlan):
         made_elsewhere = self.models[classifier].predictions
         return [p for p in self.protocols if made_elsewhere is None or p in made_elsewhere]
 
+    def folds_of(self, protocol: str) -> int:
+        """As far as the settings tell. Where the data has more, some jobs fit several."""
+        options = self.options(protocol)
+        if protocol == "stimulus_held_out":
+            return options["folds"] ** 2
+        people = len(self.recordings) if protocol == "leave_one_subject_out" else 0
+        return options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS
+
+    def windows(self) -> int:
+        """0 until the cohort is made. Snakemake asks for a job's params anew when it can start."""
+        with suppress(OSError, ValueError, KeyError):
+            return read_json(Path(self.work, "cohort.json"))["data"]["windows"]
+        return 0
+
+    def left_out(self, classifier: str) -> str | None:
+        """Why a default model is too large. One that the user named is run, or else refused."""
+        settings = self.settings
+        if settings.names_models:
+            return None
+        linear = settings.classifiers[0]
+        return limits.why_left_out(classifier, self.windows(), settings.models_key, linear)
+
     def fitting(self, classifier: str) -> Json:
         """The arguments of `job` for a task that fits a classifier."""
         model = self.models[classifier]
@@ -89,15 +114,17 @@ class Plan(DataPlan):
             "model": model.model_dump(exclude={"refits"}),
             "seed": self.settings.seed,
             "label_type": self.settings.dataset.label_type,
+            "left_out": self.left_out(classifier),
         }
         return {"also": model_digest(model), "classifier": described}
 
     def size_checking(self) -> Json:
-        """The same, for all models that may be kernel machines."""
+        """The same, for all models that may be too slow for the cohort."""
         fits = [
             self.fitting(name)
             for name, model in self.models.items()
-            if not model.predictions and (name == "svm" or name in self.settings.models)
+            if not model.predictions
+            and (name in ("svm", *self.settings.models) or self.left_out(name))
         ]
         return {
             "also": "".join(fit["also"] for fit in fits),

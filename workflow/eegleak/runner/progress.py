@@ -29,21 +29,21 @@ class Progress:
     def __init__(self, screen: TextIO, jobs: Iterable[Json], log: Path) -> None:
         self.screen, self.began = screen, time.monotonic()
         self.total, self.done = Counter(map(_stage, jobs)), Counter[str]()
-        self._show(f"{_jobs(self.total.total())} to run. Snakemake's own output is in {log}\n")
+        self.say(f"{_jobs(self.total.total())} to run. Snakemake's own output is in {log}\n")
 
     def finished(self, job: Json) -> None:
         stage = _stage(job)
         self.done[stage] += 1
         if self.done[stage] == self.total[stage]:
             minutes, seconds = divmod(round(time.monotonic() - self.began), 60)
-            self._show(f"{minutes:3}:{seconds:02}  {stage}: done, {_jobs(self.total[stage])}\n")
+            self.say(f"{minutes:3}:{seconds:02}  {stage}: done, {_jobs(self.total[stage])}\n")
         elif self.screen.isatty():
-            self._show(f"        {stage}: {self.done[stage]} of {self.total[stage]}")
+            self.say(f"        {stage}: {self.done[stage]} of {self.total[stage]}")
 
     def close(self) -> None:
-        self._show("")
+        self.say("")
 
-    def _show(self, text: str) -> None:
+    def say(self, text: str) -> None:
         # A terminal's last line is written over. A closed screen is no reason to stop the run.
         with suppress(OSError):
             print("\r\x1b[K" * self.screen.isatty() + text, end="", file=self.screen, flush=True)
@@ -75,7 +75,8 @@ def _flush() -> None:
 
 
 def _stage(job: Json) -> str:
-    return STAGES.get(job["task"].partition(".")[0], OTHER_STAGE)
+    task = job["settings"].get("of", job["task"])  # a fold's job counts with the job that joins it
+    return STAGES.get(task.partition(".")[0], OTHER_STAGE)
 
 
 def _jobs(count: int) -> str:

@@ -27,12 +27,24 @@ class Request:
     outputs: Files
     results: str
     log: str = ""
+    threads: int = 1
 
     @classmethod
     def of(cls, job: Json, inputs: Any, outputs: Any, results: str, log: str = "") -> Self:
         """From Snakemake's lists of named files."""
         read = {name: files for name, files in _named(inputs).items() if name != ORDER_ONLY}
         return cls(job, read, _named(outputs), results, log)
+
+    def arguments(self) -> Json:
+        """Those of the job's function, but for its outputs. An input cohort_x is `cohort.x`."""
+        cohort, others = {}, {}
+        for name, files in self.inputs.items():
+            if name.startswith("cohort_"):
+                cohort[name.removeprefix("cohort_")] = files
+            elif not is_tracked(name):
+                others[name] = files
+        given = others | self.job["settings"] | ({"cohort": cohort} if cohort else {})
+        return given | ({"threads": self.threads} if self.threads > 1 else {})
 
     @property
     def record(self) -> Path | None:

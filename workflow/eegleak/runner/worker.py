@@ -20,9 +20,9 @@ from typing import Any
 from pydantic import validate_call
 
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import Json, write_json
+from eegleak.core.files import write_json
 from eegleak.core.user_code import leave_user_file
-from eegleak.runner.records import Files, Request, is_tracked, paths, write_record
+from eegleak.runner.records import Request, paths, write_record
 
 
 def serve(preload: list[str]) -> None:
@@ -105,7 +105,7 @@ def execute(request: Request) -> None:
         }
         result_file = staged.pop("result", None)
         try:
-            result = task_named(job["task"])(**_nested(request.inputs), **staged, **job["settings"])
+            result = task_named(job["task"])(**request.arguments(), **staged)
         except NotApplicable as reason:
             result = {"skipped": [{**job["analysis"], "reason": str(reason)}]}
         if isinstance(result_file, Path):
@@ -129,13 +129,6 @@ def execute(request: Request) -> None:
 def task_named(name: str) -> Any:
     module, _, function = name.partition(":")
     return validate_call(getattr(importlib.import_module(f"eegleak.{module}"), function or "run"))
-
-
-def _nested(inputs: Files) -> Json:
-    """Inputs named cohort_x become the field x of the argument `cohort`."""
-    cohort = {k.removeprefix("cohort_"): v for k, v in inputs.items() if k.startswith("cohort_")}
-    others = {k: v for k, v in inputs.items() if not k.startswith("cohort_") and not is_tracked(k)}
-    return others | ({"cohort": cohort} if cohort else {})
 
 
 def _publish(stage: Path, path: Path) -> None:

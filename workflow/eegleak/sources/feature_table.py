@@ -1,8 +1,11 @@
 """The job that turns a user's feature table into the window table's form."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from eegleak.config.datasets import Keep, Table
 from eegleak.core import limits
@@ -35,12 +38,20 @@ def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, note
     ]
     table = in_order(table[kept])
     table.to_parquet(rows, index=False)
-    features.mkdir()
-    stems = file_stems(table["subject"].unique())
     exported = table.drop(columns=[covariate_column(name) for name in dataset.covariates])
-    for subject, windows in exported.groupby("subject"):
-        windows.to_parquet(features / f"{stems[str(subject)]}.parquet", index=False)
+    _write_each_subject(exported, features)
     write_json(notes, {"findings": findings, "dropped": dropped})
+
+
+def _write_each_subject(table: pd.DataFrame, folder: Path) -> None:
+    """A subject's rows follow each other, so one conversion serves thousands of small files."""
+    folder.mkdir()
+    whole = pa.Table.from_pandas(table, preserve_index=False)
+    starts = table["subject"].drop_duplicates()
+    stems = file_stems(starts)
+    for subject, (start, stop) in zip(starts, pairwise([*starts.index, len(table)]), strict=True):
+        path = folder / f"{stems[subject]}.parquet"
+        pq.write_table(whole[start:stop], path, use_dictionary=False, write_statistics=False)
 
 
 def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]:

@@ -69,29 +69,45 @@ def held_out_draws(design: Design, folds: int, seed: int, draws: int) -> list[Fo
     return [subject_held_out(design, folds, stream(seed, "draw", draw)) for draw in range(draws)]
 
 
+class Draws:
+    """The folds of some draws, of which each depends only on the seed and its number.
+
+    `splits` has each set of folds once, and `scored` the places of those whose scores are needed.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        folds: int,
+        seed: int,
+        draws: Iterable[int],
+        stimulus_folds: int = STIMULUS_FOLDS,
+    ) -> None:
+        self.design, rungs = design, Rungs(design, folds)
+        self.planned = [_planned(rungs, stream(seed, "draw", d), stimulus_folds) for d in draws]
+        distinct = {id(split): split for named, _ in self.planned for split in named.values()}
+        self.splits = list(distinct.values())
+        self.scored = [list(distinct).index(id(named["held_out"])) for named, _ in self.planned]
+
+    def results(self, predictions: list[Predictions]) -> list[Json]:
+        """What `Refits.of` takes, from the predictions on each of `splits`."""
+        made = dict(zip(map(id, self.splits), predictions, strict=True))
+        return [
+            {
+                "recalls": {n: recalls_of(self.design, n, made[id(f)]) for n, f in named.items()},
+                "train_windows": float(named["unseen"].train.sum(axis=1).mean()),
+                "left_out": left_out,
+                "predictions": made[id(named["held_out"])],
+            }
+            for named, left_out in self.planned
+        ]
+
+
 def refit_draws(
-    design: Design,
-    predict: Predictor,
-    folds: int,
-    seed: int,
-    draws: Iterable[int],
-    stimulus_folds: int = STIMULUS_FOLDS,
+    design: Design, predict: Predictor, folds: int, seed: int, draws: Iterable[int]
 ) -> list[Json]:
-    """What `Refits.of` takes. A draw depends only on the seed and its number."""
-    rungs = Rungs(design, folds)
-    planned = [_planned(rungs, stream(seed, "draw", draw), stimulus_folds) for draw in draws]
-    distinct = {id(split): split for named, _ in planned for split in named.values()}
-    scored = [list(distinct).index(id(named["held_out"])) for named, _ in planned]
-    made = dict(zip(distinct, predict(list(distinct.values()), scored), strict=True))
-    return [
-        {
-            "recalls": {name: recalls_of(design, name, made[id(f)]) for name, f in named.items()},
-            "train_windows": float(named["unseen"].train.sum(axis=1).mean()),
-            "left_out": left_out,
-            "predictions": made[id(named["held_out"])],
-        }
-        for named, left_out in planned
-    ]
+    drawn = Draws(design, folds, seed, draws)
+    return drawn.results(predict(drawn.splits, drawn.scored))
 
 
 def recalls_of(design: Design, name: str, predictions: Predictions) -> np.ndarray:

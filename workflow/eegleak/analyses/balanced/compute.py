@@ -1,5 +1,8 @@
 """The job that scores one classifier under one protocol on the balanced subset."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 
 from eegleak.analyses.balanced import Results, Subset
@@ -7,20 +10,32 @@ from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.cohort.loading import Cohort
 from eegleak.core.files import Json
 from eegleak.evaluation.budget import Budget
+from eegleak.evaluation.by_fold import Task, predictions_of
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.results import Scores
 from eegleak.evaluation.scores import summarise
 from eegleak.models.building import Classifier
 
 
-def run(
+def tasks(
     cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, options: Json
-) -> Results:
+) -> list[Task]:
     rows = balanced_rows(cohort.design, classifier.seed)
     learner, _ = budget.learner(classifier, cohort)
-    design = cohort.design.subset(rows)
-    folds = make_folds(design, protocol, options, classifier.seed)
-    predictions = learner.subset(rows).predict(folds, with_scores=True)
+    folds = make_folds(cohort.design.subset(rows), protocol, options, classifier.seed)
+    return [Task(learner.subset(rows), folds, with_scores=True)]
+
+
+def run(
+    cohort: Cohort,
+    classifier: Classifier,
+    budget: Budget,
+    protocol: str,
+    options: Json,
+    fitted: Sequence[Path] = (),
+) -> Results:
+    (predictions,) = predictions_of(tasks(cohort, classifier, budget, protocol, options), fitted)
+    design = cohort.design.subset(balanced_rows(cohort.design, classifier.seed))
     names = {"subset": "balanced", "protocol": protocol, "classifier": classifier.name}
     subset = Subset(
         subjects=len(design.subjects),

@@ -18,6 +18,7 @@ from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
+from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
 from eegleak.evaluation.splits import random_windows, subject_held_out
@@ -29,11 +30,18 @@ LEAST_SHARE_LEFT = 0.25
 RANK_TOLERANCE = 1e-9
 
 
+def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
+    """About as much work as the job's, for the forecast."""
+    _check(cohort.design, cohort.matrix)
+    learner, _ = budget.learner(classifier, cohort)
+    return [Task(learner, subject_held_out(cohort.design, folds, stream(0, "forecast")))] * 3
+
+
 def run(
     cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, folds: int
 ) -> Results:
     design = cohort.design
-    _check(design, cohort.features.to_numpy(float))
+    _check(design, cohort.matrix)
     learner, _ = budget.learner(classifier, cohort)
     if classifier.model.input != "features":
         raise NotApplicable("it erases from features, which this model does not use")
@@ -64,7 +72,7 @@ def run(
 
 def run_check(cohort: Cohort, seed: int) -> Results:
     """The job that asks a linear and a nonlinear probe whether the erasure worked."""
-    design, X = cohort.design, cohort.features.to_numpy(float)
+    design, X = cohort.design, cohort.matrix
     dimensions = _check(design, X)
     rng = stream(seed, "erasure check")
     split = random_windows(design.subject, rng, 1, 0.2, None)

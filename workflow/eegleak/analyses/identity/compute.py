@@ -8,11 +8,12 @@ from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.analyses.identity import Probe, Results
 from eegleak.cohort.loading import Cohort
 from eegleak.config.protocols import RandomWindow
-from eegleak.core.design import Design, crosstab
+from eegleak.core.design import Design, crosstab, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.folds import Folds
+from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.splits import random_windows
@@ -20,6 +21,9 @@ from eegleak.models.classic import logistic
 
 # A probe's work grows with windows times people. Past this, one split has test windows enough.
 LARGE = 2_000_000
+# Its memory grows likewise. Past these, it takes a sample of the windows and of the people.
+MOST_SCORES = 20_000_000
+MOST_PEOPLE = 500
 RECOGNISED = 0.7
 CONFUSED = 0.15
 
@@ -33,8 +37,18 @@ def affordable(folds: Folds, design: Design) -> Folds:
     return Folds(folds.train[:kept], folds.test[:kept], folds.units)
 
 
+def sampled_rows(design: Design, seed: int) -> np.ndarray:
+    """All windows or, of a cohort that is too large for the probe, a random part."""
+    rng, sizes = stream(seed, "identity sample"), design.counts.sum(axis=1)
+    is_chosen = rng.permutation(len(sizes)) < MOST_PEOPLE
+    share = MOST_SCORES / (sizes[is_chosen].sum() * is_chosen.sum())
+    rank = rank_within(design.subject, rng.random(len(design)))
+    kept = np.maximum(share * sizes, 2) * is_chosen
+    return np.flatnonzero(rank < kept[design.subject])
+
+
 def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
-    design, X = cohort.design, cohort.features.to_numpy(float)
+    design, X = cohort.design, cohort.matrix
     if subset == "balanced":
         rows = balanced_rows(design, seed)
         design, X = design.subset(rows), X[rows]
@@ -43,6 +57,15 @@ def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
         if len(np.unique(design.subject[rows])) < 2:
             raise NotApplicable("fewer than two people have more than one window")
         design, X = design.subset(rows), X[rows]
+    skipped = []
+    if len(rows := sampled_rows(design, seed)) < len(design):
+        whole, design, X = design, design.subset(rows), X[rows]
+        reason = (
+            f"some of the {len(whole):,} windows of {len(whole.subjects):,} people, which would "
+            f"take too much memory. The probe took {len(design):,} windows of "
+            f"{len(design.subjects):,} people at random, and its figures are about those"
+        )
+        skipped.append(Skipped(analysis="identity", subset=subset, reason=reason))
     chosen = RandomWindow(**options).model_dump()
     folds = affordable(random_windows(design.subject, stream(seed, "identity"), **chosen), design)
     made = probe(X, design, seed).predict(folds, with_scores=True)
@@ -62,6 +85,7 @@ def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
     )
     return Results(
         identity=[entry],
+        skipped=skipped,
         findings=list(lookalikes(design, confusion)) if subset == "all" else [],
     )
 

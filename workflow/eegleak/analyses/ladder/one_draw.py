@@ -1,5 +1,6 @@
 """The job that refits a model on one draw of the ladder's folds, for the ladder and the verdict."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,28 @@ import numpy as np
 from eegleak.cohort.loading import Cohort
 from eegleak.core.files import Json
 from eegleak.evaluation.budget import Budget
+from eegleak.evaluation.by_fold import Task, predictions_of
 from eegleak.evaluation.saved_predictions import prediction_table
 from eegleak.models.building import Classifier
 from eegleak.models.costs import DRAWS
-from eegleak.statistics.refits import STIMULUS_FOLDS, refit_draws
+from eegleak.statistics.refits import STIMULUS_FOLDS, Draws
+
+
+def tasks(
+    cohort: Cohort,
+    classifier: Classifier,
+    budget: Budget,
+    folds: int,
+    draw: int,
+    is_asked_for: bool,
+    stimulus_folds: int = STIMULUS_FOLDS,
+) -> list[Task]:
+    """One for each of the draw's sets of folds, or none if the model is too dear for this draw."""
+    learner, is_dear = budget.learner(classifier, cohort)
+    if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
+        return []
+    drawn = Draws(cohort.design, folds, classifier.seed, [draw], stimulus_folds)
+    return [Task(learner, split, at in drawn.scored) for at, split in enumerate(drawn.splits)]
 
 
 def run(
@@ -22,15 +41,15 @@ def run(
     is_asked_for: bool,
     predictions: Path,
     stimulus_folds: int = STIMULUS_FOLDS,
+    fitted: Sequence[Path] = (),
 ) -> Json:
     # The file stays empty for a model that is not refitted on this draw.
     prediction_table(cohort, None).to_parquet(predictions, index=False)
-    learner, is_dear = budget.learner(classifier, cohort)
-    if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
+    listed = tasks(cohort, classifier, budget, folds, draw, is_asked_for, stimulus_folds)
+    if not listed:
         return {}
-    (made,) = refit_draws(
-        cohort.design, learner.predict_each, folds, classifier.seed, [draw], stimulus_folds
-    )
+    drawn = Draws(cohort.design, folds, classifier.seed, [draw], stimulus_folds)
+    (made,) = drawn.results(predictions_of(listed, fitted))
     prediction_table(cohort, made.pop("predictions")).to_parquet(predictions, index=False)
     made["recalls"] = {
         name: np.where(np.isnan(values), None, values) for name, values in made["recalls"].items()

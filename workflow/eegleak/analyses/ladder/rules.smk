@@ -1,13 +1,44 @@
-# Each draw of the folds is a job. The verdict reads the same draws.
+# Each draw of the folds is a job, and for a slow model each of its folds. The verdict reads the
+# same draws.
 
 from eegleak.models.costs import DRAWS
 
 CROSSED = SETTINGS.protocols.stimulus_held_out
 
 
+def drawing(wildcards):
+    draw = int(wildcards.part)
+    return PLAN.refitting(wildcards.classifier, "ladder") | {
+        "folds": FOLDS,
+        "draw": draw,
+        **({"stimulus_folds": CROSSED.folds} if CROSSED else {}),
+        "is_asked_for": draw >= DRAWS["dear"] and SETTINGS.repeats is not None,
+    }
+
+
+rule draw_fold:
+    input:
+        unpack(model_inputs),
+    output:
+        fitted=f"{WORK}/draw/{{classifier}}/{{part}}/{{fold}}.npz",
+    log:
+        f"{LOGS}/draw/{{classifier}}/{{part}}/{{fold}}.log",
+    priority: slowest_first
+    threads: model_threads
+    resources:
+        mem_mb=model_memory,
+        runtime=minutes(120),
+        gpu=gpus,
+    params:
+        job=lambda w: fold_job(w, "analyses.ladder.one_draw", FOLDS, **drawing(w)),
+    run:
+        work(params, input, output, log, threads)
+
+
 rule draw:
     input:
         unpack(model_inputs),
+        fitted=fitted_ahead(rules.draw_fold, lambda w: FOLDS, True),
     output:
         result=f"{WORK}/draw/{{classifier}}/{{part}}.json",
         predictions=f"{RESULTS}/draws/{{classifier}}/{{part}}.parquet",
@@ -20,16 +51,9 @@ rule draw:
     resources:
         mem_mb=model_memory,
         runtime=minutes(120),
-        gpu=gpus,
+        gpu=unless_split(gpus),
     params:
-        job=lambda w: job(
-            "analyses.ladder.one_draw",
-            **PLAN.refitting(w.classifier, "ladder"),
-            folds=FOLDS,
-            draw=int(w.part),
-            **({"stimulus_folds": CROSSED.folds} if CROSSED else {}),
-            is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
-        ),
+        job=lambda w: job("analyses.ladder.one_draw", **drawing(w)),
     run:
         work(params, input, output, log)
 

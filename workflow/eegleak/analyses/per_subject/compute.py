@@ -43,6 +43,8 @@ def run(
     entries, rows = [], []
     for path in predictions:
         made = read_predictions(path, cohort)
+        if not len(made.row):  # the model was left out
+            continue
         people, figures = scored(design, made, stream(seed, "bootstrap"))
         metric = figures["metric"]
         scores = pd.Series(people[metric].to_numpy(), design.subjects).dropna()

@@ -46,14 +46,15 @@ def run(
                 for path in predictions
                 if path.stem == name
             }
+            saved = {folds: made for folds, made in saved.items() if len(made.row)}
             if "held_out" not in saved:
                 reason = "it needs predictions for the protocol subject_held_out"
                 skipped.append(Skipped(analysis="verdict", classifier=name, reason=reason))
                 continue
-            refits = Refits(
-                {n: recalls_of(design, n, made)[None] for n, made in saved.items() if len(made.row)}
-            )
-        refits.predictions = held_out.of(name)
+            recalls = {n: recalls_of(design, n, made)[None] for n, made in saved.items()}
+            refits = Refits(recalls, predictions=[saved["held_out"]])
+        else:
+            refits.predictions = held_out.drawn(name)
         entry = verdict(design, refits, name, positive)
         if is_simulated:
             entry.text = f"Simulated data. {entry.text}"
@@ -84,8 +85,8 @@ def verdict(design: Design, refits: Refits, name: str, positive: str | None = No
         "window_split": window_split,
         "known_subjects": estimate(design, recalls[known]).as_score() if known else None,
         "gap": gap,
-        "above_chance": score["ci"][0] > design.chance if score["ci"] else None,
-        "inflated": gap["ci"][0] > 0 if gap and gap["ci"] else None,
+        "above_chance": _is_above(score["ci"], design.chance),
+        "inflated": _is_above(gap["ci"], 0) if gap else None,
         "chance": design.chance,
         "smallest_shown": new.smallest_shown(design.chance),
         "draws": len(recalls["held_out"]),
@@ -97,8 +98,7 @@ def verdict(design: Design, refits: Refits, name: str, positive: str | None = No
         entry["within_people"] = within.as_score()
     if "new_stimuli" in recalls:
         crossed = crossed_estimate(design, recalls["new_stimuli"]).as_score()
-        is_above = crossed["ci"][0] > design.chance if crossed["ci"] else None
-        entry["new_stimuli"] = crossed | {"above_chance": is_above}
+        entry["new_stimuli"] = crossed | {"above_chance": _is_above(crossed["ci"], design.chance)}
     elif design.stimulus is not None:
         entry["new_stimuli"] = None
     if refits.predictions:
@@ -114,8 +114,12 @@ def best_of(estimates: dict[str, Estimate], chance: float) -> Best:
         classifier=name,
         tested=len(estimates),
         new_subjects={"value": estimates[name].value, "ci": interval},
-        above_chance=interval[0] > chance if interval else None,
+        above_chance=_is_above(interval, chance),
     )
+
+
+def _is_above(interval: list[float] | None, level: float) -> bool | None:
+    return interval[0] > level if interval else None
 
 
 def _text(entry: Json, name: str, design: Design) -> str:
