@@ -3,11 +3,10 @@
 from typing import Self
 
 import numpy as np
-import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import check_array
 
-from eegleak.models.sklearn_internals import chances_unchecked, fit_unchecked
+from eegleak.models.sklearn_internals import grow_tree, tree_chances
 
 
 class BalancedForest(ClassifierMixin, BaseEstimator):
@@ -24,27 +23,27 @@ class BalancedForest(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        X = sklearn.utils.check_array(X, dtype="float32")
+        X = check_array(X, dtype="float32", order="F")  # a split reads one column at a time
         self.classes_, y = np.unique(y, return_inverse=True)
-        seeds, self.trees_ = np.random.RandomState(self.random_state), []
-        sampler = np.random.RandomState()
-        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-            for _ in range(self.n_estimators):
-                seed = seeds.randint(np.iinfo(np.int32).max)
-                sampler.seed(seed)
-                drawn = sampler.randint(0, len(y), len(y), dtype=np.int32)
-                sizes = np.bincount(y[drawn], minlength=len(self.classes_))
-                class_weight = len(y) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
-                weight = np.bincount(drawn, minlength=len(y)) * class_weight[y]
-                tree = DecisionTreeClassifier(max_features="sqrt", random_state=seed)
-                self.trees_.append(fit_unchecked(tree, X, y, weight))
+        classes, column = len(self.classes_), y[:, None].astype(float)
+        seeds, rng = np.random.RandomState(self.random_state), np.random.RandomState()
+        self.trees_ = []
+        for _ in range(self.n_estimators):
+            seed = seeds.randint(np.iinfo(np.int32).max)
+            rng.seed(seed)
+            drawn = rng.randint(0, len(y), len(y), dtype=np.int32)
+            sizes = np.bincount(y[drawn], minlength=classes)
+            class_weight = len(y) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
+            weight = np.bincount(drawn, minlength=len(y)) * class_weight[y]
+            rng.seed(seed)
+            self.trees_.append(grow_tree(X, column, classes, weight, rng))
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        X = sklearn.utils.check_array(X, dtype="float32")
+        X = check_array(X, dtype="float32")
         votes = np.zeros((len(X), len(self.classes_)))
         for tree in self.trees_:
-            votes += chances_unchecked(tree, X)
+            votes += tree_chances(tree, X)
         return votes / len(self.trees_)
 
     def predict(self, X: np.ndarray) -> np.ndarray:

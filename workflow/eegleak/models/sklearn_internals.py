@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree._criterion import Gini
+from sklearn.tree._splitter import BestSplitter
+from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
 
 
 def check_parameters(part: Any) -> None:
@@ -12,13 +14,23 @@ def check_parameters(part: Any) -> None:
         part._validate_params()
 
 
-def fit_unchecked(
-    tree: DecisionTreeClassifier, X: np.ndarray, y: np.ndarray, weight: np.ndarray
-) -> DecisionTreeClassifier:
-    """Fit as a forest fits its trees. `X` must be finite float32, as (rows, features)."""
-    return tree.fit(X, y, weight, check_input=False)
+def grow_tree(
+    X: np.ndarray, y: np.ndarray, classes: int, weight: np.ndarray, rng: np.random.RandomState
+) -> Tree:
+    """The tree of DecisionTreeClassifier(max_features="sqrt"), whose checks take a sixth as long.
+
+    `X` must be finite float32, as (rows, features), and `y` the classes' numbers as a column of
+    float64.
+    """
+    shape = np.array([classes], dtype=np.intp)
+    tried = max(1, int(np.sqrt(X.shape[1])))
+    splitter = BestSplitter(Gini(1, shape), tried, 1, 0.0, rng, None)
+    tree = Tree(X.shape[1], shape, 1)
+    builder = DepthFirstTreeBuilder(splitter, 2, 1, 0.0, np.iinfo(np.int32).max, 0.0)
+    builder.build(tree, X, y, weight, None)
+    return tree
 
 
-def chances_unchecked(tree: DecisionTreeClassifier, X: np.ndarray) -> np.ndarray:
+def tree_chances(tree: Tree, X: np.ndarray) -> np.ndarray:
     """Each class's probability, as (rows, classes), for the same kind of `X`."""
-    return tree.predict_proba(X, check_input=False)
+    return tree.predict(X)

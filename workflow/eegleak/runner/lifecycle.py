@@ -90,7 +90,7 @@ class Run:
             call.around_jobs(self._whole, self._start, self._finished)
 
     @contextmanager
-    def _whole(self) -> Iterator[None]:
+    def _whole(self, is_local: bool) -> Iterator[None]:
         with ExitStack() as held:
             try:
                 held.enter_context(_lock(self.results))
@@ -106,6 +106,8 @@ class Run:
                     f"Error: {self.results} cannot be written ({error.strerror}). Run eegleak in "
                     "a folder that you can write to, on a disk with free space."
                 )
+            if is_local and not (self.results / "report.html").exists():
+                self._warm_up()
             try:
                 yield
             except WorkflowError:
@@ -121,6 +123,12 @@ class Run:
             last_words = self._succeed()
         print(last_words, end="", flush=True)
 
+    def _warm_up(self) -> None:
+        """There is work to come, so workers can import while Snakemake plans it."""
+        modules = ["evaluation.evaluate"] if self.plan.is_table else ["signal.preprocess"]
+        for _ in range(min(self.call.cores, 4) * self.call.has_threads):
+            dispatch.start_worker([f"eegleak.{module}" for module in modules])
+
     def _start(self) -> None:
         self.has_started = True
         for message in Path(self.plan.logs).rglob("*.error"):
@@ -134,12 +142,6 @@ class Run:
             print(f"Note: {note}", file=self.screen or sys.stderr, flush=True)
         if self.screen:
             self.progress = Progress(self.screen, jobs, self.log)
-        if self.call.is_local and self.call.has_threads and len(jobs) > 10:
-            # The first job keeps one core busy, and the others can import meanwhile.
-            modules = ["evaluation.evaluate", *["signal.preprocess"] * (not self.plan.is_table)]
-            for _ in range(min(self.call.cores, 4) - 1):
-                dispatch.start_worker([f"eegleak.{module}" for module in modules])
-            dispatch.start_worker()
         self.needed_first = sum(job["task"] in waiting.NEEDED_FIRST for job in jobs)
         self._forecast_once_ready()
 

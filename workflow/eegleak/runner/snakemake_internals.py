@@ -112,11 +112,14 @@ class Call:
 
     def around_jobs(
         self,
-        whole: Callable[[], AbstractContextManager[None]],
+        whole: Callable[[bool], AbstractContextManager[None]],
         on_start: Callable[[], None],
         on_finished: Callable[[Json], None],
     ) -> None:
-        """In a call that runs jobs, enter `whole`. The others are called only if there are any."""
+        """In a call that runs jobs, enter `whole`, which is told whether they run on this machine.
+
+        The others are called only if there are any jobs.
+        """
         workflow, execute = self.workflow, self.workflow.execute
 
         def start(log: Any, own_handler: Callable[[Any], None]) -> None:
@@ -142,7 +145,7 @@ class Call:
                 return execute(executor_plugin, **settings)
             own_handler = workflow._onstart
             workflow._onstart = lambda log: start(log, own_handler)
-            with whole():
+            with whole(kind.local_exec):
                 return execute(executor_plugin, **settings)
 
         workflow.execute = execute_within

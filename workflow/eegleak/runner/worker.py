@@ -1,6 +1,7 @@
 """A warm process that runs jobs, one JSON line in and one out. It ends with its parent."""
 
 import errno
+import gc
 import importlib
 import json
 import os
@@ -24,9 +25,13 @@ from eegleak.core.files import write_json
 from eegleak.core.user_code import leave_user_file
 from eegleak.runner.records import Request, paths, write_record
 
+# At Python's 700, imports and figures spend a fifth of their time in the garbage collector.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def serve(preload: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Keep both pipes away from anything that a job reads or prints.
     source, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

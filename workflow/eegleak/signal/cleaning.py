@@ -6,7 +6,7 @@ cut from the recording filtered whole.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import mne
@@ -36,9 +36,13 @@ class Cut(NamedTuple):
 
 def filter_seconds(cleaning: Cleaning, sfreq: float) -> float:
     """The length of the filters together: samples further apart share nothing through them."""
-    low, high = cleaning.filter.low, cleaning.filter.high
-    taps = len(mne.filter.create_filter(None, sfreq, low, high)) if low or high else 0
+    taps = _taps(sfreq, cleaning.filter.low, cleaning.filter.high)
     return taps / sfreq + (NOTCH_SECONDS if cleaning.notch else 0)
+
+
+@cache
+def _taps(sfreq: float, low: float | None, high: float | None) -> int:
+    return len(mne.filter.create_filter(None, sfreq, low, high)) if low or high else 0
 
 
 def reference_channels(cleaning: Cleaning) -> list[str]:

@@ -11,7 +11,9 @@ from eegleak.core.spreadsheets import Sheet
 CLOCK = re.compile(
     r"(time[ _]?stamps?|times?|t|secs?|seconds)([ _]?[(\[]?[mu]?s(ec)?[)\]]?)?", re.I
 )
-ELECTRODE = re.compile(r"(?:eeg|raw)?[ ._-]*(fp|af|f[ct]?|c[p]?|tp?|po?|o)(?:\d\d?|z)(-\w+)?", re.I)
+# A name with more after it, such as Fpz-Cz_delta or Cz-alpha, is a feature of that electrode.
+SITE = r"(fp|af|f[ct]?|c[p]?|tp?|po?|o)(?:\d\d?|z)"
+ELECTRODE = re.compile(rf"(?:eeg|raw)?[ ._-]*{SITE}(-({SITE}|[am][12]|ref|le|avg?))?", re.I)
 SHORTEST_GAP_SECONDS = 0.1
 FEWEST_SAMPLES_A_PERSON = 1000
 USUAL_RATES = (50, 20_000)
