@@ -6,7 +6,8 @@ from pathlib import Path
 
 from eegleak import __version__
 from eegleak.cli.run import run
-from eegleak.core.errors import InputError
+from eegleak.core.errors import InputError, listing
+from eegleak.core.wording import counted
 
 LEAK, BAD_INPUT = 1, 2
 
@@ -21,6 +22,8 @@ def main(words: list[str] | None = None) -> int:
         arguments = parser.parse_args(words)
         if arguments.command == "init":
             return _init(arguments.path, arguments.output)
+        if arguments.command == "compare":
+            return _compare(arguments.folders, arguments.output)
         if arguments.command == "watch":
             from eegleak.cli.watch import watch_script
 
@@ -55,6 +58,11 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("path", type=Path, help="a folder of recordings, a BIDS root, or a table")
     init.add_argument(
         "-o", "--output", type=Path, default=Path("eegleak.yaml"), help="default: %(default)s"
+    )
+    compare = commands.add_parser("compare", help="set finished runs side by side on one page")
+    compare.add_argument("folders", type=Path, nargs="+", metavar="FOLDER", help="results/<name>")
+    compare.add_argument(
+        "-o", "--output", type=Path, default=Path("comparison.html"), help="default: %(default)s"
     )
     check = commands.add_parser(
         "check-split",
@@ -91,6 +99,14 @@ def _init(path: Path, output: Path) -> int:
 
     to_do = write_starter(path, output)
     print(f"Wrote {output}.", *to_do, f"Then run: eegleak run {output}", sep="\n")
+    return 0
+
+
+def _compare(folders: list[Path], output: Path) -> int:
+    from eegleak.compare.page import write_comparison
+
+    runs = write_comparison(folders, output)
+    print(f"Wrote {output}, with {counted(len(runs), 'run')}: {listing(r.title for r in runs)}.")
     return 0
 
 

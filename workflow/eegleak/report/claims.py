@@ -27,6 +27,20 @@ def claims(summary: Json) -> list[Claim]:
     return [found[name] for name in summary["settings"]["classifiers"] if name in found]
 
 
+def causes(ladder: Json) -> dict[str, str]:
+    """What each part of a ladder stands for. Where a rung is missing, the next part has its share."""
+    if not ladder["time"]:
+        return {
+            "session": "the session or nearness in time",
+            "identity": "the person" if ladder["session"] else "the person or nearness in time",
+        }
+    return {
+        "time": "nearness in time",
+        "session": "the session or recording",
+        "identity": "the person" if ladder["session"] else "the person or their recording",
+    }
+
+
 def left_out(summary: Json) -> list[str]:
     """A sentence on each default model that was too large for the data."""
     entries = (entry for entry in summary["skipped"] if entry["analysis"] == "models")

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import jinja2
 import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
@@ -15,7 +14,6 @@ from matplotlib.figure import Figure
 from eegleak.analyses.declaration import FOLDER
 from eegleak.analyses.registry import ANALYSES
 from eegleak.cohort.loading import Cohort
-from eegleak.core import wording
 from eegleak.core.files import Json, read_json
 from eegleak.core.folds import Folds
 from eegleak.drawing import style
@@ -28,6 +26,7 @@ from eegleak.report.checklist import STATUS_NAMES, checklist
 from eegleak.report.paper.methods import methods
 from eegleak.report.paper.references import bibtex, cited_in
 from eegleak.report.paper.results import results
+from eegleak.report.templating import templates
 
 HEADING = re.compile(r'<section id="(\w+)">\s*<h2>(.*?)</h2>')
 
@@ -73,7 +72,7 @@ def draw(summary: Json) -> Iterator[tuple[str, Figure]]:
 
 def render(summary: Json, images: dict[str, str]) -> str:
     """`images` has each figure as a PNG in base64."""
-    environment = _environment()
+    environment = templates(FOLDER)
     paper = {"Methods": methods(summary), "Results": results(summary)}
     environment.globals |= {
         "s": summary,
@@ -82,6 +81,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
         "metrics": METRICS,
         "claims": claims.claims(summary),
         "left_out": claims.left_out(summary),
+        "causes": claims.causes,
         "from_splits": partial(claims.from_splits, summary),
         "score_of": partial(claims.score_of, summary),
         "threats": threats.threats(summary),
@@ -98,32 +98,6 @@ def render(summary: Json, images: dict[str, str]) -> str:
     body = environment.get_template("sections.html").render()
     contents = [(anchor, Markup(title)) for anchor, title in HEADING.findall(body)]
     return environment.get_template("report.html").render(body=Markup(body), contents=contents)
-
-
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([Path(__file__).with_name("templates"), FOLDER]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "number": wording.number,
-        "amount": wording.amount,
-        "interval": wording.interval,
-        "with_interval": wording.with_interval,
-        "p_value": wording.p_value,
-        "in_words": wording.in_words,
-        "counted": wording.counted,
-        "count": "{:,.0f}".format,
-        "plain": "{:g}".format,
-        "percent": wording.percent,
-        "protocol": style.PROTOCOL_NAMES.get,
-    }
-    environment.tests["above_zero"] = lambda part: bool(part and part["ci"] and part["ci"][0] > 0)
-    environment.tests["below_zero"] = lambda part: bool(part and part["ci"] and part["ci"][1] < 0)
-    return environment
 
 
 def _splits(cohort: Cohort, masks: list[Path]) -> Iterator[tuple[str, Figure]]:

@@ -54,7 +54,7 @@ class Manifest(BaseModel):
 
 
 def check_kept(key: str, kept: Iterable[str] | None, present: Iterable[str]) -> None:
-    known = sorted(set(present))
+    known = sorted(set(present)) if kept else []
     for name in kept or ():
         if name not in known:
             raise InputError(f"keep.{key}: '{name}' is not in the data. {suggestion(name, known)}")

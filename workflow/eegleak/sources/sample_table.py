@@ -103,7 +103,7 @@ def _parts(
 
 
 def _changes(rows: pd.DataFrame, columns: list[str]) -> np.ndarray:
-    values = rows.reindex(columns=columns).fillna("").to_numpy()
+    values = rows.reindex(columns=columns).astype("str").fillna("").to_numpy()
     return np.r_[False, (values[1:] != values[:-1]).any(axis=1)]
 
 

@@ -10,12 +10,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from eegleak.analyses.erasure import Erasure, ErasureCheck, Results
-from eegleak.analyses.identity.compute import probe
+from eegleak.analyses.identity.compute import probe, sampled_rows, why_sampled
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design, distinct_in
 from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
+from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task
@@ -73,7 +74,11 @@ def run(
 def run_check(cohort: Cohort, seed: int) -> Results:
     """The job that asks a linear and a nonlinear probe whether the erasure worked."""
     design, X = cohort.design, cohort.matrix
-    dimensions = _check(design, X)
+    dimensions, skipped = _check(design, X), []
+    if len(rows := sampled_rows(design, seed)) < len(design):
+        whole, design, X = design, design.subset(rows), X[rows]
+        reason = f"from the check of the erasure, {why_sampled(whole, design)}"
+        skipped.append(Skipped(analysis="erasure", reason=reason))
     rng = stream(seed, "erasure check")
     split = random_windows(design.subject, rng, 1, 0.2, None)
     train, test = split.rows()[0]
@@ -87,7 +92,7 @@ def run_check(cohort: Cohort, seed: int) -> Results:
             accuracy[kind][name] = np.mean(learner.predict(split).predicted == design.subject[test])
     people = len(design.subjects)
     check = ErasureCheck(rank=people - 1, dimensions=dimensions, chance=1 / people, **accuracy)
-    return Results(erasure_check=check)
+    return Results(erasure_check=check, skipped=skipped)
 
 
 def versions(

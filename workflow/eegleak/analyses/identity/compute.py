@@ -47,6 +47,14 @@ def sampled_rows(design: Design, seed: int) -> np.ndarray:
     return np.flatnonzero(rank < kept[design.subject])
 
 
+def why_sampled(whole: Design, sample: Design) -> str:
+    return (
+        f"some of the {len(whole):,} windows of {len(whole.subjects):,} people, which would take "
+        f"too much memory. The probe took {len(sample):,} windows of {len(sample.subjects):,} "
+        "people at random, and its figures are about those"
+    )
+
+
 def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
     design, X = cohort.design, cohort.matrix
     if subset == "balanced":
@@ -60,11 +68,7 @@ def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
     skipped = []
     if len(rows := sampled_rows(design, seed)) < len(design):
         whole, design, X = design, design.subset(rows), X[rows]
-        reason = (
-            f"some of the {len(whole):,} windows of {len(whole.subjects):,} people, which would "
-            f"take too much memory. The probe took {len(design):,} windows of "
-            f"{len(design.subjects):,} people at random, and its figures are about those"
-        )
+        reason = why_sampled(whole, design)
         skipped.append(Skipped(analysis="identity", subset=subset, reason=reason))
     chosen = RandomWindow(**options).model_dump()
     folds = affordable(random_windows(design.subject, stream(seed, "identity"), **chosen), design)

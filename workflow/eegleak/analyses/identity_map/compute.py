@@ -4,12 +4,20 @@ from collections import defaultdict
 
 import numpy as np
 
-from eegleak.analyses.identity.compute import affordable, confusion_of, lookalikes, probe
+from eegleak.analyses.identity.compute import (
+    affordable,
+    confusion_of,
+    lookalikes,
+    probe,
+    sampled_rows,
+    why_sampled,
+)
 from eegleak.analyses.identity_map import IdentityMap, Results
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
+from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.signal.channels import scalp_positions
 from eegleak.statistics.timeline import Timeline
@@ -21,6 +29,10 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
     design, features = cohort.design, cohort.features
     if np.median(design.counts.sum(axis=1)) < 2:
         raise NotApplicable("most people have one window")
+    skipped = []
+    if len(rows := sampled_rows(design, seed)) < len(design):
+        whole, design, features = design, design.subset(rows), features.iloc[rows]
+        skipped.append(Skipped(analysis="identity_map", reason=why_sampled(whole, design)))
     rng = stream(seed, "identity map")
     blocks = time_blocks(design, rng)
     folds = blocks or Folds.partition(deal(design.subject, FOLDS, rng), np.arange(len(design)))
@@ -33,19 +45,21 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
     def accuracy(counts: np.ndarray) -> float:
         return np.trace(counts) / counts.sum()
 
-    whole = confusion(list(features), folds)
+    with_all = confusion(list(features), folds)
     across = across_recordings(design)
     by_channel, by_band = feature_groups(list(features), bands)
     result = IdentityMap(
         time_blocked=blocks is not None,
         chance=1 / len(design.subjects),
-        accuracy=accuracy(whole),
+        accuracy=accuracy(with_all),
         bands={name: accuracy(confusion(c, folds)) for name, c in by_band.items()},
         channels={name: accuracy(confusion(c, folds)) for name, c in by_channel.items()},
         positions=scalp_positions(list(by_channel)),
         across_recordings=accuracy(confusion(list(features), across)) if across else None,
     )
-    return Results(identity_map=result, findings=list(lookalikes(design, whole)))
+    return Results(
+        identity_map=result, skipped=skipped, findings=list(lookalikes(design, with_all))
+    )
 
 
 def time_blocks(design: Design, rng: np.random.Generator) -> Folds | None:

@@ -1,0 +1,1 @@
+"""`eegleak compare`: finished runs side by side, from their summaries alone."""

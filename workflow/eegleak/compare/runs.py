@@ -1,0 +1,123 @@
+"""Opening the results folders, and what each contributes to the comparison."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from eegleak.core.errors import InputError, listing
+from eegleak.core.files import Json, read_json
+from eegleak.drawing.scale import Scale, scale_of
+from eegleak.report.claims import Claim, causes, claims, score_of
+from eegleak.report.results import Summary
+from eegleak.report.summary import FORMAT
+
+
+@dataclass
+class Run:
+    """`name` is the config's or, where two runs share that, the folder's path."""
+
+    name: str
+    folder: Path
+    summary: Json
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} (simulated)" if self.summary["data"]["simulated"] else self.name
+
+    @property
+    def scale(self) -> Scale:
+        return scale_of(self.summary)
+
+    @property
+    def has_older_gaps(self) -> bool:
+        """The first release measured the gap on other folds, and saved no window score for them."""
+        return any("window_split" not in entry for entry in self.summary.get("verdict", ()))
+
+    def rows(self) -> Iterator["Row"]:
+        for claim in claims(self.summary):
+            name = claim.classifier
+            if claim.window_split is None and self.has_older_gaps:
+                claim = claim._replace(window_split=score_of(self.summary, name, "random_window"))
+            ladder = self._entry("ladder", classifier=name)
+            null = self._entry("nulls", classifier=name, protocol="random_window")
+            yield Row(self, claim, _cause(claim, ladder), null and null["mean"])
+
+    def _entry(self, analysis: str, **wanted: str) -> Json | None:
+        entries = self.summary.get(analysis, ())
+        return next((entry for entry in entries if wanted.items() <= entry.items()), None)
+
+
+class Row(NamedTuple):
+    """One model of one run. `on_nothing` is the window split's mean score on shuffled labels."""
+
+    run: Run
+    claim: Claim
+    cause: str
+    on_nothing: float | None
+
+
+def open_runs(folders: Sequence[Path]) -> list[Run]:
+    """In the order given. A folder that is named twice is one run."""
+    distinct = {folder.resolve(): folder for folder in folders}.values()
+    runs = [Run("", folder, _summary_in(folder)) for folder in distinct]
+    names = Counter(run.summary["settings"]["name"] for run in runs)
+    for run in runs:
+        name = run.summary["settings"]["name"]
+        run.name = name if names[name] == 1 else str(run.folder)
+    return runs
+
+
+def differences(runs: Sequence[Run]) -> list[Json]:
+    """For each run, its value of every setting in which the runs that have it differ."""
+    flat = []
+    for run in runs:
+        settings = {k: v for k, v in run.summary["settings"].items() if k != "name"}
+        flat.append({f"dataset.{k}": v for k, v in settings.pop("dataset").items()} | settings)
+    return [
+        {k: v for k, v in own.items() if any(other.get(k, v) != v for other in flat)}
+        for own in flat
+    ]
+
+
+def _cause(claim: Claim, ladder: Json | None) -> str:
+    if claim.inflated is None:
+        return "the gap was not tested"
+    if not claim.inflated:
+        return "no gap is shown"
+    if ladder and not (ladder["time"] or ladder["session"]):
+        return "the design cannot tell"
+    if not ladder or not ladder["largest_part"]:
+        return "no single cause is shown"
+    return causes(ladder)[ladder["largest_part"]]
+
+
+def _summary_in(folder: Path) -> Json:
+    path = folder / "summary.json"
+    if not folder.is_dir():
+        cause = "this is a file" if folder.exists() else "there is no such folder"
+        raise InputError(f"{folder}: {cause}. Name the folder of each run, as in results/NAME.")
+    if not path.exists():
+        within = sorted(found.parent for found in folder.glob("*/summary.json"))
+        if within and not (folder / "work").is_dir():
+            raise InputError(f"{folder}: this holds runs. Name their folders: {listing(within)}.")
+        raise InputError(
+            f"{folder}: there is no summary.json, so this is no finished run. Run it to its end "
+            "with `eegleak run`, or leave it out."
+        )
+    try:
+        summary = read_json(path)
+        if isinstance(summary, dict) and (made_as := summary.get("format")) in range(
+            FORMAT + 1, 99
+        ):
+            raise InputError(f"{path}: a later eegleak wrote this (format {made_as}). Upgrade.")
+        Summary.model_validate(summary)
+    except (json.JSONDecodeError, UnicodeError, ValidationError):
+        raise InputError(
+            f"{path}: this is damaged, or is not eegleak's. Run that config again to make it anew."
+        ) from None
+    return summary
