@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,11 +25,11 @@ class Measured:
     output: str
 
 
-def workflow(folder: Path, config: dict[str, Any], *flags: str) -> list[str]:
+def workflow(folder: Path, config: dict[str, Any], *flags: str, root: Path = ROOT) -> list[str]:
     """The command that runs a config in a folder, on two cores."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "config.json").write_text(json.dumps({"name": "b"} | config))
-    where = ["-s", ROOT / "Snakefile", "-d", folder, "--configfile", folder / "config.json"]
+    where = ["-s", root / "Snakefile", "-d", folder, "--configfile", folder / "config.json"]
     return [sys.executable, "-m", "snakemake", *flags, *map(str, where), "--cores", "2"]
 
 
@@ -47,6 +48,15 @@ def measure(command: list[str], check: bool = True) -> Measured:
     if check and result.status:
         sys.exit(result.output[-3000:])
     return result
+
+
+def cpu_seconds(results: Path) -> dict[Path, float]:
+    """Each job's, by the path of its log within logs/."""
+    logs = {log.relative_to(results / "logs"): log for log in (results / "logs").rglob("*.log")}
+    found = {
+        name: re.search(r"took ([\d.]+) CPU-seconds", log.read_text()) for name, log in logs.items()
+    }
+    return {name: float(match[1]) for name, match in found.items() if match}
 
 
 def _peak_kb(process: psutil.Process) -> int:

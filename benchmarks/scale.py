@@ -12,7 +12,7 @@ from pathlib import Path
 import mne
 import numpy as np
 import pandas as pd
-from measuring import measure, workflow
+from measuring import cpu_seconds, measure, workflow
 
 HOURS, CHANNELS, SFREQ = 8, 64, 256
 CAPPED = ["timeout", "--kill-after=5", "120", "prlimit", f"--as={4 * 2**30}"]
@@ -32,9 +32,8 @@ def cohort(folder: Path) -> None:
             f"{run.peak_mb:.0f} MB, report {(results / 'report.html').stat().st_size / 1e6:.1f} MB"
         )
         stages[people] = Counter()
-        for log in (results / "logs").rglob("*.log"):
-            rule = log.relative_to(results / "logs").parts[0].removesuffix(".log")
-            stages[people][rule] += float(log.read_text().split()[-2])
+        for log, seconds in cpu_seconds(results).items():
+            stages[people][log.parts[0].removesuffix(".log")] += seconds
     table = pd.DataFrame(stages)
     print("CPU-seconds by stage:", table.assign(growth=table[360] / table[36]).round(1), sep="\n")
 
@@ -66,7 +65,7 @@ def limits(folder: Path) -> None:
         table = pd.DataFrame(rng.random((rows, width))).add_prefix("x")
         names = pd.DataFrame({"subject": np.arange(rows) % 10, "label": np.arange(rows) // 10 % 2})
         pd.concat([names, table], axis=1).to_parquet(folder / "table.parquet")
-        config = {"dataset": {"kind": "table", "path": "table.parquet"}}
+        config = {"dataset": {"kind": "table", "path": "table.parquet"}, "classifiers": ["svm"]}
         run = measure([*CAPPED, *workflow(folder, config)], check=False)
         errors = [line for line in run.output.splitlines() if line.startswith("Error: ")]
         print(f"{rows} by {width}: status {run.status} after {run.seconds:.0f} s.", *errors)

@@ -1,6 +1,6 @@
 """The speed targets, each as a ratio measured side by side on two otherwise idle cores.
 
-Usage: python benchmarks/speed.py EEGMAT_FOLDER [study] [rerun] [permutations] [default]
+Usage: python benchmarks/speed.py EEGMAT_FOLDER [study] [rerun] [permutations] [default] [network]
 """
 
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import ROOT, measure, workflow
+from measuring import ROOT, cpu_seconds, measure, workflow
 from plain_study import MODELS
 from threadpoolctl import threadpool_limits
 
@@ -43,6 +43,9 @@ def against_plain(data: Path, folder: Path, configs: dict[str, dict]) -> None:
             f"{name}: {ours.seconds:.0f} s, {ours.seconds / plain.seconds:.2f} times the plain "
             f"script; largest process {ours.peak_mb:.0f} MB"
         )
+        jobs = cpu_seconds(folder / name / "results/b")
+        longest, total = max(jobs, key=jobs.get), sum(jobs.values())
+        print(f"  longest job: {longest}, {jobs[longest] / total:.3f} of {total:.0f} CPU-seconds")
     ours = pd.read_parquet(folder / name / "results/b/features").query("label == 'rest'")
     first = np.sort(ours.query("subject == 'Subject00'").iloc[0, 9:].to_numpy(float))
     difference = np.abs(first - np.sort(np.load(folder / "plain/features.npy")[0])).max()
@@ -82,6 +85,14 @@ def permutations(folder: Path, config: dict) -> None:
         )
 
 
+def network(folder: Path, config: dict) -> None:
+    measure(workflow(folder / "network", config | {"classifiers": ["cnn"], "analyses": []}))
+    jobs = cpu_seconds(folder / "network/results/b")
+    print(f"network: longest job {max(jobs.values()):.0f} of {sum(jobs.values()):.0f} CPU-seconds")
+    for entry in json.loads((folder / "network/results/b/summary.json").read_text())["scores"]:
+        print(f"  {entry['protocol']}: {entry['balanced_accuracy']:.3f}")
+
+
 def main(data: Path, parts: list[str]) -> None:
     default = {"dataset": {"kind": "eegmat", "path": str(data)}}
     configs = {"study": default | STUDY, "default": default}
@@ -96,6 +107,8 @@ def main(data: Path, parts: list[str]) -> None:
             rerun(folder, configs["study"])
         if "permutations" in parts:
             permutations(folder, configs["study"])
+        if "network" in parts:
+            network(folder, default)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from eegleak.core.findings import Finding, finding
 
 FEWEST_SHARED_ROWS = 3
 SAME_WITHIN_SDS = 1e-6
+VALUES_AT_ONCE = 4_000_000
 Copy = tuple[tuple[str, str], tuple[str, str]]
 
 
@@ -32,14 +33,22 @@ def suspect_features(
         units["trial"] = codes(recording, windows["trial"])
     if "stimulus" in windows:
         units["stimulus"] = codes(windows["stimulus"])
-    # One block of numbers, since a call to pandas for each of 10,000 columns takes a minute.
+    # In blocks: a call to pandas for each column is slow, and one for all takes many copies.
+    width = max(1, VALUES_AT_ONCE // len(features))
+    for first in range(0, features.shape[1], width):
+        yield from _suspects(features.iloc[:, first : first + width], units, remedy)
+
+
+def _suspects(
+    features: pd.DataFrame, units: dict[str, np.ndarray], remedy: str
+) -> Iterator[Finding]:
     values = pd.DataFrame(features.to_numpy(float))
     constant = {
         name: ~(values.groupby(unit).max() > values.groupby(unit).min()).any().to_numpy()
         for name, unit in units.items()
         if len(unit) >= 3 * (unit.max() + 1)  # with a row or two each, anything is constant
     }
-    counts_rows = _counts_rows(values, values.groupby(recording).diff())
+    counts_rows = _counts_rows(values, values.groupby(units["recording"]).diff())
     for place in np.flatnonzero(values.max() > values.min()):
         column = features.columns[place]
         if within := [name for name, is_constant in constant.items() if is_constant[place]]:
@@ -80,7 +89,7 @@ def missing_values(features: pd.DataFrame) -> Iterator[Finding]:
 def find_copies(windows: pd.DataFrame, features: pd.DataFrame) -> tuple[list[Copy], list[Finding]]:
     """Recordings that share rows, and rows repeated within a recording."""
     rows, by_chance = np.zeros(len(features), dtype="uint64"), 0.0
-    for column in features.to_numpy(float).T:
+    for column in (cells.to_numpy(float) for _, cells in features.items()):
         known = column[~np.isnan(column)]
         spread = known.std(ddof=1) if len(known) > 1 else 1
         rounded = (column / (spread or 1) / SAME_WITHIN_SDS).round() + 0.0

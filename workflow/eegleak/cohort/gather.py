@@ -12,7 +12,13 @@ from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json, write_json
 from eegleak.core.findings import Finding, finding
-from eegleak.core.window_table import covariate_column, feature_names, in_order, typed
+from eegleak.core.window_table import (
+    covariate_column,
+    feature_names,
+    in_order,
+    typed,
+    write_window_table,
+)
 
 USUAL_SD_UV = (0.1, 5000)
 
@@ -62,8 +68,9 @@ def run(
     if empty := [name for name in names if windows[name].isna().all()]:
         raise InputError(f"{source}: {listing(empty)} has no value. List it in dataset.ignore.")
 
+    described = windows.drop(columns=names)
     remedy = None if survey else "list it in dataset.ignore"
-    copies, feature_findings = checks.of_features(windows, windows[names], remedy)
+    copies, feature_findings = checks.of_features(described, windows[names], remedy)
     timing = {
         "has_time": rows_in_time_order or bool(windows["onset"].notna().all()),
         "gap_seconds": surveyed.get("filter_seconds", 0.0),
@@ -81,12 +88,12 @@ def run(
     files = pd.DataFrame(surveyed["recordings"]) if survey else None
     findings = [
         *feature_findings,
-        *checks.of_design(windows, design, files),
+        *checks.of_design(described, design, files),
         *findings,
         *(f for note in (surveyed, *noted) for f in note.get("findings", ())),
         *_about_windows(design, dropped, noted),
     ]
-    windows.to_parquet(table, index=False)
+    write_window_table(windows, table)
     data = {
         "subjects": len(design.subjects),
         "recordings": int(design.recording.max()) + 1,
@@ -107,7 +114,7 @@ def run(
     }
     if is_number:
         data |= {"classes": {}, "subjects_by_class": {}, "label": numeric_labels.describe(design)}
-    described = {
+    about_design = {
         "label_type": label_type,
         "label_level": design.level,
         "families": int(windows["family"].nunique()) if "family" in windows else None,
@@ -122,7 +129,7 @@ def run(
         ],
     }
     write_json(
-        description, {"data": data, "design": described, "timing": timing, "findings": findings}
+        description, {"data": data, "design": about_design, "timing": timing, "findings": findings}
     )
 
 

@@ -46,6 +46,11 @@ def read_features(path: Path) -> pd.DataFrame:
     return pd.read_parquet(path, columns=feature_names(pq.read_schema(path).names))
 
 
+def write_window_table(table: pd.DataFrame, path: Path) -> None:
+    """Features seldom repeat, so a search for repeats would take most of the time and save none."""
+    table.to_parquet(path, index=False, use_dictionary=WINDOW_COLUMNS, write_statistics=False)
+
+
 def in_order(table: pd.DataFrame) -> pd.DataFrame:
     """The one order of rows, on which the random splits depend.
 
@@ -58,7 +63,8 @@ def in_order(table: pd.DataFrame) -> pd.DataFrame:
     )
     keys["label"] = keys["label"].rank(method="dense").fillna(0)
     order = keys.sort_values(["subject", "label", "session", "recording", "window"]).index
-    return table.loc[order].reset_index(drop=True)
+    is_ordered = order.equals(table.index)  # a large table is then not copied
+    return (table if is_ordered else table.loc[order]).reset_index(drop=True)
 
 
 def numbered(where: str, windows: pd.DataFrame) -> pd.DataFrame:

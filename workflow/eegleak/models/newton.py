@@ -1,6 +1,6 @@
 """Newton's method for scikit-learn's logistic loss, with balanced classes and C = 1.
 
-The loss is Σᵢ wᵢ (log Σₖ exp(bₖ·xᵢ) − b_yᵢ·xᵢ) + λ/2 Σₖ |bₖ|², where wᵢ is the weight of row i's
+The loss is Σᵢ wᵢ (log Σₖ exp(bₖ·xᵢ) - b_yᵢ·xᵢ) + λ/2 Σₖ |bₖ|², where wᵢ is the weight of row i's
 class and the intercepts are not penalised. Here the Hessian of all classes is one matrix product.
 On 44,000 rows of 18 features and 5 classes, a fit took 0.13 s this way, 0.43 s by scikit-learn's
 newton-cholesky and 1.9 s by its L-BFGS.
@@ -79,7 +79,7 @@ def _minimise(columns: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.nda
 
 
 def _hessian(columns: np.ndarray, chances: np.ndarray, row_weight: np.ndarray) -> np.ndarray:
-    """Σᵢ wᵢ (diag(pᵢ) − pᵢpᵢᵀ) ⊗ xᵢxᵢᵀ, where pᵢ has row i's chance of each class."""
+    """Σᵢ wᵢ (diag(pᵢ) - pᵢpᵢᵀ) ⊗ xᵢxᵢᵀ, where pᵢ has row i's chance of each class."""
     classes, width = len(chances), len(columns)
     outer, own = np.zeros((classes * width,) * 2), np.zeros((classes * width, width))
     for start in range(0, len(row_weight), ROWS_AT_ONCE):

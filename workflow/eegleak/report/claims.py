@@ -28,7 +28,7 @@ def claims(summary: Json) -> list[Claim]:
 
 
 def causes(ladder: Json) -> dict[str, str]:
-    """What each part of a ladder stands for. Where a rung is missing, the next part has its share."""
+    """What each part of a ladder stands for. The part after a missing rung has its share too."""
     if not ladder["time"]:
         return {
             "session": "the session or nearness in time",

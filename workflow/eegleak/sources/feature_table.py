@@ -20,24 +20,28 @@ from eegleak.core.window_table import (
     in_order,
     numbered,
     typed,
+    write_window_table,
 )
 from eegleak.sources.manifest import check_kept
 from eegleak.sources.sample_columns import why_samples
 from eegleak.sources.table_rows import describe_rows, named_columns, open_table
+
+PLAIN = {"use_dictionary": False, "write_statistics": False, "compression": "none"}
 
 
 def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, notes: Path) -> None:
     table, findings = read_table(file, dataset)
     check_kept("subjects", keep.subjects, table["subject"])
     check_kept("classes", keep.classes, table["label"])
-    kept = table["subject"].isin(keep.subjects or table["subject"])
-    kept &= table["label"].isin(keep.classes or table["label"])
+    kept = pd.Series(True, table.index)
+    for column, chosen in (("subject", keep.subjects), ("label", keep.classes)):
+        kept &= table[column].isin(chosen) if chosen else True
     dropped = [
         {"subject": subject, "label": label, "reason": "keep", "windows": count}
         for (subject, label), count in table[~kept].groupby(["subject", "label"]).size().items()
     ]
-    table = in_order(table[kept])
-    table.to_parquet(rows, index=False)
+    table = in_order(table if kept.all() else table[kept])
+    write_window_table(table, rows)
     exported = table.drop(columns=[covariate_column(name) for name in dataset.covariates])
     _write_each_subject(exported, features)
     write_json(notes, {"findings": findings, "dropped": dropped})
@@ -46,12 +50,15 @@ def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, note
 def _write_each_subject(table: pd.DataFrame, folder: Path) -> None:
     """A subject's rows follow each other, so one conversion serves thousands of small files."""
     folder.mkdir()
-    whole = pa.Table.from_pandas(table, preserve_index=False)
+    # pandas' notes on each column would be most of a small file. Only `trial` needs them.
+    notes = pa.Schema.from_pandas(table[["trial"]], preserve_index=False).metadata
+    whole = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata(notes)
     starts = table["subject"].drop_duplicates()
     stems = file_stems(starts)
     for subject, (start, stop) in zip(starts, pairwise([*starts.index, len(table)]), strict=True):
-        path = folder / f"{stems[subject]}.parquet"
-        pq.write_table(whole[start:stop], path, use_dictionary=False, write_statistics=False)
+        buffer = pa.BufferOutputStream()  # else each column is several writes to the disk
+        pq.write_table(whole[start:stop], buffer, **PLAIN)
+        (folder / f"{stems[subject]}.parquet").write_bytes(buffer.getvalue())
 
 
 def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]:
