@@ -1,4 +1,4 @@
-"""Real sizes: a sleep study against the first release, 5,000 people, and the largest tables allowed.
+"""Real sizes: a sleep study against the first release, 5,000 people, and the largest tables.
 
 Usage: python benchmarks/large_tables.py SLEEP_PARQUET [sleep] [people] [tall] [wide]
 """
