@@ -59,3 +59,17 @@ def test_labels_that_change_within_recordings():
     assert run.summary["design"]["label_level"] == "window"
     assert run.summary["verdict"][0]["gap_basis"] == "protocols"
     assert {entry["analysis"] for entry in run.summary["skipped"]} == {"ladder", "nulls"}
+
+
+@needs_torch
+def test_it_takes_the_threads_that_it_is_given():
+    import torch
+
+    from eegleak.evaluation.by_fold import using
+
+    with using(2):
+        assert torch.get_num_threads() == 2
+    assert torch.get_num_threads() == 1
+    config = {"dataset": {"kind": "simulated"}, "classifiers": ["cnn"], "network_threads": 3}
+    fold = "results/t/work/evaluate/subject_held_out/cnn/0.npz"
+    assert snakemake(config, fold, "--dry-run", cores=4).output.count("threads: 3") == 1

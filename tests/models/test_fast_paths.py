@@ -6,8 +6,9 @@ from sklearn.preprocessing import scale
 
 import made
 from eegleak.evaluation.learner import Learner
-from eegleak.models import classic, fast_logistic, fast_svm
+from eegleak.models import classic, fast_logistic, fast_svm, logistic, newton
 from eegleak.models.fast_forest import BalancedForest
+from eegleak.models.newton import softmax_weights
 from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
 from eegleak.statistics.relabelling import Permutations
 from eegleak.validation.ridge import QuickRidge
@@ -74,3 +75,26 @@ def test_the_validations_ridge_is_scikit_learns(kind):
     np.testing.assert_array_equal(
         quick.predict([folds])[0].predicted, plain.predict(folds).predicted
     )
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_newtons_method_gives_scikit_learns_probabilities(kind, monkeypatch):
+    monkeypatch.setattr(logistic, "MANY_ROWS", 1)
+    monkeypatch.setattr(newton, "ROWS_TO_START_FROM", 20)
+    design, X, _, _ = problem(kind)
+    X, y = scale(X), np.array(list("zyxw"))[design.y]
+    ours = logistic.Logistic().fit(X, y)
+    plain = LogisticRegression(class_weight="balanced", tol=1e-10, max_iter=9999).fit(X, y)
+    assert not hasattr(ours.model_, "n_iter_")
+    np.testing.assert_allclose(ours.predict_proba(X), plain.predict_proba(X), atol=1e-3)
+    np.testing.assert_array_equal(ours.predict(X), plain.predict(X))
+
+
+def test_scikit_learn_takes_over_from_newtons_method(monkeypatch):
+    monkeypatch.setattr(logistic, "MANY_ROWS", 1)
+    monkeypatch.setattr(newton, "MOST_STEPS", 1)
+    design, X, _, _ = problem("plain")
+    assert softmax_weights(X, design.y) is None
+    plain = LogisticRegression(class_weight="balanced").fit(X, design.y)
+    ours = logistic.Logistic().fit(X, design.y)
+    np.testing.assert_array_equal(ours.predict_proba(X), plain.predict_proba(X))

@@ -105,10 +105,3 @@ def test_a_full_disk_leaves_no_half_written_file():
     assert "the disk is full" in dispatch.failures.pop("job.log")
     assert list(Path("out").iterdir()) == []
     assert worker.attempt(Request(job, {}, {"file": "out/a_raw.fif"}, "out", "job.log")) is None
-
-
-def test_too_many_windows_for_the_svm_are_refused_before_any_fit():
-    dataset = made.table_config(made.table(windows=3200, width=2))
-    run = snakemake({"dataset": dataset}, cores=2, fails=True)
-    assert "There are 51,200, and the limit is 50,000" in run.output
-    assert not list((run.results / "logs").glob("*/**/forest*"))

@@ -41,9 +41,9 @@ USERS_CODE = {
 HELPERS = ["one/utils.py", "two/utils.py", "site/lab/settings.py", "one/c.txt"]
 OWN_CODE = [
     (
-        "models/classic.py",
-        "LogisticRegression(class_weight",
-        "LogisticRegression(C=9, class_weight",
+        "models/logistic.py",
+        "= LogisticRegression(class_weight",
+        "= LogisticRegression(C=9, class_weight",
     ),
     ("config/cleaning.py", "seconds: PositiveFloat = 4.0", "seconds: PositiveFloat = 1 + 1"),
 ]

@@ -22,6 +22,8 @@ ONE_THREAD = dict.fromkeys(
 )
 # Without these, glibc hands memory back after every small fit, and asks for it again.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
+# Arrow's own allocator holds on to the gigabytes that it took to read a large table.
+ONE_ALLOCATOR = {"ARROW_DEFAULT_MEMORY_POOL": "system"}
 _idle: queue.LifoQueue[subprocess.Popen[str]] = queue.LifoQueue()
 failures: dict[str, str] = {}
 screen: TextIO | None = None  # where a worker's notices go, if not to stderr
@@ -37,7 +39,7 @@ def start_worker(preload: Sequence[str] = ()) -> None:
             stdout=subprocess.PIPE,
             stderr=screen,
             text=True,
-            env=KEEP_MEMORY | os.environ | ONE_THREAD | settings,
+            env=KEEP_MEMORY | ONE_ALLOCATOR | os.environ | ONE_THREAD | settings,
         )
     )
 

@@ -52,8 +52,6 @@ def serve(preload: list[str]) -> None:
     while True:
         failure = attempt(Request(**json.loads(requests.get())), owns_process=True)
         print(json.dumps(failure), file=replies, flush=True)
-        if arrow := sys.modules.get("pyarrow"):  # it keeps gigabytes after reading a large table
-            arrow.default_memory_pool().release_unused()
 
 
 def attempt(request: Request, owns_process: bool = False) -> str | None:
