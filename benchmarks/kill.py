@@ -18,8 +18,9 @@ from measuring import measure, workflow
 
 CONFIG = {
     "dataset": {"kind": "simulated", "subjects": 6, "seconds": 24, "channels": 3},
-    "classifiers": ["logistic"],
+    "classifiers": ["logistic", "boosting"],
     "analyses": ["verdict"],
+    "protocols": {"random_window": {"splits": 2}, "subject_held_out": {"folds": 2}},
     "repeats": 2,
 }
 MOMENTS = int(sys.argv[1]) if sys.argv[1:] else 20

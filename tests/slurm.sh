@@ -54,8 +54,9 @@ timeout 60 bash -c 'until sinfo --noheader 2>/dev/null | grep -q idle; do sleep 
 cat >"$work/config.yaml" <<CONF
 name: t
 dataset: {kind: simulated, subjects: 4, seconds: 24, channels: 3}
-classifiers: [logistic]
+classifiers: [logistic, boosting]
 analyses: [verdict, nulls]
+protocols: {random_window: {splits: 2}, subject_held_out: {folds: 2}}
 repeats: 2
 CONF
 run=(snakemake --snakefile "$root/Snakefile" --configfile "$work/config.yaml")
