@@ -102,11 +102,11 @@ class Ticking(ClassifierMixin, BaseEstimator):
 
     now = 0.0
 
-    def __init__(self, power=1, n_estimators=1):
-        self.power, self.n_estimators = power, n_estimators
+    def __init__(self, power=1, n_estimators=1, fixed=0):
+        self.power, self.n_estimators, self.fixed = power, n_estimators, fixed
 
     def fit(self, X, y):
-        Ticking.now += self.n_estimators * 0.01 * (len(X) / 400) ** self.power
+        Ticking.now += self.fixed + self.n_estimators * 0.01 * (len(X) / 400) ** self.power
         self.classes_ = np.unique(y)
         return self
 
@@ -114,16 +114,18 @@ class Ticking(ClassifierMixin, BaseEstimator):
         return np.zeros(len(X), int)
 
 
-@pytest.mark.parametrize(("power", "rounds"), [(1, 1), (2, 1), (1, 300)])
+@pytest.mark.parametrize(
+    ("power", "rounds", "fixed"), [(1, 1, 0), (2, 1, 0), (1, 300, 0), (1.1, 1, 0.3)]
+)
 def test_the_forecast_finds_how_a_fit_grows_from_a_small_part_of_the_work(
-    power, rounds, monkeypatch
+    power, rounds, fixed, monkeypatch
 ):
     monkeypatch.setattr(forecast.time, "process_time", lambda: Ticking.now)
     rows, began = np.arange(200_000), Ticking.now
-    learner = Learner("t", Ticking(power, rounds), np.zeros((len(rows), 1)), rows % 2, 0)
+    learner = Learner("t", Ticking(power, rounds, fixed), np.zeros((len(rows), 1)), rows % 2, 0)
     seconds = forecast.timer(learner, Folds.partition(rows // 100_000, rows))
-    whole = rounds * 0.01 * 250**power
-    assert seconds(100_000) == pytest.approx(whole, rel=0.05) and Ticking.now - began < whole / 2
+    whole = fixed + rounds * 0.01 * 250**power
+    assert seconds(100_000) == pytest.approx(whole, rel=0.2) and Ticking.now - began < 0.6 * whole
 
 
 def test_the_forecast_names_each_model_and_what_would_shorten_the_slowest():

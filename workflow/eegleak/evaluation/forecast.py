@@ -23,11 +23,11 @@ from eegleak.evaluation.learner import Learner
 
 FIRST_TRIAL_ROWS = 400
 GROWTH = 4
-ENOUGH_SECONDS = 0.25
+ENOUGH_SECONDS, MOST_SECONDS = 0.25, 3
 STEEPEST_POWER = 2.2  # a kernel SVM's
-# Parameters that count equal rounds of work. A trial does a few, and scales up.
+# Parameters that count equal rounds of work. A trial does a few, and scales up. Boosting's rounds
+# are not among them, since binning the features first can take longer than all of them.
 ROUNDS = {"n_estimators": 5, "max_epochs": 1}
-BOOSTING_ROUNDS = 10
 
 
 class Forecast(Record):
@@ -73,7 +73,9 @@ def timer(learner: Learner, folds: Folds) -> Callable[[float], float]:
     """
     learner, times_as_long = _with_few_rounds(learner)
     rows, trials = FIRST_TRIAL_ROWS, [(0, 0.0)]
-    while trials[-1][1] < ENOUGH_SECONDS and trials[-1][0] < folds.train[0].sum():
+    while (
+        not _is_telling([took for _, took in trials[1:]]) and trials[-1][0] < folds.train[0].sum()
+    ):
         share = rows / folds.train[0].sum()
         train, test = (_some(mask[0], share, learner.y) for mask in (folds.train, folds.test))
         began = time.process_time()
@@ -92,12 +94,17 @@ def timer(learner: Learner, folds: Folds) -> Callable[[float], float]:
     return lambda size: times_as_long * seconds(size)
 
 
+def _is_telling(seconds: list[float]) -> bool:
+    """While more rows take hardly longer, the time is a fixed cost and says nothing of growth."""
+    if seconds and seconds[-1] > MOST_SECONDS:
+        return True
+    return len(seconds) > 1 and seconds[-1] > max(ENOUGH_SECONDS, 2 * seconds[-2])
+
+
 def _with_few_rounds(learner: Learner) -> tuple[Learner, float]:
     params = learner.estimator.get_params()
-    is_boosting = any(key.endswith("max_bins") for key in params)
-    rounds = ROUNDS | ({"max_iter": BOOSTING_ROUNDS} if is_boosting else {})
     for key, value in params.items():
-        few = rounds.get(key.rpartition("__")[2])
+        few = ROUNDS.get(key.rpartition("__")[2])
         if few and isinstance(value, int) and value > few and key not in learner.grid:
             estimator = clone(learner.estimator).set_params(**{key: few})
             return replace(learner, estimator=estimator), value / few
