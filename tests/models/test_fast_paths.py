@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.preprocessing import scale
 
 import made
 from eegleak.evaluation.learner import Learner
 from eegleak.models import classic, fast_logistic, fast_svm, logistic, newton
+from eegleak.models.boosting import boosting
 from eegleak.models.fast_forest import BalancedForest
 from eegleak.models.newton import softmax_weights
 from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
@@ -98,3 +99,13 @@ def test_scikit_learn_takes_over_from_newtons_method(monkeypatch):
     plain = LogisticRegression(class_weight="balanced").fit(X, design.y)
     ours = logistic.Logistic().fit(X, design.y)
     np.testing.assert_array_equal(ours.predict_proba(X), plain.predict_proba(X))
+
+
+@pytest.mark.parametrize("shares", [(1, 1), (1, 1, 1, 0.2)])
+def test_boosting_on_values_binned_beforehand_is_scikit_learns(shares):
+    rng = np.random.default_rng(0)
+    y = rng.permutation(np.repeat(range(len(shares)), np.multiply(shares, 510).astype(int)))
+    X = rng.normal(size=(2, len(y), 3)) + y[:, None] / 2
+    X[..., 0], X[..., 1] = X[..., 0].round(), X[..., 1].round(2)  # few values, and many ties
+    models = boosting(), HistGradientBoostingClassifier(class_weight="balanced")
+    np.testing.assert_array_equal(*(m.fit(X[0], y).predict_proba(X[1]) for m in models))

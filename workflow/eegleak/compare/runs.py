@@ -77,7 +77,9 @@ def differences(runs: Sequence[Run]) -> list[Json]:
     flat = []
     for run in runs:
         settings = {k: v for k, v in run.summary["settings"].items() if k != "name"}
-        flat.append({f"dataset.{k}": v for k, v in settings.pop("dataset").items()} | settings)
+        for section in ("dataset", "protocols"):
+            settings |= {f"{section}.{k}": v for k, v in settings.pop(section).items()}
+        flat.append(settings)
     return [
         {k: v for k, v in own.items() if any(other.get(k, v) != v for other in flat)}
         for own in flat
