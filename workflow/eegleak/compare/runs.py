@@ -45,7 +45,7 @@ class Run:
                 claim = claim._replace(window_split=score_of(self.summary, name, "random_window"))
             ladder = self._entry("ladder", classifier=name)
             null = self._entry("nulls", classifier=name, protocol="random_window")
-            yield Row(self, claim, _cause(claim, ladder), null and null["mean"])
+            yield Row(self, claim, _cause(claim, ladder), null["mean"] if null else None)
 
     def _entry(self, analysis: str, **wanted: str) -> Json | None:
         entries = self.summary.get(analysis, ())
