@@ -111,6 +111,13 @@ def test_the_reader_that_a_refusal_shows_works():
         assert cause in refusal("a.mat", reader="reader.py:read")
 
 
+def test_a_fieldtrip_average_is_refused_as_one():
+    average = {"avg": VALUES, "time": np.arange(1200) / 100, "label": np.array(SITES, object)}
+    savemat("a.mat", {"erp": average})
+    with pytest.raises(InputError, match="an average over trials"):
+        Cut(one("a.mat"))
+
+
 def test_a_fieldtrip_file():
     trials = np.empty(3, object)
     trials[:] = np.split(VALUES * 1e-6, 3, axis=1)

@@ -102,9 +102,10 @@ def _left_to_mne(path: Path) -> Opened:
         for package in filter(None, map(missing_package, errors))
     )
     kind = f"'{path.suffix}' files" if path.suffix else "files or folders without a suffix"
+    lacks = "has no" if path.suffix else "cannot choose a"
     cause = (
         f"none of MNE's readers for {kind} opens it ({tried}).{needs}"
         if errors
-        else f"MNE has no reader for {kind}."
+        else f"MNE {lacks} reader for {kind}."
     )
     raise InputError(f"{path}: {cause} {own_reader.HOW_TO_READ}")

@@ -15,7 +15,7 @@ from eegleak.signal.opened import Opened
 
 
 def open_file(path: Path, reading: Reading) -> Opened:
-    variables = []
+    variables, is_average = [], False
     with suppress(Exception):  # SciPy cannot list version 7.3
         variables = whosmat(path)
     structs = [name for name, _, kind in variables if kind == "struct"]
@@ -26,6 +26,13 @@ def open_file(path: Path, reading: Reading) -> Opened:
                 if not isinstance(opened.data, mne.BaseEpochs) or len(opened.data) > 1:
                     opened.types = dict.fromkeys(opened.types, "eeg")  # the file has no types
                     return opened
+        with suppress(Exception):
+            is_average = bool(mne.read_evoked_fieldtrip(path, None, data_name=name))
+    if is_average:
+        raise InputError(
+            f"{path}: this is an average over trials, so it has no windows to split. Save the "
+            "single trials from FieldTrip, as they are before ft_timelockanalysis."
+        )
     held = listing(f"{name} {shape}" for name, shape, _ in variables)
     raise InputError(
         f"{path}: this MATLAB file{f' holds {held}, and' if held else ''} is no FieldTrip "
