@@ -74,11 +74,13 @@ def test_each_number_is_the_runs_own_and_each_metric_has_its_table(runs):
     )
     people, ages = table_rows(page)
     assert null["protocol"] == "random_window" and null["mean"] > 0.8
-    assert people[1:6] == ["logistic", "0.333", f"{verdict['window_split']:.3f}", new, gap]
+    assert people[1:6] == ["logistic", new, f"{verdict['window_split']:.3f}", gap, "0.333"]
     assert people[6:] == ["the person or their recording", f"{null['mean']:.3f}"]
-    assert ages[1:3] == ["ridge", "0.000"] and ages[6:] == ["the gap was not tested", "–"]
+    assert ages[1] == "ridge" and ages[5:] == ["0.000", "not looked for", "–"]
     assert page.count("<img") == 2 and "<h2>R²</h2>" in page
-    assert "dataset.label_type: number" in page and "seed:" not in page
+    assert "dataset.label_type: number" in page and not re.search(
+        "seed:|permutations:|null[,}<]", page
+    )
     assert "<script" not in page and html.escape(AWKWARD) in page
 
 
@@ -86,6 +88,7 @@ def test_each_number_is_the_runs_own_and_each_metric_has_its_table(runs):
     ("section", "change", "cause"),
     [
         ("verdict", {"inflated": False}, "no gap is shown"),
+        ("verdict", {"inflated": None}, "the person or their recording"),
         ("ladder", {"largest_part": None}, "no single cause is shown"),
         ("ladder", {"largest_part": "time"}, "nearness in time"),
         ("ladder", {"time": None}, "the design cannot tell"),
@@ -128,6 +131,7 @@ def test_a_folder_of_the_first_release(runs):
         (["other"], "other/summary.json: this is damaged, or is not eegleak's"),
         (["later"], "a later eegleak wrote this (format 2)"),
         (["good", "-o", "good/summary.json"], "ends in .html"),
+        (["good", "-o", "good/summary.json/x.html"], "not a folder"),
         (["good", "-o", "good/report.html"], "a run's own report"),
     ],
 )

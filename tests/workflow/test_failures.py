@@ -59,6 +59,23 @@ def test_a_killed_run_leaves_no_worker_and_resumes(config):
     assert jobs["evaluate"] == 2 and not jobs["cohort"]
 
 
+def test_ctrl_c_is_not_called_a_crash(config):
+    Path("wait").touch()
+    with subprocess.Popen(
+        command(config, SUMMARY, cores=2),
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        while not Path("waiting").exists():
+            assert running.poll() is None
+            time.sleep(0.1)
+        os.killpg(running.pid, signal.SIGINT)
+        output = running.communicate(timeout=120)[1]
+    assert output.count("The run was stopped") == 1 and "memory" not in output
+
+
 def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config):
     results = Path("results/t")
     (results / "work").mkdir(parents=True)

@@ -25,6 +25,8 @@ def write_comparison(folders: Sequence[Path], page: Path) -> list[Run]:
         raise InputError(f"{page}: the page is HTML. Give -o a name that ends in .html.")
     if page.name == "report.html" and page.with_name("summary.json").exists():
         raise InputError(f"{page}: this is a run's own report. Give -o another name.")
+    if blocking := next((path for path in page.parents if path.is_file()), None):
+        raise InputError(f"{blocking}: this is a file, not a folder. Give -o another path.")
     runs = open_runs(folders)
     by_metric: dict[str, list[Row]] = {}
     for run in runs:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from eegleak.config.signal import SignalSettings
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json
 from eegleak.drawing.scale import Scale, scale_of
@@ -27,7 +28,8 @@ class Run:
 
     @property
     def title(self) -> str:
-        return f"{self.name} (simulated)" if self.summary["data"]["simulated"] else self.name
+        simulated = " (simulated)" * self.summary["data"]["simulated"]
+        return self.name + simulated + " (outdated)" * (self.folder.resolve().name == "outdated")
 
     @property
     def scale(self) -> Scale:
@@ -73,29 +75,43 @@ def open_runs(folders: Sequence[Path]) -> list[Run]:
 
 
 def differences(runs: Sequence[Run]) -> list[Json]:
-    """For each run, its value of every setting in which the runs that have it differ."""
-    flat = []
-    for run in runs:
-        settings = {k: v for k, v in run.summary["settings"].items() if k != "name"}
-        for section in ("dataset", "protocols"):
-            settings |= {f"{section}.{k}": v for k, v in settings.pop(section).items()}
-        flat.append(settings)
+    """For each run, its value of every setting that differs among the runs that use it."""
+    used = [_used_settings(run.summary) for run in runs]
     return [
-        {k: v for k, v in own.items() if any(other.get(k, v) != v for other in flat)}
-        for own in flat
+        {
+            key: value
+            for key, value in own.items()
+            if value not in (None, []) and any(other.get(key, value) != value for other in used)
+        }
+        for own in used
     ]
 
 
+def _used_settings(summary: Json) -> Json:
+    unused = ["name", "classifiers" if summary["settings"].get("regressors") else "regressors"]
+    unused += [] if "nulls" in summary else ["permutations"]
+    unused += [] if summary["data"]["channels"] else list(SignalSettings.model_fields)
+    settings = {key: value for key, value in summary["settings"].items() if key not in unused}
+    for section in ("dataset", "protocols"):
+        settings |= {f"{section}.{key}": value for key, value in settings.pop(section).items()}
+    settings["models"] = settings["models"] or None
+    return {key: _without_blanks(value) for key, value in settings.items()}
+
+
+def _without_blanks(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _without_blanks(own) for key, own in value.items() if own not in (None, [], {})}
+
+
 def _cause(claim: Claim, ladder: Json | None) -> str:
-    if claim.inflated is None:
-        return "the gap was not tested"
-    if not claim.inflated:
+    if claim.inflated is False:
         return "no gap is shown"
-    if ladder and not (ladder["time"] or ladder["session"]):
+    if not ladder:
+        return "not looked for"
+    if not (ladder["time"] or ladder["session"]):
         return "the design cannot tell"
-    if not ladder or not ladder["largest_part"]:
-        return "no single cause is shown"
-    return causes(ladder)[ladder["largest_part"]]
+    return causes(ladder).get(ladder["largest_part"], "no single cause is shown")
 
 
 def _summary_in(folder: Path) -> Json:

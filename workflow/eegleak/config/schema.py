@@ -25,7 +25,6 @@ from eegleak.config.protocols import Protocols
 from eegleak.config.script import Script
 from eegleak.config.section import Names, OneOrMore, Section, Text
 from eegleak.config.signal import (
-    Cleaning,
     SignalSettings,
     Window,
 )
@@ -155,12 +154,11 @@ class Settings(SignalSettings):
 
     @model_validator(mode="after")
     def _signal_settings_need_a_signal(self) -> Self:
-        signal_keys = [*Cleaning.model_fields, "channels", "bad_channels", "bands"]
-        signal_keys += ["features", "feature_reads", "erp_bin"]
         changed = [
             key
-            for key in signal_keys
-            if getattr(self, key)
+            for key in SignalSettings.model_fields
+            if key != "window"
+            and getattr(self, key)
             != Settings.model_fields[key].get_default(call_default_factory=True)
         ] + (["window"] if self.window not in (None, Window()) else [])
         if changed and not self.dataset.has_signal:

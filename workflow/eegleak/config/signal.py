@@ -8,8 +8,6 @@ from eegleak.config.cleaning import Bands, ChannelPolicy, Cleaning, Window
 from eegleak.config.features import FEATURES, FeatureName
 from eegleak.config.section import Names, OneOrMore, SomeNames
 
-__all__ = ["Cleaning", "SignalSettings", "Window"]
-
 
 class SignalSettings(Cleaning):
     """The top-level keys that apply to recordings alone."""

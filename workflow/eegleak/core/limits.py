@@ -38,11 +38,11 @@ def check_kernel_size(classifier: str, windows: int) -> None:
 
 def why_left_out(name: str, windows: int, key: str, linear: str) -> str | None:
     """For a model that is only there by default. `key` is the setting that names the models."""
-    instead = f"For a nonlinear model that suits this size, set {key}: [{linear}, boosting]"
+    instead = f"Boosting suits this size better, as in {key}: [{linear}, boosting]"
     if name == "svm" and windows > MOST_KERNEL_WINDOWS:
         return (
-            f"its time grows with the square of the windows. There are {windows:,}, and its limit "
-            f"is {MOST_KERNEL_WINDOWS:,}. {instead}"
+            f"twice the windows take it four times as long. There are {windows:,} windows, and "
+            f"its limit is {MOST_KERNEL_WINDOWS:,}. {instead}"
         )
     if name == "forest" and windows > MOST_DEFAULT_FOREST_WINDOWS:
         return (

@@ -6,6 +6,7 @@ Snakemake stays the only scheduler: there is one worker for each job that it run
 import json
 import os
 import queue
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -74,6 +75,8 @@ def ask(request: Request) -> str | None:
         reply = worker.stdout.readline()
     except BrokenPipeError:
         reply = ""
+    if not reply and worker.wait() == -signal.SIGINT:
+        return "The run was stopped. Run the same command again to go on from the finished jobs."
     if not reply:
         return (
             f"The process of the job that writes {request.log} died (status {worker.wait()}). "

@@ -37,10 +37,11 @@ def in_sentences(plan: Plan, cores: int, seconds: dict[str, Json], longest_job: 
     whole = max(sum(totals.values()) / cores, longest_job)
     if whole < WORTH_SAYING_SECONDS:
         return ""
-    each = [f"{name} {duration(own / cores)}" for name, own in totals.items()]
+    each = "; ".join(f"{name} {duration(own / cores)}" for name, own in totals.items())
+    each = f" ({each})" if len(plan.models) > 1 else ""
     text = (
         f"On {'1 core' if cores == 1 else f'{cores} cores'}, the models will take roughly "
-        f"{duration(whole)} ({'; '.join(each)}). To shorten that: "
+        f"{duration(whole)}{each}. To shorten that: "
         f"{'; or '.join(_remedies(plan, seconds, max(totals, key=totals.__getitem__)))}. "
         "If you stop the run, finished jobs are kept."
     )
@@ -62,6 +63,8 @@ def _remedies(plan: Plan, seconds: dict[str, Json], slowest: str) -> Iterator[st
         yield f"lower permutations from {settings.permutations}"
     elif dearest == "ladder" and settings.repeats != 1:
         yield "set repeats: 1"
+    elif dearest == "protocols":
+        yield "ask for fewer splits or folds under protocols"
     elif dearest in settings.analyses:
         yield f"remove {dearest} from analyses"
     if slowest in ("svm", "forest") and "boosting" not in plan.models and plan.windows() > 10_000:
