@@ -70,11 +70,8 @@ def _largest(folder: Path, rows: int, width: int) -> None:
     print(
         f"{rows:,} by {width:,}: status {run.status} after {run.seconds:.0f} s, "
         f"largest process {run.peak_mb:.0f} MB",
-        run.output[-1500:],
-        sep="\n",
+        *(line for line in run.output.splitlines() if line.startswith("Error: ")),
     )
-    jobs = cpu_seconds(folder / "results/b")
-    print({str(name): round(jobs[name]) for name in sorted(jobs, key=jobs.get)[-12:]})
 
 
 def _table(rows: int, width: int, people: int) -> pd.DataFrame:
