@@ -22,7 +22,8 @@ def falls(rows: Sequence[Row]) -> Figure:
             fall = claim.new["value"], claim.window_split
             axes.plot(fall, [place] * 2, color=style.PALE, linewidth=4, zorder=1)
         if claim.new:
-            marks.point(axes, place, claim.new, True, label="New people", **style.series(0))
+            look = {"color": style.BLUE, "marker": "s", "markersize": 5}
+            marks.point(axes, place, claim.new, True, label="New people", **look)
         for value, label, colour, marker in (
             (claim.window_split, "Window split", style.ORANGE, "o"),
             (on_nothing, "Window split on nothing", style.GREY, "x"),
