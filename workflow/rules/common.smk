@@ -5,6 +5,7 @@ import shutil
 
 from eegleak.analyses.ladder import draws_of
 from eegleak.models.catalogue import cost_of
+from eegleak.models.costs import DRAWS
 from eegleak.runner import dispatch
 from eegleak.runner import lifecycle
 from eegleak.runner.digests import code_digest
@@ -78,6 +79,21 @@ def fold_job(wildcards, of, parts, also, **settings):
     code = code_digest(of, tuple(settings.pop("unused", ()))) + also
     share = {"part": int(wildcards.fold), "parts": parts}
     return job("evaluation.by_fold", of=of, also=code, **share, **settings)
+
+
+def balancing(wildcards):
+    protocol = {"protocol": wildcards.protocol, "options": PLAN.options(wildcards.protocol)}
+    return PLAN.refitting(wildcards.classifier, "balanced") | protocol
+
+
+def drawing(wildcards):
+    draw, crossed = int(wildcards.part), SETTINGS.protocols.stimulus_held_out
+    return PLAN.refitting(wildcards.classifier, "ladder") | {
+        "folds": FOLDS,
+        "draw": draw,
+        **({"stimulus_folds": crossed.folds} if crossed else {}),
+        "is_asked_for": draw >= DRAWS["dear"] and SETTINGS.repeats is not None,
+    }
 
 
 def model_threads(wildcards):

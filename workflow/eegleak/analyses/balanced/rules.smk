@@ -1,8 +1,3 @@
-def balancing(wildcards):
-    protocol = {"protocol": wildcards.protocol, "options": PLAN.options(wildcards.protocol)}
-    return PLAN.refitting(wildcards.classifier, "balanced") | protocol
-
-
 rule balanced_fold:
     input:
         unpack(model_inputs),

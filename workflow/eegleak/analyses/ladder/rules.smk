@@ -1,20 +1,6 @@
 # Each draw of the folds is a job, and for a slow model each of its folds. The verdict reads the
 # same draws.
 
-from eegleak.models.costs import DRAWS
-
-CROSSED = SETTINGS.protocols.stimulus_held_out
-
-
-def drawing(wildcards):
-    draw = int(wildcards.part)
-    return PLAN.refitting(wildcards.classifier, "ladder") | {
-        "folds": FOLDS,
-        "draw": draw,
-        **({"stimulus_folds": CROSSED.folds} if CROSSED else {}),
-        "is_asked_for": draw >= DRAWS["dear"] and SETTINGS.repeats is not None,
-    }
-
 
 rule draw_fold:
     input:
