@@ -29,9 +29,8 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     for name, text in typed.items():
         text = text.mask(text.str.lower().isin(EMPTY_NUMBERS))
         values = text.dropna().unique()
-        is_number = pd.Series(values, dtype="str").str.fullmatch(
-            r"[+\u2212-]?[\d.,]*\d([eE].?\d+)?"
-        )
+        plain = pd.Series(values, dtype="str").str.replace("\u2212", "-")
+        is_number = plain.str.fullmatch(r"[+-]?[\d.,]*\d([eE].?\d+)?")
         words = text.isin(values[~is_number.to_numpy(bool)])
         if 0 < words.sum() < text.count() / 2:
             raise NotApplicable(
