@@ -197,6 +197,15 @@ def test_the_methods_give_each_models_own_input_and_folds(runs):
     assert "For lda, the window split instead" in text
 
 
+def test_the_methods_name_the_models_that_an_analysis_left_out(runs):
+    summary = runs["stages"].summary
+    assert "That analysis left out" not in " ".join(methods(summary))
+    summary["settings"]["classifiers"].append("forest")
+    text = " ".join(methods(summary))
+    assert "windows the same. That analysis left out forest." in text
+    assert "number of models. That analysis left out forest." in text
+
+
 def test_a_heavy_loss_stands_beside_the_claim_and_in_the_methods(runs):
     summary = runs["signals"].summary
     kept, label = summary["data"]["windows"], next(iter(summary["data"]["classes"]))

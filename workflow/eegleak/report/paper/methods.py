@@ -192,17 +192,26 @@ def _further_analyses(summary: Json) -> Iterator[str]:
             f"predictions again with overlap weights {cite(source)}, which favour people who "
             "resemble those of another class."
         )
-    if any(entry["time"] or entry["session"] for entry in summary.get("ladder", ())):
+    if ladders := [e for e in summary.get("ladder", ()) if e["time"] or e["session"]]:
         yield (
             "To find where the gap came from, we removed the tested people's data from training "
             "in steps, while keeping the number of training windows the same."
         )
+        yield from _exceptions(summary, ladders)
     if nulls := summary.get("nulls"):
         yield (
             f"For permutation tests, we permuted {nulls[0]['permuted']} "
             f"{counted(nulls[0]['permutations'], 'time')}, and trained the models anew each time. "
             "Those p-values were not corrected for the number of models."
         )
+        yield from _exceptions(summary, nulls)
+
+
+def _exceptions(summary: Json, entries: list[Json]) -> Iterator[str]:
+    """An analysis that trains again leaves out slow models and imported predictions."""
+    done = {entry["classifier"] for entry in entries}
+    if others := [name for name in summary["settings"]["classifiers"] if name not in done]:
+        yield f"That analysis left out {in_words(others)}."
 
 
 def _intervals(summary: Json) -> Iterator[str]:
