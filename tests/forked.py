@@ -7,8 +7,10 @@ what reruns, and not tests of the workers.
 import json
 import multiprocessing
 import os
+import re
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -18,6 +20,9 @@ FORKS.set_forkserver_preload(
         *("snakemake.cli", "snakemake.workflow", "snakemake.executors.local", "pydantic"),
         *("mne.io", "mne.epochs", "mne.filter", "mne.time_frequency.psd", "scipy.signal"),
         *("pandas", "pyarrow.parquet", "sklearn.linear_model", "sklearn.impute", "sklearn.svm"),
+        *("sklearn.ensemble", "sklearn.pipeline", "pyarrow.dataset", "mne_bids", "edfio"),
+        *("snakemake.report", "snakemake.storage", "smart_open", "filelock", "jinja2", "yte"),
+        *("matplotlib.figure", "matplotlib.backends.backend_pdf", "fontTools.subset"),
     ]
 )
 
@@ -39,8 +44,15 @@ def snakemake(config, *flags, folder=".", root=ROOT, fails=False):
     child.start()
     child.join()
     output = (folder / "output.txt").read_text()
-    assert bool(child.exitcode) == fails and "Traceback" not in output, output[-4000:]
+    assert bool(child.exitcode) == fails, output[-4000:]
+    assert "Traceback" not in output and 'File "' not in output, output[-4000:]
     return Run(child.exitcode, output, folder / "results" / config.get("name", "t"))
+
+
+def planned(config, *targets, **where):
+    """The jobs that a run would do, by rule."""
+    output = snakemake(config, *targets, "--dry-run", **where).output
+    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+):$", output, re.MULTILINE))
 
 
 def _main(words, folder, root):

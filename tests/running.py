@@ -118,9 +118,3 @@ def snakemake(config, *flags, folder=".", fails=False, **where):
     assert "Traceback" not in done.stdout and 'File "' not in done.stdout, done.stdout[-4000:]
     results = Path(folder).resolve() / "results" / config.get("name", "t")
     return Run(done.returncode, done.stdout, results)
-
-
-def planned(config, *targets, **where):
-    """The jobs that a run would do, by rule."""
-    output = snakemake(config, *targets, "--dry-run", **where).output
-    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+):$", output, re.MULTILINE))

@@ -17,7 +17,7 @@ from eegleak.evaluation.metrics import METRICS
 from eegleak.report.page import render
 from eegleak.report.results import Summary
 from eegleak.schemas import schemas
-from running import snakemake
+from forked import snakemake
 
 pytestmark = pytest.mark.xdist_group("report")
 FIGURES = 16

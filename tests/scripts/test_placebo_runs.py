@@ -14,7 +14,8 @@ from eegleak.placebos.command import as_number, printed_score
 from eegleak.runner.jobs import job
 from eegleak.runner.plan import Plan
 from eegleak.runner.worker import task_named
-from running import gathered, planned, snakemake
+from forked import planned
+from running import gathered, snakemake
 
 # The share of rows whose label is that of the row before, for the same person.
 NEIGHBOURS = """

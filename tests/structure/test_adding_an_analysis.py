@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import made
+from forked import planned, snakemake
 from made import ROOT
-from running import planned, snakemake
 
 BLOCK = re.compile(r"^```\w+\n\{?# (\S+/\S+).*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 

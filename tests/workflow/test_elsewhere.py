@@ -29,7 +29,7 @@ def test_cluster_jobs_give_the_local_results():
     run = snakemake(config, target, *cluster, folder="cluster")
     assert run.output.count("Submitted job") == 4
     assert not forked.snakemake(config, target, folder="cluster").jobs  # the nodes' records hold
-    snakemake(config, target, folder="local")
+    forked.snakemake(config, target, folder="local")
     assert Path("cluster", target).read_text() == Path("local", target).read_text()
 
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 from filelock import FileLock
 
+import forked
 import made
 from eegleak.runner import dispatch, worker
 from eegleak.runner.records import Request
@@ -55,7 +56,7 @@ def test_a_killed_run_leaves_no_worker_and_resumes(config):
     _, alive = psutil.wait_procs(workers, timeout=5)
     assert workers and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
     Path("wait").unlink()
-    jobs = snakemake(config, SUMMARY).jobs
+    jobs = forked.snakemake(config, SUMMARY).jobs
     assert jobs["evaluate"] == 2 and not jobs["cohort"]
 
 
@@ -81,7 +82,7 @@ def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config
     (results / "work").mkdir(parents=True)
     (results / "report.html").write_text("an earlier run's")
     with FileLock(results / "work/lock"):
-        assert "another run is writing" in snakemake(config, fails=True).output
+        assert "another run is writing" in forked.snakemake(config, fails=True).output
     assert (results / "report.html").exists()
 
     Path("die").touch()
@@ -93,7 +94,7 @@ def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config
     times = table.stat().st_atime_ns, table.stat().st_mtime_ns
     table.write_bytes(table.read_bytes()[:-9])
     os.utime(table, ns=times)
-    run = snakemake(config, SUMMARY)
+    run = forked.snakemake(config, SUMMARY)
     assert "made anew: results/t/work/cohort.parquet" in run.output and run.jobs["cohort"] == 1
 
 
@@ -104,7 +105,7 @@ def test_headers_are_checked_before_any_preprocessing():
 
 
 def test_a_wrong_setting_stops_before_any_job(config):
-    run = snakemake(config | {"sead": 1}, fails=True)
+    run = forked.snakemake(config | {"sead": 1}, fails=True)
     assert "Did you mean 'seed'" in run.output and not run.results.exists()
 
 

@@ -9,8 +9,9 @@ import pytest
 import yaml
 
 import made
+from forked import snakemake
 from made import ROOT
-from running import command, snakemake
+from running import command
 
 
 def examples(page, language="yaml"):

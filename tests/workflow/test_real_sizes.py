@@ -20,7 +20,7 @@ from eegleak.evaluation import forecast
 from eegleak.evaluation.learner import Learner
 from eegleak.runner import waiting
 from eegleak.runner.plan import Plan
-from running import findings, gathered, planned, snakemake, subjects
+from running import findings, gathered, snakemake, subjects
 
 SUMMARY = "results/t/summary.json"
 FEW_FOLDS = {"random_window": {"splits": 2}, "subject_held_out": {"folds": 3}}
@@ -75,7 +75,7 @@ def test_fits_by_fold_on_two_cores_equal_those_of_one_job():
 
 def test_only_slow_models_have_a_job_for_each_fold():
     config = {"dataset": made.table_config(made.table()), "analyses": []}
-    jobs = planned(config | {"classifiers": ["logistic", "svm", "forest"]})
+    jobs = forked.planned(config | {"classifiers": ["logistic", "svm", "forest"]})
     assert (jobs["evaluate"], jobs["evaluate_fold"]) == (6, 10 + 6)
 
 

@@ -11,8 +11,9 @@ from scipy.io import savemat
 
 import made
 from eegleak.core.files import read_json
+from forked import snakemake
 from held import SITES, bids, edf, noise, vhdr, write
-from running import gathered, snakemake
+from running import gathered
 
 SECTIONS = {
     section.partition("\n")[0]: dict(re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL))
