@@ -23,6 +23,10 @@ class Curve(Record):
 class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
 
+    `p` is one-sided, for the score on new people, and `test` says where it comes from.
+    `above_chance` is true exactly when it is at most 0.025, and exactly when the interval lies
+    above chance. `threats` are the codes of whatever may make that score mean something else.
+
     `gap` is `window_split` less `new_subjects`. `smallest_shown` is about the lowest score that
     would have been told from chance. `within_people` is the score on new people with each class
     of each person counting equally, where that differs. `metrics` and what follows are on new
@@ -45,6 +49,9 @@ class Verdict(Record):
     gap_basis: Literal["ladder", "protocols"] | None
     known_basis: Literal["blocked", "other_session"] | None
     text: str
+    p: float | None = None
+    test: Literal["relabelling", "interval"] | None = None
+    threats: list[str] = []
     metric: Literal["balanced_accuracy", "r2"] = "balanced_accuracy"
     window_split: float | None = None
     within_people: Estimate | None = None
