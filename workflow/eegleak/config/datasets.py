@@ -63,11 +63,23 @@ class OwnData(Source):
     covariates: Names = []
     distinct_ids: bool = False
     label_type: Literal["class", "number"] = "class"  # type: ignore[assignment]
+    subject_pattern: Text | None = None
+
+    @field_validator("subject_pattern")
+    @classmethod
+    def _has_a_group(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern is not None and not re.compile(pattern).groups:
+                raise ValueError("needs a group in parentheses around the id, as in '_(S\\d+)_'")
+        except re.error as error:
+            raise ValueError(f"is no regular expression: {error}") from None
+        return pattern
 
 
 class Recordings(Reading, OwnData):
     module = "sheet"
     kind: Literal["recordings"]
+    ignore: Names = []
     reads: Names = []
 
 
@@ -107,7 +119,6 @@ class Table(Labelling, TextSamples, OwnData):
     time: Text | None = None
     duration: Text | None = None
     ignore: Names = []
-    subject_pattern: Text | None = None
 
     @property
     def has_signal(self) -> bool:
@@ -116,16 +127,6 @@ class Table(Labelling, TextSamples, OwnData):
     def reading(self) -> Reading:
         # These two columns reach the jobs as stretches.
         return super().reading().model_copy(update={"stimulus": None, "trial": None})
-
-    @field_validator("subject_pattern")
-    @classmethod
-    def _has_a_group(cls, pattern: str | None) -> str | None:
-        try:
-            if pattern is not None and not re.compile(pattern).groups:
-                raise ValueError("needs a group in parentheses around the id, as in '_(S\\d+)_'")
-        except re.error as error:
-            raise ValueError(f"is no regular expression: {error}") from None
-        return pattern
 
     @model_validator(mode="after")
     def _keys_fit_the_rows(self) -> Self:

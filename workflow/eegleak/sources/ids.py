@@ -61,6 +61,19 @@ def check_ids(
     return findings
 
 
+def cut_ids(where: object, cells: pd.Series, pattern: str | None) -> pd.Series:
+    """The id in each cell, which is the first group of `dataset.subject_pattern` if that is set."""
+    if not pattern:
+        return cells
+    found = {cell: re.search(pattern, cell) for cell in cells.unique()}
+    if lacking := [repr(cell) for cell, match in found.items() if not (match and match[1])]:
+        raise InputError(
+            f"{where}: dataset.subject_pattern finds no id in {listing(lacking, 4)}. "
+            "Correct the pattern or the id."
+        )
+    return cells.map({cell: match[1] for cell, match in found.items() if match})
+
+
 def check_labels(where: object, labels: Iterable[str]) -> None:
     def bare(text: str) -> str:
         return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(_visible(text).split()))

@@ -1,6 +1,5 @@
 """Whose each row of a table is, for tables of features and of samples alike."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +10,7 @@ from eegleak.core.errors import InputError
 from eegleak.core.findings import Finding
 from eegleak.core.spreadsheets import Sheet, read_sheet
 from eegleak.core.window_table import WINDOW_COLUMNS, covariate_column
-from eegleak.sources.ids import check_ids, check_label_column
+from eegleak.sources.ids import check_ids, check_label_column, cut_ids
 from eegleak.sources.people import families
 
 TEXT_KEYS = ("subject", "label", "recording", "session", "site", "trial", "family", "stimulus")
@@ -44,7 +43,7 @@ def describe_rows(sheet: Sheet, dataset: Table) -> tuple[pd.DataFrame, list[Find
             rows[key] = sheet.text(name)
     as_typed = sheet.as_typed(dataset.subject)
     if dataset.subject_pattern:
-        as_typed = rows["subject"] = _cut_ids(sheet, rows["subject"], dataset.subject_pattern)
+        as_typed = rows["subject"] = cut_ids(file, rows["subject"], dataset.subject_pattern)
     check_label_column(file, rows["label"], dataset.label_type)
     findings = check_ids(file, as_typed.unique(), "subject", distinct)
     if dataset.family:
@@ -55,14 +54,3 @@ def describe_rows(sheet: Sheet, dataset: Table) -> tuple[pd.DataFrame, list[Find
     for name in dataset.covariates:
         rows[covariate_column(name)] = sheet.text(name, required=False)
     return rows, findings
-
-
-def _cut_ids(sheet: Sheet, cells: pd.Series, pattern: str) -> pd.Series:
-    ids = cells.map(lambda cell: match[1] or None if (match := re.search(pattern, cell)) else None)
-    if ids.isna().any():
-        row = ids.isna().idxmax()
-        raise InputError(
-            f"{sheet.path}: dataset.subject_pattern finds no id in '{cells[row]}' (row {row}). "
-            "Correct the pattern or the cell."
-        )
-    return ids
