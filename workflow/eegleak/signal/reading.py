@@ -30,6 +30,8 @@ def open_recording(
     """`chosen`, as the user typed them, override the judgement of what is scalp EEG."""
     path, sidecars = Path(recording.path), recording.sidecars or Sidecars()
     wanted = [channels.canonical(name) for name in chosen or ()]
+    own = recording.model_dump(include={"sampling_rate", "unit"}, exclude_none=True)
+    reading = reading.model_copy(update=own)
     opened = open_file(path, reading, [*wanted, *reference])
     bids_sidecars.apply_channels(sidecars, opened)
     epoching: Epoching | None
@@ -45,6 +47,11 @@ def open_recording(
         choice = Choice([stored for stored in names if names[stored] in wanted], {}, [])
     used = [stored for stored in names if stored in choice.eeg or names[stored] in reference]
     data = _at_own_rate(opened, used, reading.encoding)
+    if (listed := recording.sampling_rate) and abs(data.info["sfreq"] / listed - 1) > 0.01:
+        raise InputError(
+            f"{path}: it has {data.info['sfreq']:g} samples a second, and the sheet says "
+            f"{listed:g}. Correct or empty that cell. To change a recording's rate, set resample."
+        )
     stored_names = _once_each(path, data, used, chosen or (), choice.left_out)
     started = bids_sidecars.started(sidecars, path) or data.info["meas_date"]
     signal = Signal(

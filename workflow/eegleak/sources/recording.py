@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from eegleak.config.reading import Unit
 from eegleak.sources.parts import data_files
 
 
@@ -35,6 +36,10 @@ class Recording(BaseModel):
     label: str | None = None
     """None where stretches or events give the labels."""
     session: str | None = None
+    run: str | None = None
+    sampling_rate: float | None = None
+    unit: Unit | None = None
+    """These two take the place of the config's."""
     site: str | None = None
     family: str | None = None
     stimulus: str | None = None
