@@ -59,8 +59,14 @@ def test_a_file_without_a_header_and_its_unit():
     (samples()[SITES] / 1000).assign(code=np.arange(1200) // 600).to_csv(
         "a.csv", index=False, header=False
     )
-    cut = Cut(dataset)
-    assert len(cut.table) == 3 and "column 4. If" in cut.finding("unsure_channels")
+    with pytest.raises(InputError, match=r"first row is numbers.*dataset.columns"):
+        Cut(dataset)
+    for names in (SITES, [*SITES, "other", "other"]):
+        with pytest.raises(InputError, match=f"5 columns, and there are {len(names)} names"):
+            Cut(dataset | {"columns": names})
+    assert Cut(dataset, channels=["column 2"]).channels == ["column 2"]
+    cut = Cut(dataset | {"columns": [*"abcde"]})
+    assert len(cut.table) == 3 and "a, b, c, d. If" in cut.finding("unsure_channels")
     assert 7 < cut.notes[0]["amplitude_uv"]["a"] < 11
 
 
@@ -68,9 +74,10 @@ def test_the_clock_shows_gaps_and_a_wrong_rate():
     table = samples()
     table["timestamps"] = (table.index // 10) * 100 + 3000 * (table.index >= 500)  # bursts, in ms
     assert Cut(saved(table)).table["onset"].tolist() == [0, 5]
-    assert "is 128, but the clock counts about 10" in Cut(
-        saved(table) | {"sampling_rate": 128}
-    ).finding("sampling_rates")
+    doubt = Cut(saved(table) | {"sampling_rate": 110}).finding("sampling_rates")
+    assert "as 110, but the clock counts about 10" in doubt
+    with pytest.raises(InputError, match=r"about 10.*rows a second, and sampling_rate says 128"):
+        Cut(saved(table) | {"sampling_rate": 128})
 
 
 def test_a_row_with_more_cells_than_the_header_is_refused():

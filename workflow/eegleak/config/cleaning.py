@@ -10,7 +10,7 @@ from pydantic import (
 )
 
 from eegleak.config.reading import Epoch
-from eegleak.config.section import OneOrMore, Section, SomeNames
+from eegleak.config.section import OneOrMore, Section, SomeNames, Text
 
 ChannelPolicy = Literal["error", "common", "interpolate", "skip_file"]
 Bands = dict[str, tuple[NonNegativeFloat, PositiveFloat]]
@@ -35,6 +35,7 @@ class Window(Section):
 class Cleaning(Section):
     """What is done to the signal on its way into windows."""
 
+    rename_channels: dict[Text, Text] = {}
     filter: Filter = Field(default_factory=Filter)
     notch: Annotated[list[PositiveFloat], OneOrMore] | None = None
     reference: SomeNames | None = None

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from eegleak.config.section import Section, Text
+from eegleak.config.section import Section, SomeNames, Text
 from eegleak.core.user_code import FUNCTION_PATTERN
 
 Unit = Literal["V", "mV", "uV", "µV", "μV", "nV"]
@@ -46,3 +46,5 @@ class TextSamples(Section):
 
 class Reading(Labelling, TextSamples):
     reader: Annotated[str, Field(pattern=FUNCTION_PATTERN)] | None = None
+    columns: SomeNames | None = None
+    stage_seconds: PositiveFloat | None = None

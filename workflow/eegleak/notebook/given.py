@@ -55,6 +55,7 @@ def windows_of(
     features, parts = None, []
     if is_epochs:
         parts = [part if part.preload else part.copy().drop_bad() for part in listed]
+        parts = [part.copy().apply_proj() if _has_waiting(part) else part for part in parts]
     elif any(isinstance(part, mne.io.BaseRaw | mne.BaseEpochs) for part in listed):
         raise InputError(
             f"{HERE}: give Epochs only. mne.make_fixed_length_epochs cuts a Raw into some."
@@ -96,10 +97,15 @@ def windows_of(
     rows = _rows(sheet, columns, covariates)
     if is_epochs:
         own = np.concatenate([epoching_of(part).onsets for part in parts])
-        if not np.isnan(own).any() and "time" not in columns:
+        if not np.isnan(own).any() and not {"time", "row"} & set(rows):
             rows["time"] = own
         rows["part"] = np.repeat(np.arange(len(parts)), list(map(len, parts)))
     return Windows(rows, covariates, features, parts)
+
+
+def _has_waiting(epochs: mne.BaseEpochs) -> bool:
+    """Whether it has projectors that are not yet applied."""
+    return not all(projector["active"] for projector in epochs.info["projs"])
 
 
 def _array(data: Any) -> np.ndarray:
@@ -186,6 +192,8 @@ def _metadata(metadata: Any, parts: list[mne.BaseEpochs], count: int) -> Sheet:
 def _rows(sheet: Sheet, columns: dict[str, str], covariates: list[str]) -> pd.DataFrame:
     rows = pd.DataFrame(index=sheet.cells.index)
     for key, usual in COLUMN_KEYS.items():
+        # As a covariate, `onset` is that of an illness.
+        usual = [name for name in usual if key != "time" or name not in covariates]
         found = next((name for name in usual if sheet.filled(name).notna().any()), None)
         name = columns.get(key) or found or (key if key in ("subject", "label") else None)
         if name and key == "time":

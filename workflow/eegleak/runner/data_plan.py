@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eegleak.config.cleaning import Cleaning
+from eegleak.config.event_names import without_doubt
 from eegleak.config.features import FEATURES
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError, listing
@@ -21,7 +22,7 @@ from eegleak.sources.checksums import CHECKSUM_LIST
 from eegleak.sources.manifest import Manifest, keep_recordings
 from eegleak.sources.recording import Recording
 
-READ_IN_BLOCKS = (".edf", ".bdf", ".gdf", ".fif", ".vhdr")
+READ_IN_BLOCKS = (".edf", ".bdf", ".rec", ".gdf", ".fif", ".vhdr")
 
 
 class DataPlan:
@@ -40,6 +41,9 @@ class DataPlan:
         by_subject = self.manifest.by_subject()
         self.recordings = {stem: by_subject[s] for s, stem in file_stems(by_subject).items()}
         self.every_recording = [r for own in self.recordings.values() for r in own]
+        if events := self.reading.events:
+            events = without_doubt(events, ((r.session, r.run) for r in self.every_recording))
+            self.reading = self.reading.model_copy(update={"events": events})
         self.own_features = [name for name in settings.features if name not in FEATURES]
         self._files: dict[tuple[str, str], list[Path]] = {}
         self.has_stimuli = bool(getattr(self.dataset, "stimulus", None)) or any(
@@ -49,8 +53,8 @@ class DataPlan:
 
     def _manifest(self) -> Manifest:
         source = importlib.import_module(f"eegleak.sources.{self.dataset.module}")
-        listed = source.manifest(self.dataset, Path(self.work))
         keep = self.settings.keep
+        listed = source.manifest(self.dataset, Path(self.work))
         if self.is_table:
             return listed
         return keep_recordings(listed, keep.subjects, keep.classes, self.source)
@@ -113,13 +117,29 @@ class DataPlan:
             "published_sha256": self.manifest.published_sha256,
             "distinct_ids": getattr(self.dataset, "distinct_ids", False),
             "channel_advice": self.manifest.channel_advice,
+            "classes": self._classes(self.every_recording),
+            "features": self._feature_count(),
+            "windows_folder": f"{self.results}/preprocessed",
+        }
+
+    def _classes(self, recordings: list[Recording]) -> list[str] | None:
+        """The kept classes, where whole recordings were not already kept by theirs."""
+        return None if all(r.label for r in recordings) else self.settings.keep.classes
+
+    def _feature_count(self) -> Json:
+        """Band powers are few and not counted, so that new bands do not rerun the survey."""
+        settings, has = self.settings, self.settings.features.count
+        return {
+            "a_channel": has("covariance"),
+            "a_pair": has("covariance") + has("connectivity") * len(settings.bands),
+            "a_second": has("erp") / settings.erp_bin,
         }
 
     def preprocessing(self, stem: str) -> Json:
         recordings = self.recordings[stem]
         has = {"family": any(r.family for r in self.every_recording), "stimulus": self.has_stimuli}
         return self._reading(recordings) | {
-            "classes": None if all(r.label for r in recordings) else self.settings.keep.classes,
+            "classes": self._classes(recordings),
             "optional_columns": [name for name in has if has[name]],
         }
 

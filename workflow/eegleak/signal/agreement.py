@@ -31,6 +31,11 @@ def agree_on_channels(
         if channels.canonical(name) not in present
     ]
     problems += [
+        f"rename_channels: no recording has '{name}'. They have {listing(present, 20)}."
+        for name in cleaning.rename_channels
+        if headers and not any(name in h.renamed for h in headers)
+    ]
+    problems += [
         f"reference needs a good channel that {h.describe(reference)} lacks. Choose another."
         for h in headers
         if h.lacks(reference)

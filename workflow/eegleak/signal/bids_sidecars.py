@@ -13,10 +13,13 @@ from eegleak.core.errors import InputError
 from eegleak.core.files import Json
 from eegleak.core.spreadsheets import read_sheet
 from eegleak.signal import channels
+from eegleak.signal.events import Event
 from eegleak.signal.opened import Opened
+from eegleak.signal.recorded import Signal
 from eegleak.sources.recording import Sidecars
 
 TYPES = {"EEG": "eeg", "TRIG": "stim"}
+FILLED_BY_TRIALS = 0.95
 
 
 def apply_channels(sidecars: Sidecars, opened: Opened) -> None:
@@ -52,15 +55,38 @@ def apply_channels(sidecars: Sidecars, opened: Opened) -> None:
             opened.notes.append(("unused_sidecar", message))
 
 
-def epoch_seconds(sidecars: Sidecars) -> float | None:
-    """The length of the epochs that a continuous format holds end to end, if it is said to."""
+def _described(sidecars: Sidecars) -> Json:
     described: Json = {}
     for file in sidecars.descriptions:
         with suppress(OSError, ValueError, TypeError):
             described |= json.loads(Path(file).read_text("utf-8-sig", "replace"))
+    return described
+
+
+def epoch_seconds(sidecars: Sidecars) -> float | None:
+    """The length of the epochs that a continuous format holds end to end, if it is said to."""
+    described = _described(sidecars)
     length = described.get("EpochLength")
     is_epoched = described.get("RecordingType") == "epoched" and isinstance(length, int | float)
     return length if is_epoched and length else None
+
+
+def unmarked_breaks(
+    sidecars: Sidecars, signal: Signal, events: list[Event], marks: list[Event]
+) -> list[Event]:
+    """The breaks of a discontinuous recording that marks none: the ends of trials that fill it."""
+    is_marked = any(mark.is_break and mark.onset * signal.sfreq > 1.5 for mark in marks)
+    if is_marked or _described(sidecars).get("RecordingType") != "discontinuous":
+        return []
+    trials = {(e.onset, e.onset + e.duration) for e in events if e.duration and not e.is_mark}
+    filled = sum(stop - start for start, stop in trials) * signal.sfreq / signal.samples
+    if not filled > FILLED_BY_TRIALS:
+        raise InputError(
+            f"{signal.path}: its eeg.json calls it discontinuous, and nothing says where the "
+            "breaks are, so windows would span them. Add a row with the trial_type boundary to "
+            "events.tsv for each or, if it has none, set its RecordingType to continuous."
+        )
+    return [Event("boundary", time) for trial in trials for time in trial]
 
 
 def started(sidecars: Sidecars, recording: Path) -> datetime | None:

@@ -14,6 +14,7 @@ PREFIX = re.compile(r"^(eeg[\s_.:-]*|raw_|brainvision rda_)(?=[a-z])", re.IGNORE
 REFERENCE_SUFFIX = re.compile(
     r"\s*[-:_/]\s*(ref\d?|le|re|ar|avg?|car|[am][12]|a1\+?a2|m1\+?m2)$", re.IGNORECASE
 )
+UNIT = re.compile(r"(?<=\w)(?: ?[(\[]([mnuµμ]?)V[)\]]|[ _]([mnuµμ])V)$", re.IGNORECASE)
 # Cut off only where a site remains: an ear as in C3M2, and MNE's number for a repeated label.
 SUFFIX_OF_A_SITE = re.compile(r"\s*[am][12]$|-\d$", re.IGNORECASE)
 
@@ -30,13 +31,19 @@ def _sites() -> dict[str, str]:
 
 def canonical(name: str) -> str:
     """`EEG FP1-REF` is Fp1, T3 is T7, and `fp1-f7` is Fp1-F7. Other names only lose affixes."""
-    bare = PREFIX.sub("", name.strip()).rstrip(". ")
+    bare = PREFIX.sub("", UNIT.sub("", name.strip())).rstrip(". ")
     for spelling in (bare, SUFFIX_OF_A_SITE.sub("", bare)):
         parts = [part.strip(". ").lower() for part in REFERENCE_SUFFIX.sub("", spelling).split("-")]
         sites = [_sites().get(NEWER_NAMES.get(part, part), "") for part in parts]
         if all(sites):
             return "-".join(sites)
     return REFERENCE_SUFFIX.sub("", bare) or bare
+
+
+def unit_of(name: str) -> str | None:
+    """The unit in a column's name such as `Cz (mV)` or `Cz_uV`."""
+    match = UNIT.search(name)
+    return match and f"{(match[1] or match[2] or '').lower()}V"
 
 
 def has_position(name: str) -> bool:

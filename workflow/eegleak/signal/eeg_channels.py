@@ -13,17 +13,20 @@ NOT_EEG = re.compile(
     r"^meg|ppg|heart|batter|quality|impedance|interpolated|time|index|sample|analog|digital|"
     r"^(loc|roc|hr|pos(ition)?|body.*|[lr]?[ _]?leg.*|mic|[xyz]|t|sec(ond)?s?|id|row|other.*)$|"
     r"^(exg|erg|misc|dc|bip)[\s_]*\d*$|aux|^(cq|eq|pow|hsi|mot|pm)[._]|"
-    r"^(delta|theta|alpha|beta|gamma)|label|class|target|condition|subject|session|trial|epoch",
+    r"^(delta|theta|alpha|beta|gamma)|label|class|target|condition|subject|session|trial|epoch|"
+    r"^(headband|validation|package|packet|elements|attention|meditation|sampling|(low|mid|high) )",
     re.IGNORECASE,
 )
 TRIGGER = re.compile(
-    r"status|sti ?\d+|(stim(ulus)?|trig(ger)?s?|markers?|events?)"
-    r"[ _]?(channel|value(int)?|code|\d+)?",
+    r"status|sti ?\d+|(stim(ulus)?|trig(ger)?s?|markers?|events?|elements)"
+    r"[ _]?(channel|value(int)?|code|id|\d+)?",
     re.IGNORECASE,
 )
 NUMBERED_ELECTRODE = re.compile(
     r"((eeg|exg)?[ _-]*(ch(an(nel)?)?|e|electrode)?)[ _-]*\d+", re.IGNORECASE
 )
+ONLY_CALLED_EEG = re.compile(r"eeg(-\d+)?", re.IGNORECASE)  # MNE numbers a repeated label
+CALLED_EEG_AND_NUMBERED = re.compile(r"eeg[\s_.-]*(\d*|\(?sec\)?)", re.IGNORECASE)
 FEWEST_ON_A_CAP = 16
 MOST_OTHER_SENSORS = 40  # so many unknown names are those of a dense cap
 BANK_SIZE = 32
@@ -39,9 +42,10 @@ class Choice:
     unsure: list[str]
 
 
-def scalp_eeg(types: Mapping[str, str]) -> Choice:
-    """Part a file's channels, given as stored name to MNE's type."""
-    names = {stored: channels.canonical(stored) for stored in types}
+def scalp_eeg(types: Mapping[str, str], renamed: Mapping[str, str] | None = None) -> Choice:
+    """Part a file's channels, given as stored name to MNE's type. Some may be `renamed`."""
+    shown = {stored: (renamed or {}).get(stored, stored) for stored in types}
+    names = {stored: channels.canonical(shown[stored]) for stored in types}
     banks = _banks(names.values())
     is_numbered_by_e = "E3" in names.values()  # otherwise E1 and E2 are the eyes of a sleep study
     left_out = {}
@@ -49,7 +53,7 @@ def scalp_eeg(types: Mapping[str, str]) -> Choice:
         is_eye = name in ("E1", "E2") and not is_numbered_by_e and name not in banks
         if types[stored] != "eeg" or NOT_EEG.search(name) or is_eye:
             left_out[stored] = "not EEG"
-        elif not re.search(r"[^\W_]", re.sub(r"(?<=\W)-\d+$", "", stored)):
+        elif not re.search(r"[^\W_]", re.sub(r"(?<=\W)-\d+$", "", shown[stored])):
             left_out[stored] = "a placeholder without a name"
         elif name in channels.EARS and name not in banks:
             left_out[stored] = "ear or mastoid"
@@ -58,7 +62,7 @@ def scalp_eeg(types: Mapping[str, str]) -> Choice:
     others = [s for s in rest if s not in sites]
     families = Counter(_family(names[s]) for s in others)
     on_a_cap = [s for s in others if families[_family(names[s])] >= FEWEST_ON_A_CAP]
-    called_eeg = [s for s in others if s.lower().startswith("eeg")]
+    called_eeg = [s for s in others if shown[s].lower().startswith("eeg")]
     numbered = [s for s in others if s in on_a_cap or NUMBERED_ELECTRODE.fullmatch(names[s])]
 
     if not sites:
@@ -68,6 +72,8 @@ def scalp_eeg(types: Mapping[str, str]) -> Choice:
     else:
         # Beside a full set of sites, numbered channels are spare inputs.
         added = numbered if len(sites) < min(len(numbered), FEWEST_ON_A_CAP) else []
+    plain = ONLY_CALLED_EEG if len(sites) >= FEWEST_ON_A_CAP else CALLED_EEG_AND_NUMBERED
+    added = [*added, *(s for s in others if plain.fullmatch(shown[s]))]
     left_out |= {s: "no scalp site" for s in others if s not in added}
     sure = called_eeg + [s for s in on_a_cap if NUMBERED_ELECTRODE.fullmatch(names[s])]
     unsure = [s for s in others if s in added and s not in sure]

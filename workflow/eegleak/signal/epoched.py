@@ -73,7 +73,7 @@ def laid_end_to_end(raw: mne.io.BaseRaw, seconds: float | None) -> Epoching | No
     nominal = round((seconds or 0) * raw.info["sfreq"])
     for length in (nominal, nominal + 1) if nominal > 1 else ():
         if raw.n_times > length and not raw.n_times % length:
-            return Epoching(length, np.nan, np.arange(0, raw.n_times, length) / raw.info["sfreq"])
+            return Epoching(length, np.nan, np.full(raw.n_times // length, np.nan))
     return None
 
 

@@ -32,13 +32,16 @@ def window_problems(
         yield from [problem for h in headers if span and (problem := _misfit(key, span, h))][:1]
     timed = [h for h in headers if h.events.found and not h.epoch_seconds and not labelling.epoch]
     markers = {
-        name: h.recording.path
+        name: h.recording
         for h in reversed(timed)
         for name, longest in h.events.longest.items()
         if longest < 1.5 / h.sfreq
     }
-    for name, path in markers.items():
-        yield f"'{name}' is a marker without a duration in {path}. {SET_EPOCH}."
+    for name, recording in markers.items():
+        table = recording.annotations
+        ends = ", unless the table has their lengths: name that column duration" if table else ""
+        where = table or recording.path
+        yield f"'{name}' is a marker without a duration in {where}. {SET_EPOCH}{ends}."
     longest = max((max(h.events.longest.values()) + 0.5 / h.sfreq for h in timed), default=None)
     if longest and not markers and longest < min(seconds):
         yield (
@@ -72,6 +75,11 @@ def label_problems(headers: list[Header], labelling: Labelling, every_file: bool
         if column:
             remedy = (
                 f"The column '{column}' of events.tsv has it: set dataset.event_column to that."
+            )
+        elif name.partition("/")[2] in seen:
+            remedy = (
+                f"None of the run or session '{name.partition('/')[0]}' has it. A sheet names them "
+                "in its columns run and session."
             )
         elif seen:
             remedy = f"{suggestion(name, seen)}"

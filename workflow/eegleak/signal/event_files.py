@@ -1,33 +1,85 @@
-"""Events from a file beside the recording: a hypnogram, a table of times, or BIDS's events.tsv."""
+"""Events from a table of times: a scorer's, or BIDS's events.tsv."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-import mne
+import numpy as np
 import pandas as pd
 
+from eegleak.config.event_names import plain_id
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.core.paths import TABLE_SUFFIXES
+from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, read_sheet
-from eegleak.signal.events import BREAK, Event, from_annotations
-from eegleak.signal.formats import edf
-from eegleak.signal.integrity import check_file
-from eegleak.signal.opened import Opened, as_input_error
+from eegleak.signal.events import BREAK, Event
+from eegleak.sources.recording import Recording
 
-ONSETS = ("onset", "start_time", "start")
-ENDS = ("stop_time", "end_time", "stop", "end")
-NAMES = ("label", "description", "trial_type", "stim_type", "value")
+ONSETS = ("onset", "start", "begin")
+TIMES = {
+    "onset": ONSETS,
+    "duration": ("duration", "dur", "length"),
+    "end": ("stop", "end", "offset"),
+}
+# Seconds in each unit. A sample's length comes from the recording.
+UNITS = {"s|secs?|seconds?": 1, "ms|msecs?|milliseconds?": 1e-3, "mins?|minutes?": 60}
+IN_SAMPLES = "samples?"
+TIME_COLUMN = re.compile(
+    rf"(?P<of>[a-z]+ )??(?P<word>{'|'.join(word for own in TIMES.values() for word in own)})"
+    rf"( ?time)?( in)?( ?(?P<unit>{'|'.join(UNITS)}|{IN_SAMPLES}))?"
+)
 BIDS_NAMES = ("trial_type", "stim_type", "value")
+NAMES = ("label", "description", *BIDS_NAMES, "annotation", "stage", "event", "event_type", "type")
+FILES = ("file", "filename", "file_name", "path", "recording")
+PEOPLE = ("subject", "subject_id", "patient", "patient_id", "participant", "participant_id")
 UNNAMED = "n/a"
 IN_SECONDS = "Give seconds from the start of the recording."
 MNE_TEXT = re.compile(rb"# MNE-Annotations|[\d.]+ *, *[\d.]+ *,")
 
 
+class TimeColumn(NamedTuple):
+    """`of` is the word before it, as in `Seizure start (ms)`."""
+
+    name: str
+    of: str
+    unit: str
+
+
 def read_event_table(path: Path, reading: Reading, is_bids: bool) -> Sheet:
-    likely = ["onset", "duration"] if is_bids else [*ONSETS, "duration", *ENDS, *NAMES]
+    words = [word + more for own in TIMES.values() for word in own for more in ("", "_time")]
+    likely = ["onset", "duration"] if is_bids else [*words, *NAMES]
     encoding = "utf-8" if is_bids else reading.encoding
     return read_sheet(path, encoding=encoding, likely=likely, may_be_empty=True, is_sidecar=is_bids)
+
+
+def time_columns(table: Sheet) -> dict[str, TimeColumn]:
+    """The columns of the onset, the duration and the end, of those that the table has."""
+    matches = {
+        name: match
+        for name in table.cells
+        if (match := TIME_COLUMN.fullmatch(" ".join(re.findall(r"[^\W_]+", name.lower()))))
+    }
+    found: dict[str, TimeColumn] = {}
+    for kind, words in TIMES.items():
+        columns = [
+            TimeColumn(name, (match["of"] or "").strip(), match["unit"] or "s")
+            for word in words
+            for name, match in matches.items()
+            if match["word"] == word
+        ]
+        if "onset" in found:  # `file_duration` does not go with `seizure_start`
+            of = found["onset"].of
+            columns = [c for c in columns if c.of == of] or [c for c in columns if not c.of]
+        columns = [c for c in columns if not c.of] or columns
+        if len({c.of for c in columns}) > 1:
+            raise InputError(
+                f"{table.path}: the events could start at {listing(c.name for c in columns)}. "
+                "Rename the right column to onset, and that of its length to duration."
+            )
+        if columns:
+            found[kind] = min(columns, key=lambda c: bool(re.fullmatch(IN_SAMPLES, c.unit)))
+    return found
 
 
 def name_column(table: Sheet, reading: Reading, is_bids: bool) -> str | None:
@@ -38,40 +90,58 @@ def name_column(table: Sheet, reading: Reading, is_bids: bool) -> str | None:
     return next((table.find(name) for name in usual if table.filled(name).notna().any()), None)
 
 
-def table_events(table: Sheet, reading: Reading, is_bids: bool) -> list[Event]:
+def own_rows(table: Sheet, recording: Recording, reading: Reading) -> Sheet:
+    """Of a table for several files, people, sessions or runs, the rows of this recording."""
+    path, is_own = Path(recording.path), pd.Series(True, table.cells.index)
+    taken = {table.find(name) for name in (reading.stimulus, reading.event_column) if name}
+
+    def column(names: Sequence[str]) -> pd.Series:
+        found = [name for name in map(table.find, names) if name and name not in taken]
+        return table.filled(found[0] if found else "").ffill().dropna()
+
+    files = column(FILES).map(lambda cell: native_path(cell.lower()))
+    # With another suffix they are pictures or sounds.
+    if len(files) and all(file.suffix in ("", path.suffix.lower()) for file in files):
+        own = Path(path.as_posix().lower())
+        is_named = files.map(lambda file: own.match(str(file.with_suffix(own.suffix))))
+        if is_named.any() or files.nunique() > 1 or files.iloc[0].suffix:
+            is_own &= is_named.reindex(is_own.index, fill_value=True)
+    ids = {PEOPLE: recording.subject, ("session",): recording.session, ("run",): recording.run}
+    for names, own_id in ids.items():
+        cells = column(names).map(plain_id)
+        # Files that are named tell the people apart, whatever their ids are in this table.
+        if own_id and cells.nunique() > 1 and (is_own.all() or plain_id(own_id) in set(cells)):
+            is_own &= (cells == plain_id(own_id)).reindex(is_own.index, fill_value=True)
+    return Sheet(table.path, table.cells[is_own], table.delimiter)
+
+
+def table_events(table: Sheet, reading: Reading, is_bids: bool, sfreq: float = 1) -> list[Event]:
     """One event a row, under the name that the table has, and any marks in its other columns."""
-    onset, end = (next(filter(table.find, names), None) for names in (ONSETS, ENDS))
-    column = name_column(table, reading, is_bids)
-    if not onset or (not column and not is_bids and len(table.cells)):
+    columns, column = time_columns(table), name_column(table, reading, is_bids)
+    # A table with only `seizure start` and `seizure end` is one of seizures.
+    name = columns["onset"].of if "onset" in columns and not reading.event_column else ""
+    if "onset" not in columns or not (column or name or is_bids or table.cells.empty):
         raise InputError(
             f"{table.path}: events need the filled columns onset, duration and "
-            f"{reading.event_column or 'label'}, and this has {listing(table.cells)}. Rename "
-            "them, or name the column of labels in dataset.event_column."
+            f"{reading.event_column or 'label'}, and this has {listing(table.cells)}. Rename or "
+            "add them, or name the column of labels in dataset.event_column. If each row is one "
+            "sleep stage, set dataset.stage_seconds."
         )
-    length = "duration" if table.find("duration") else end
-    decimal = reading.decimal or ("." if is_bids else None)
-    times = table.numbers([onset, *filter(None, [length])], decimal, IN_SECONDS)
-    onsets = times[onset]
-    durations = (times[length] - (onsets if length == end else 0) if length else onsets * 0).fillna(
-        0
-    )
-    if (durations < 0).any() and not is_bids:
-        raise InputError(
-            f"{table.path}: row {durations.idxmin()} ends before it starts. Correct it."
-        )
+    onsets, durations = _times(table, columns, reading, is_bids, sfreq)
     cells = pd.DataFrame(
         {
-            "name": table.filled(column or "").fillna(UNNAMED),
+            "name": table.filled(column or "").fillna(UNNAMED if column else name or UNNAMED),
             "onset": onsets,
-            "duration": durations.clip(lower=0),
+            "duration": durations,
             "stimulus": table.filled(reading.stimulus or ""),
             "trial": table.filled(reading.trial or ""),
         }
     )
-    events = [
-        Event(name, start, seconds, (), _or_none(stimulus), _or_none(trial), row)
-        for row, name, start, seconds, stimulus, trial in cells.itertuples()
-    ]
+    events = []
+    for row, name, start, seconds, stimulus, trial in cells.itertuples():
+        length = seconds if seconds > 0 else 0.0
+        events.append(Event(name, start, length, (), _or_none(stimulus), _or_none(trial), row))
+        events[-1].lacks_end = np.isnan(seconds) and len(columns) > 1
     if not is_bids:
         return events
     marks = []
@@ -83,64 +153,37 @@ def table_events(table: Sheet, reading: Reading, is_bids: bool) -> list[Event]:
         marks += [
             Event(cell, event.onset, event.duration)
             for cell in {value, kind} - {event.name}
-            if BREAK.match(cell) or cell.lower().startswith(("bad_", "bad "))
+            if BREAK.fullmatch(cell) or cell.lower().startswith(("bad_", "bad "))
         ]
     return events + marks
 
 
+def _times(
+    table: Sheet, columns: dict[str, TimeColumn], reading: Reading, is_bids: bool, sfreq: float
+) -> tuple[pd.Series, pd.Series]:
+    """Onsets and durations in seconds, NaN where empty."""
+    if is_bids and "duration" in columns:
+        columns = {kind: columns[kind] for kind in ("onset", "duration")}
+    decimal = reading.decimal or ("." if is_bids else None)
+    values = table.numbers([c.name for c in columns.values()], decimal, IN_SECONDS)
+    times = pd.DataFrame(np.nan, values.index, list(TIMES))
+    for kind, (name, _, unit) in columns.items():
+        scales = (scale for spelling, scale in UNITS.items() if re.fullmatch(spelling, unit))
+        times[kind] = values[name] * next(scales, 1 / sfreq)
+    until_end = times["end"] - times["onset"]
+    durations = times["duration"].fillna(until_end)
+    if (durations < 0).any() and not is_bids:
+        raise InputError(
+            f"{table.path}: row {durations.idxmin()} ends before it starts. Correct it."
+        )
+    if (apart := (durations - until_end).abs()).max() > 1:  # more than rounding
+        raise InputError(
+            f"{table.path}: in row {apart.idxmax()}, '{columns['duration'].name}' and "
+            f"'{columns['end'].name}' disagree. Correct the row, or remove the column that does "
+            "not say how long the event lasts in seconds."
+        )
+    return times["onset"], durations
+
+
 def _or_none(cell: str | float) -> str | None:
     return cell if isinstance(cell, str) else None
-
-
-def annotation_events(path: Path, opened: Opened, reading: Reading) -> list[Event]:
-    """The events in a file that a sheet names, in the time of the `opened` recording."""
-    check_file(path)
-    suffix = path.suffix.lower()
-    is_mne_text = suffix == ".txt" and MNE_TEXT.match(path.read_bytes())
-    if suffix in TABLE_SUFFIXES and not is_mne_text:
-        table = read_event_table(path, reading, is_bids=False)
-        is_dated = table.filled("onset").str.match(r"\d{4}-\d\d-\d\d").any()
-        if not (is_dated and suffix == ".csv" and "description" in table.cells):
-            return table_events(table, reading, is_bids=False)
-    with as_input_error(path, reading.encoding):
-        try:
-            found = mne.read_annotations(path, opened.data.info["sfreq"], encoding=reading.encoding)
-        except OSError as error:
-            if "Unknown annotation file format" not in str(error):
-                raise
-            raise InputError(
-                f"{path}: MNE reads no annotations from '{path.suffix}' files. Save them as a "
-                "table with the columns onset, duration and label, in seconds."
-            ) from None
-    return from_annotations(found, _shift(path, found, opened))
-
-
-def _shift(path: Path, found: mne.Annotations, opened: Opened) -> float:
-    """Seconds from the recording's first sample to the time from which the file counts."""
-    started, suffix = opened.data.info["meas_date"], path.suffix.lower()
-    seconds = opened.data.n_times / opened.data.info["sfreq"]
-    if suffix in (".edf", ".bdf"):
-        own = edf.read_header(path).started
-        if not (own and started) or own == started.replace(microsecond=0):
-            return 0.0
-        shift = (own - started).total_seconds() - opened.data.first_time
-        if abs(shift) < seconds:
-            outcome = "Its times count from its own start."
-        else:
-            outcome, shift = "Its times are taken to count from the recording's start.", 0.0
-        message = (
-            f"The file of annotations starts at another time than the recording in {{}}. {outcome}"
-        )
-        opened.notes.append(("shifted_annotations", message))
-        return shift
-    if found.orig_time is None or suffix in (".vmrk", ".amrk"):
-        return 0.0
-    if started and abs(shift := (found.orig_time - started).total_seconds()) < 1e7:
-        return shift - opened.data.first_time
-    # MNE saves annotations without a date as times on 1 January 1970.
-    if found.orig_time.year == 1970:
-        return found.orig_time.timestamp()
-    raise InputError(
-        f"{path}: its times are dates, and {opened.path} has {'another' if started else 'no'} "
-        f"date. {IN_SECONDS}"
-    )

@@ -1,13 +1,14 @@
 """Something that happens in a recording, and the label that the config gives it."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import mne
 
 BREAK = re.compile(
-    r"edge|(bad[ _])?boundary|bad_acq_skip|new segment|discontinuity$|-99(\.0*)?$", re.IGNORECASE
+    r"edge|((bad|edge)[ _])?boundary|bad_acq_skip|new segment(/.*)?|discontinuity|-99(\.0*)?",
+    re.IGNORECASE,
 )
 
 
@@ -15,7 +16,8 @@ BREAK = re.compile(
 class Event:
     """Times are seconds from the first sample. The config may use the `name` or an alias.
 
-    `row` is its place in a table. `key` is its name in the config, and `label` what it then is.
+    `row` is its place in a table, and it `lacks_end` if that row leaves its end empty. `key` is its
+    name in the config, and `label` what it then is.
     """
 
     name: str
@@ -27,10 +29,11 @@ class Event:
     row: int | None = None
     key: str | None = None
     label: str | None = None
+    lacks_end: bool = False
 
     @property
     def is_break(self) -> bool:
-        return not self.label and bool(BREAK.match(self.name))
+        return not self.label and bool(BREAK.fullmatch(self.name))
 
     @property
     def is_bad(self) -> bool:
@@ -50,12 +53,26 @@ def from_annotations(annotations: mne.Annotations, shift: float = 0.0) -> list[E
     ]
 
 
-def give_labels(events: Iterable[Event], labels: Mapping[str, str]) -> None:
-    """Set each event's `key` and `label`. An exact name goes before one that reads the same."""
-    loosely = {_plain(key): key for key in labels}
-    for event in events:
+def shifted(events: Iterable[Event], seconds: float) -> list[Event]:
+    return [replace(event, onset=event.onset + seconds) for event in events]
+
+
+def give_labels(
+    events: Iterable[Event], labels: Mapping[str, str], scopes: Sequence[str] = ()
+) -> None:
+    """Set each event's `key` and `label`. A name in the config may start with one of `scopes`.
+
+    Such a name goes before one without, and an exact name before one that reads the same.
+    """
+    loosely = {("", _plain(key)): key for key in labels}
+    for key in labels:
+        for slash in re.finditer("/", key):
+            scope = re.sub(r"(?<!\d)0+(?=\d)", "", key[: slash.start()].lower())
+            loosely[scope, _plain(key[slash.end() :])] = key
+    for event in events if labels else ():
         names = (*event.aliases, event.name)
-        keys = [n for n in names if n in labels] + [loosely.get(_plain(n)) for n in names]
+        keys = [loosely.get((scope, _plain(n))) for scope in scopes for n in names]
+        keys += [n for n in names if n in labels] + [loosely.get(("", _plain(n))) for n in names]
         if key := next(filter(None, keys), None):
             event.key, event.label = key, labels[key]
 

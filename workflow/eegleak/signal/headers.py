@@ -33,6 +33,7 @@ class Header:
     readable: list[str]
     faults: dict[str, str]
     left_out: dict[str, str]
+    renamed: list[str]
     cap: str | None
     sfreq: float
     seconds: float
@@ -62,6 +63,7 @@ def header_of(recording: Recording, signal: Signal) -> Header:
         | dict.fromkeys(signal.marked_bad, "marked bad"),
         readable=names,
         left_out=signal.left_out,
+        renamed=signal.renamed,
         cap=signal.cap,
         sfreq=signal.sfreq,
         seconds=signal.samples / signal.sfreq,

@@ -7,6 +7,10 @@ from typing import Any
 import mne
 import numpy as np
 from mne.io import _read_raw
+from mne.io.edf.edf import RawBDF, RawEDF
+
+# The public readers open a file under another suffix only by loading all of it.
+EDF_READERS = {".edf": RawEDF, ".bdf": RawBDF}
 
 
 def readers_for(path: Path) -> list[Callable[..., mne.io.BaseRaw]]:

@@ -17,7 +17,7 @@ class Opened:
     """`types` has MNE's type of each channel, and `notes` the codes and texts of findings.
 
     `rates` has the samples a record of an EDF file's channels. `table` holds the cells of a file of
-    text.
+    text. `cropped` is how many seconds a reader of the user's cut from the start of the file.
     """
 
     path: Path
@@ -26,12 +26,18 @@ class Opened:
     notes: list[tuple[str, str]] = field(default_factory=list)
     rates: dict[str, int] = field(default_factory=dict)
     table: Sheet | None = None
+    cropped: float = 0.0
     types: dict[str, str] = field(init=False)
     bads: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
         self.types = dict(zip(self.data.ch_names, self.data.get_channel_types(), strict=True))
         self.bads = list(self.data.info["bads"])
+
+    @property
+    def seconds(self) -> float:
+        """The length of a continuous recording."""
+        return float(self.data.n_times / self.data.info["sfreq"])
 
 
 @contextmanager
@@ -49,7 +55,7 @@ def _explain(error: Exception, encoding: str) -> str:
     if isinstance(error, UnicodeError) or isinstance(error.__cause__, UnicodeError):
         return (
             f"its annotations are not {encoding} text. Set dataset.encoding, most likely to "
-            "latin-1."
+            f"{'utf-16' if 'byte 0xff in position 0' in cause else 'latin-1'}."
         )
     if package := missing_package(error):
         return f"MNE needs the package {package} for this format. Install it: pip install {package}"

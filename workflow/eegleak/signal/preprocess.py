@@ -15,7 +15,7 @@ from eegleak.core.findings import Finding, finding
 from eegleak.core.window_table import WINDOW_COLUMNS, typed
 from eegleak.signal import channels
 from eegleak.signal.agreement import UNUSABLE, agree_on_channels
-from eegleak.signal.cleaning import cleaned_windows, reference_channels
+from eegleak.signal.cleaning import cleaned_windows
 from eegleak.signal.headers import header_of, rate_problems
 from eegleak.signal.mne_internals import Spool
 from eegleak.signal.reading import open_recording
@@ -44,9 +44,7 @@ def run(
         agreed = read_json(plan)
         names, lacking = agreed["channels"], agreed["lacking"].get(subject, {})
         used = [r for r in recordings if r.name not in agreed["skipped"].get(subject, [])]
-        signals = [
-            open_recording(r, reading, chosen or names, reference_channels(cleaning)) for r in used
-        ]
+        signals = [open_recording(r, reading, chosen or names, cleaning) for r in used]
     else:
         used, lacking = recordings, {}
         signals, names = _open_alone(recordings, reading, cleaning, chosen)
@@ -104,9 +102,11 @@ def _open_alone(
     recordings: list[Recording], reading: Reading, cleaning: Cleaning, chosen: list[str] | None
 ) -> tuple[list[Signal], list[str]]:
     """One person's recordings and good channels: the cohort's, if the survey has no complaint."""
-    signals = [open_recording(r, reading, chosen, reference_channels(cleaning)) for r in recordings]
+    signals = [open_recording(r, reading, chosen, cleaning) for r in recordings]
     headers = [header_of(r, signal) for r, signal in zip(recordings, signals, strict=True)]
-    agreed, _, problems = agree_on_channels(headers, chosen, "error", cleaning)
+    # Another person's files may have the channels that the map renames.
+    alone = cleaning.model_copy(update={"rename_channels": {}})
+    agreed, _, problems = agree_on_channels(headers, chosen, "error", alone)
     raise_problems([*problems, *rate_problems(headers, cleaning, None)], UNUSABLE)
     return signals, agreed["channels"]
 

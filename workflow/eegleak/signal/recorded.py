@@ -30,6 +30,8 @@ class Signal:
 
     `stored_names` gives the file's name for each canonical one, and `cap` MNE's montage for them.
     `elsewhere` gives the column of events that has a name which the column in use lacks.
+    `bounds` are the sheet's stretches without a label: if there are any, windows lie within them.
+    `renamed` are the keys of `rename_channels` that apply to it.
     """
 
     path: Path
@@ -45,6 +47,8 @@ class Signal:
     epoching: Epoching | None = None
     events: list[Event] = field(default_factory=list)
     elsewhere: dict[str, str] = field(default_factory=dict)
+    renamed: list[str] = field(default_factory=list)
+    bounds: list[Event] = field(default_factory=list)
 
     @property
     def sfreq(self) -> float:

@@ -11,11 +11,12 @@ from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.files import Json, sha256, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.signal.agreement import UNUSABLE, agree_on_channels
-from eegleak.signal.cleaning import filter_seconds, reference_channels
+from eegleak.signal.cleaning import filter_seconds
 from eegleak.signal.event_checks import about_files, event_findings, label_problems, window_problems
 from eegleak.signal.headers import Header, header_of, rate_problems
 from eegleak.signal.reading import open_recording
-from eegleak.signal.windows import window_seconds
+from eegleak.signal.sizes import FeatureCount, check_size
+from eegleak.signal.windows import count_windows, window_seconds
 from eegleak.sources.checksums import damaged_files, joint_checksum
 from eegleak.sources.ids import check_ids, check_labels
 from eegleak.sources.recording import Recording
@@ -32,14 +33,18 @@ def run(
     published_sha256: str | None,
     channel_advice: str,
     distinct_ids: bool,
+    classes: list[str] | None,
+    features: FeatureCount,
+    windows_folder: Path,
     plan: Path,
     survey: Path,
 ) -> None:
-    headers, failures = [], []
+    headers, failures, counts = [], [], {}
     for recording in recordings:
         try:
-            signal = open_recording(recording, reading, chosen, reference_channels(cleaning))
+            signal = open_recording(recording, reading, chosen, cleaning)
             headers.append(header_of(recording, signal))
+            counts[id(recording)] = count_windows(signal, recording, reading, window, classes)
         except InputError as error:
             failures.append(str(error))
     paths = [h.recording.path for h in headers if published_sha256]
@@ -69,6 +74,11 @@ def run(
     headers = [h for h in headers if h not in skipped]
     reach = max(filter_seconds(cleaning, rate) for rate in {h.sfreq for h in headers})
     seconds = window_seconds(window, reading, headers[0].epoch_seconds)
+    windows, rates = Counter[str](), dict[str, float]()
+    for h in sorted(headers, key=lambda h: -h.sfreq):
+        windows[h.recording.subject] += counts[id(h.recording)]
+        rates[h.recording.subject] = cleaning.resample or h.sfreq
+    check_size(windows, rates, len(agreed["channels"]), seconds, features, windows_folder)
     write_json(plan, agreed)
     described: Json = {
         "recordings": [

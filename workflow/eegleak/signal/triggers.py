@@ -7,7 +7,7 @@ from eegleak.core.errors import InputError
 from eegleak.core.spreadsheets import header_key
 from eegleak.core.typed_numbers import EMPTY_NUMBERS
 from eegleak.signal.eeg_channels import TRIGGER
-from eegleak.signal.events import Event
+from eegleak.signal.events import Event, give_labels
 from eegleak.signal.formats import edf
 from eegleak.signal.opened import Opened
 
@@ -15,7 +15,7 @@ SUMS_OF_THE_OTHERS = ("STI101", "STI 014")
 PASSING = "{} (on the way to another code)"
 
 
-def trigger_events(opened: Opened, reading: Reading) -> list[Event]:
+def trigger_events(opened: Opened, reading: Reading, scopes: list[str]) -> list[Event]:
     """Each run of one code is an event of that name, and lasts as long as the run.
 
     Of several trigger channels, each one's events are named `channel/code`.
@@ -34,13 +34,9 @@ def trigger_events(opened: Opened, reading: Reading) -> list[Event]:
             if len(found) > 1:
                 event.name = event.aliases[0]
     # 0 is the channel at rest, unless the config labels it.
-    wanted = set(reading.events or ())
-    return [
-        event
-        for events in found.values()
-        for event in events
-        if event.name.rpartition("/")[2] != "0" or wanted & {event.name, *event.aliases}
-    ]
+    events = [event for own in found.values() for event in own]
+    give_labels(events, reading.events or {}, scopes)
+    return [event for event in events if event.label or event.name.rpartition("/")[2] != "0"]
 
 
 def _of_channel(opened: Opened, name: str, reading: Reading) -> list[Event]:
@@ -51,9 +47,8 @@ def _of_channel(opened: Opened, name: str, reading: Reading) -> list[Event]:
         sfreq = opened.data.info["sfreq"]
     else:
         raw = edf.only(opened.path, [name], reading.encoding) if opened.rates else opened.data
-        whole = _codes(
-            raw.get_data([raw.ch_names.index(name)])[0], opened.path.suffix.lower() == ".bdf"
-        )
+        is_biosemi = edf.kind_of(opened.path) == ".bdf"
+        whole = _codes(raw.get_data([raw.ch_names.index(name)])[0], is_biosemi)
         if whole is None and reading.event_column:
             raise InputError(
                 f"{opened.path}: the channel {name} holds a signal, and no codes. Name another in "
@@ -64,7 +59,8 @@ def _of_channel(opened: Opened, name: str, reading: Reading) -> list[Event]:
         codes, sfreq = whole, raw.info["sfreq"]
     starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
     values, lengths = codes[starts], np.diff(starts, append=len(codes))
-    if len(starts) == 1 and values[0] in (0, "0", "") and "0" not in (reading.events or ()):
+    names = (key.rpartition("/")[2] for key in reading.events or ())
+    if len(starts) == 1 and values[0] in (0, "0", "") and "0" not in names:
         return []
     passing = np.zeros(len(starts), bool) if opened.table else _passing(values, lengths)
     return [

@@ -32,6 +32,26 @@ def window_seconds(window: Window | None, labelling: Labelling, epoch: float | N
     return (window is None and epoch) or (window or Window()).seconds
 
 
+def count_windows(
+    signal: Signal,
+    recording: Recording,
+    labelling: Labelling,
+    window: Window | None,
+    classes: list[str] | None,
+) -> int:
+    """The windows of the kept classes that lie within the recording, without laying them out."""
+    seconds = window_seconds(window, labelling, signal.epoch_seconds)
+    step, half = seconds * (1 - (window.overlap if window else 0)), 0.5 / signal.sfreq
+    end = signal.samples / signal.sfreq
+    bounds = [(b.onset, min(end, b.onset + b.duration)) for b in signal.bounds] or [(0, end)]
+    return sum(
+        max(0, int((min(span.stop, stop) - max(span.start, start) - seconds + half) // step) + 1)
+        for span in _spans(signal, recording, labelling)[0]
+        for start, stop in bounds
+        if not classes or span.label in classes
+    )
+
+
 def lay_out(
     signal: Signal,
     recording: Recording,
@@ -102,10 +122,10 @@ def lay_out(
         drop(is_shared, "under two labels")
 
     _describe(windows, signal, recording, labelling)
-    if bounds := [stretch for stretch in recording.stretches if not stretch.label]:
+    if signal.bounds:
         is_inside = np.zeros(len(windows), bool)
-        for stretch in bounds:
-            stop = np.inf if stretch.duration is None else stretch.onset + stretch.duration
+        for stretch in signal.bounds:
+            stop = stretch.onset + stretch.duration
             inside = (start > stretch.onset * sfreq - 0.5) & (start + length < stop * sfreq + 0.5)
             if stretch.stimulus:
                 windows.loc[inside, "stimulus"] = stretch.stimulus

@@ -12,7 +12,7 @@ from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, read_sheet
 from eegleak.sources.bids_files import SidecarFinder, eeg_files, entities_of
-from eegleak.sources.ids import check_ids, check_labels, number_problem
+from eegleak.sources.ids import check_ids, check_labels, cut_ids, number_problem
 from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import families
 from eegleak.sources.recording import Recording
@@ -23,18 +23,25 @@ NAMES_A_PERSON = re.compile(
     r"([ _]?(id|code|n[or]))?",
     re.IGNORECASE,
 )
+PROCESSED = re.compile(r"_(desc|proc)-[^_]+")
 LEAVE_OUT = "Fill it in, or leave that person out with keep."
 
 
 def manifest(dataset: Bids, work: Path) -> Manifest:
     root = native_path(dataset.path)
     files = eeg_files(root)
-    chosen = _chosen(root, files, dataset)
+    wanted = _chosen(root, files, dataset)
+    chosen, copies = _once_each(wanted)
     labels = _label_origin(root, dataset)
     label_column = labels.column if labels.kind == "participants" else None
     needed = [name for name in (label_column, dataset.subject, dataset.site) if name]
     people = _participants(root, [*needed, *filter(None, [dataset.family]), *dataset.covariates])
     sidecars = SidecarFinder(root)
+
+    subs = sorted({entities_of(paths[0])["sub"] for paths in chosen.values()})
+    ids = pd.Series({sub: people.get(sub, [{}])[0].get(dataset.subject) or sub for sub in subs})
+    if dataset.subject_pattern:
+        ids = cut_ids(root, ids.str.removeprefix("sub-"), dataset.subject_pattern)
 
     recordings = []
     for name, (path, *other_formats) in chosen.items():
@@ -50,6 +57,10 @@ def manifest(dataset: Bids, work: Path) -> Manifest:
         for is_wrong, problem in (
             (rivals, f"participants.tsv has two rows for sub-{sub} that differ. Keep one."),
             (not path.exists(), f"{path} is a link to nothing. Fetch the data set's files."),
+            (
+                name in copies,
+                f"{name} is also stored as {listing(copies.get(name, ()))}. Keep one.",
+            ),
             (other_formats, f"{name} is stored in two formats. Keep one."),
             (
                 labels.kind in named and not label,
@@ -62,11 +73,12 @@ def manifest(dataset: Bids, work: Path) -> Manifest:
             problems += filter(None, [number_problem(label, place)])
         recordings.append(
             Recording(
-                subject=known.get(dataset.subject) or sub,
+                subject=ids[sub],
                 name=name,
                 path=str(path),
                 label=label,
                 session=entities.get("ses"),
+                run=entities.get("run"),
                 site=known.get(dataset.site),
                 family=known.get(dataset.family),
                 covariates={column: known.get(column) for column in dataset.covariates},
@@ -77,11 +89,14 @@ def manifest(dataset: Bids, work: Path) -> Manifest:
     if dataset.label_type == "class":
         check_labels(root, (r.label for r in recordings if r.label))
     findings = _settle_people(root, recordings, dataset)
-    if len(chosen) < len(files):
+    if len(wanted) < len(files):
         message = (
-            f"The chosen tasks, sessions and acquisitions leave out {len(files) - len(chosen)} "
+            f"The chosen tasks, sessions and acquisitions leave out {len(files) - len(wanted)} "
             "recordings."
         )
+        findings.append(finding("dropped_recordings", message))
+    if processed := [name for name in wanted if name not in chosen]:
+        message = f"These are copies of other recordings, and are left out: {listing(processed)}."
         findings.append(finding("dropped_recordings", message))
     advice = ""
     if len(devices := sorted({entities_of(p[0]).get("acq", "none") for p in chosen.values()})) > 1:
@@ -125,6 +140,16 @@ def _chosen(root: Path, files: dict[str, list[Path]], dataset: Bids) -> dict[str
                 raise InputError(f"dataset.{key}: {root} has no '{name}'. {remedy}")
         files = {name: own for name, own in files.items() if not wanted or values[name] in wanted}
     return files
+
+
+def _once_each(files: dict[str, list[Path]]) -> tuple[dict[str, list[Path]], dict[str, list[str]]]:
+    """Of a recording and its processed copies, the recording. Without it, the rivals of a copy."""
+    versions = defaultdict(list)
+    for name in sorted(files, key=len):
+        versions[PROCESSED.sub("", name)].append(name)
+    rivals = {first: rest for own, (first, *rest) in versions.items() if rest and first != own}
+    firsts = {names[0] for names in versions.values()}
+    return {name: paths for name, paths in files.items() if name in firsts}, rivals
 
 
 def _label_origin(root: Path, dataset: Bids) -> LabelOrigin:

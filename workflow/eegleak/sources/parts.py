@@ -7,7 +7,7 @@ from pathlib import Path
 from eegleak.core.paths import TABLE_SUFFIXES
 from eegleak.sources import fif
 
-WHOLE_IN_ONE_FILE = (".edf", ".bdf", ".gdf", ".gz", *TABLE_SUFFIXES)
+WHOLE_IN_ONE_FILE = (".edf", ".bdf", ".rec", ".gdf", ".gz", *TABLE_SUFFIXES)
 BRAINVISION = {".vhdr": ".vmrk", ".ahdr": ".amrk"}
 
 

@@ -48,7 +48,7 @@ def by_person(listed: list[Recording]) -> list[Recording]:
     return [
         recording.model_copy(
             update={
-                **own.filter(["subject", "session", "site", "family"]).dropna(),
+                **own.filter(["subject", "session", "run", "site", "family"]).dropna(),
                 "name": "/".join([recording.name, *own.filter(["session", "run"])]),
                 "epochs_with": {name: own[key] for key, name in columns.items()},
             }

@@ -1,6 +1,7 @@
 """What the columns of a table of samples say about it: its clock, and that it is one."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,13 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.spreadsheets import Sheet
 
 CLOCK = re.compile(
-    r"(time[ _]?stamps?|times?|t|secs?|seconds)([ _]?[(\[]?[mu]?s(ec)?[)\]]?)?", re.I
+    r"(time[ _]?stamps?|times?|t|secs?|seconds)([ _]?[(\[]?[mu]?s(ec)?[)\]]?|:\d+Hz)?", re.I
 )
+# With any date before it. A spreadsheet saves one as minutes and seconds, with a fraction.
+TIME_OF_DAY = r"(?:^|[ T])(?:(\d\d?):|(?=\d\d:\d\d[.,]))(\d\d):(\d\d(?:[.,]\d+)?)"
+UNIX_SECONDS = (1e9, 4e9)
+RATE_TOLERANCE = 0.05
+WRONG_RATE_FACTOR = 1.2  # lost packets can slow a clock's count by a little
 # A name with more after it, such as Fpz-Cz_delta or Cz-alpha, is a feature of that electrode.
 SITE = r"(fp|af|f[ct]?|c[p]?|tp?|po?|o)(?:\d\d?|z)"
 ELECTRODE = re.compile(rf"(?:eeg|raw)?[ ._-]*{SITE}(-({SITE}|[am][12]|ref|le|avg?))?", re.I)
@@ -24,15 +30,23 @@ def clock_column(names: "pd.Index | list[str]") -> str | None:
 
 
 def read_clock(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray | None:
-    """A column of times, in its own unit. None if some cell is no time."""
+    """A column of times, in its own unit, or in Unix seconds if typed as dates or times of day.
+
+    None if most cells are no time.
+    """
     try:
         times = sheet.numbers([name], decimal or (None if sheet.delimiter != ";" else ","))[name]
     except InputError:
-        dates = pd.to_datetime(
-            sheet.text(name, required=False), format="ISO8601", errors="coerce", utc=True
-        )
-        times = (dates - dates.iloc[0]).dt.total_seconds()
-    return times.to_numpy() if times.notna().all() and times.nunique() > 2 else None
+        text = sheet.text(name, required=False)
+        dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+        times = (dates - dates.min()).dt.total_seconds()
+        if dates.isna().mean() > 0.5:
+            parts = text.str.replace(",", ".").str.extract(TIME_OF_DAY).astype(float)
+            times = (parts[0].fillna(0) * 3600 + parts[1] * 60 + parts[2]).ffill().bfill()
+            times[:] = np.unwrap(times, period=86_400 if parts[0].notna().any() else 3600)
+        times += UNIX_SECONDS[0]
+    is_clock = times.notna().mean() > 0.5 and times.nunique() > 2
+    return times.ffill().bfill().to_numpy() if is_clock else None
 
 
 def gaps(clock: np.ndarray, sfreq: float) -> np.ndarray:
@@ -50,11 +64,43 @@ def gaps(clock: np.ndarray, sfreq: float) -> np.ndarray:
 
 
 def clock_rate(clock: np.ndarray, near: float = 250) -> float | None:
-    """Samples a second, in whichever of s, ms, µs or ns is most likely. None for a counter."""
+    """Samples a second. None for a counter.
+
+    Unix times show by their size whether they are s, ms, µs or ns. Of others, the likeliest counts.
+    """
     step = np.delete(np.diff(clock), gaps(clock, near) - 1).mean()
-    if step <= 0 or (np.diff(clock) == 1).mean() > 0.9:
+    ticks = [1000**k for k in range(4)]
+    known = [n for n in ticks if UNIX_SECONDS[0] <= clock[0] / n < UNIX_SECONDS[1]]
+    if step <= 0 or (not known and (np.diff(clock) == 1).mean() > 0.9):
         return None
-    return float(min((1000**k / step for k in range(4)), key=lambda r: abs(np.log(r / near))))
+    return float(min((n / step for n in known or ticks), key=lambda r: abs(np.log(r / near))))
+
+
+def check_rate(path: Path, name: str, clock: np.ndarray, sfreq: float) -> str | None:
+    """Refuse a rate that the clock contradicts. A small doubt is returned, with {} for the file."""
+    rate = clock_rate(clock, sfreq)
+    if not rate or abs(rate / sfreq - 1) <= RATE_TOLERANCE:
+        return None
+    if rate < USUAL_RATES[0] / 2 and rate < sfreq / 2:
+        raise InputError(
+            f"{path}: by its column '{name}', it has {_rows(rate)}, and EEG needs a hundred or "
+            "more. The program did not save every sample. Export or record it again with all of "
+            "them (in Mind Monitor, the recording interval Constant)."
+        )
+    if max(rate / sfreq, sfreq / rate) > WRONG_RATE_FACTOR:
+        raise InputError(
+            f"{path}: by its column '{name}', it has {_rows(rate)}, and sampling_rate says "
+            f"{sfreq:g}. Correct sampling_rate, which a sheet can give for each file in a column "
+            "of that name. If the clock is wrong, give its column another name."
+        )
+    return (
+        f"The sampling rate is given as {sfreq:g}, but the clock counts about {rate:.0f} samples a "
+        "second in {}. If the clock is right, every frequency and duration is wrong."
+    )
+
+
+def _rows(rate: float) -> str:
+    return "one row a second" if abs(rate - 1) < 0.2 else f"about {rate:,.4g} rows a second"
 
 
 def why_samples(sheet: Sheet, people: int) -> str | None:

@@ -43,7 +43,7 @@ def open_file(path: Path, reading: Reading, asked_for: list[str]) -> Opened:
         for suffix, module in MODULES.items():
             if name.endswith(suffix):
                 return module.open_file(path, reading)
-        return _left_to_mne(path)
+        return edf.open_file(path, reading) if edf.kind_of(path) else _left_to_mne(path)
 
 
 def has_reader(path: Path) -> bool:

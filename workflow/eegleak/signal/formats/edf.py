@@ -11,9 +11,11 @@ from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
 from eegleak.signal.formats.events_past_the_end import read_with_all_events
 from eegleak.signal.integrity import COPY_AGAIN
+from eegleak.signal.mne_internals import EDF_READERS
 from eegleak.signal.opened import Opened
 
 SAMPLE_BYTES = {".edf": 2, ".bdf": 3}
+VERSIONS = {b"0       ": ".edf", b"\xffBIOSEMI": ".bdf"}
 ANNOTATIONS = ("EDF Annotations", "BDF Annotations")
 
 
@@ -29,6 +31,17 @@ class EdfHeader:
     @property
     def holds_only_annotations(self) -> bool:
         return all(label in ANNOTATIONS for label, _ in self.signals)
+
+
+def kind_of(path: Path) -> str | None:
+    """.edf or .bdf, by its suffix or else by its first bytes. ISRUC's end in .rec."""
+    if path.suffix.lower() in SAMPLE_BYTES:
+        return path.suffix.lower()
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        head = file.read(256)
+    return VERSIONS.get(head[:8]) if head[252:].strip(b" \0").isdigit() else None
 
 
 def read_header(path: Path) -> EdfHeader:
@@ -62,7 +75,7 @@ def open_file(path: Path, reading: Reading) -> Opened:
             "annotations, in the row of its recording."
         )
     notes = _check_length(path, header)
-    read = edfio.read_edf if path.suffix.lower() == ".edf" else edfio.read_bdf
+    read = edfio.read_edf if kind_of(path) == ".edf" else edfio.read_bdf
     if header.may_have_gaps and not read(path).is_continuous:
         raise InputError(
             f"{path}: this EDF+D recording has gaps, which windows would span. Export each "
@@ -70,8 +83,11 @@ def open_file(path: Path, reading: Reading) -> Opened:
         )
     opened = read_with_all_events(
         path,
-        lambda: mne.io.read_raw(path, encoding=reading.encoding),
-        lambda _: mne.read_annotations(path, encoding=reading.encoding),
+        lambda: EDF_READERS[str(kind_of(path))](path, encoding=reading.encoding),
+        # MNE reads annotations by the suffix alone.
+        (lambda _: mne.read_annotations(path, encoding=reading.encoding))
+        if path.suffix in SAMPLE_BYTES
+        else None,
     )
     rates = [samples for label, samples in header.signals if label not in ANNOTATIONS]
     opened.rates = dict(zip(opened.data.ch_names, rates, strict=True))
@@ -82,14 +98,14 @@ def open_file(path: Path, reading: Reading) -> Opened:
 def only(path: Path, names: list[str], encoding: str) -> mne.io.BaseRaw:
     """These channels at their own rate."""
     # MNE rightly ignores the scale of BDF's triggers, but rounds those of EDF down.
-    stim = "auto" if path.suffix.lower() == ".bdf" else None
-    return mne.io.read_raw(
+    stim = "auto" if kind_of(path) == ".bdf" else None
+    return EDF_READERS[str(kind_of(path))](
         path, include=names, exclude_after_unique=True, stim_channel=stim, encoding=encoding
     )
 
 
 def _check_length(path: Path, header: EdfHeader) -> list[tuple[str, str]]:
-    samples, suffix = sum(samples for _, samples in header.signals), path.suffix.lower()
+    samples, suffix = sum(samples for _, samples in header.signals), str(kind_of(path))
     record_bytes = max(1, samples * SAMPLE_BYTES[suffix])
     body = path.stat().st_size - 256 * (len(header.signals) + 1)
     expected = header.records * record_bytes

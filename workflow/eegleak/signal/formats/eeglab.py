@@ -24,7 +24,7 @@ def open_file(path: Path, reading: Reading) -> Opened:
     except TypeError as error:
         if "The number of trials is" not in str(error):
             raise
-        return _epochs(path)
+        return _epochs(path, reading)
     read, beside = Path(opened.data.filenames[0]), path.with_suffix(".fdt")
     if read.suffix == ".fdt" and beside.is_file() and not filecmp.cmp(read, beside):
         raise InputError(
@@ -34,7 +34,7 @@ def open_file(path: Path, reading: Reading) -> Opened:
     return opened
 
 
-def _epochs(path: Path) -> Opened:
+def _epochs(path: Path, reading: Reading) -> Opened:
     """MNE names an epoch by all events in it, as in target/rt. The one at time 0 counts."""
     from pymatreader import read_mat
 
@@ -42,10 +42,11 @@ def _epochs(path: Path) -> Opened:
     fields = fields.get("EEG", fields)
     count, length = int(fields["trials"]), int(fields["pnts"])
     # The file keeps the epochs' order, and not the time between them.
-    events = np.column_stack([np.arange(count) * length, np.zeros(count, int), np.ones(count, int)])
+    events = np.column_stack([np.arange(count), np.zeros(count, int), np.ones(count, int)])
     opened = read_with_all_events(
         path, lambda: mne.read_epochs_eeglab(path, events, {"unknown": 1})
     )
+    named = {key.rpartition("/")[2] for key in reading.events or ()}
     sample = 1 / opened.data.info["sfreq"]
     for index, epoch in enumerate(_structs(fields.get("epoch", []))):
         names = [str(name).strip() for name in _cells(epoch.get("eventtype", []))]
@@ -56,7 +57,7 @@ def _epochs(path: Path) -> Opened:
             event = Event(name, index * length * sample, length * sample, ("/".join(names),))
             if seconds > away.min() + sample / 2:
                 event.name, event.aliases = NOT_LOCKED.format(name), ()
-            opened.events += [event] * (not event.is_mark)
+            opened.events += [event] * (name in named or not event.is_mark)
     return opened
 
 

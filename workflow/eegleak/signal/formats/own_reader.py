@@ -37,4 +37,10 @@ def open_file(path: Path, reading: Reading) -> Opened:
             )
         return data.drop_bad() if isinstance(data, mne.BaseEpochs) else data
 
-    return read_with_all_events(path, read)
+    opened = read_with_all_events(path, read)
+    if isinstance(opened.data, mne.io.BaseRaw) and opened.data.first_samp:
+        # Only a FIF file can start later than its sample 0.
+        files = [f for f in (*opened.data.filenames[:1], path) if f and ".fif" in Path(f).suffixes]
+        stored = mne.io.read_raw_fif(files[0], allow_maxshield="yes").first_time if files else 0
+        opened.cropped = max(0.0, opened.data.first_time - stored)
+    return opened
