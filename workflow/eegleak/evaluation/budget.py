@@ -30,7 +30,7 @@ class Budget(BaseModel):
         """The learner for an analysis of dozens or `hundreds` of refits, and whether it is dear."""
         self._check(self.cost, classifier.name, hundreds)
         learner = Learner.of(classifier, cohort)
-        cost = self.cost if self.is_fixed else _raised(self.cost, learner)
+        cost = self.cost if self.is_fixed else raised_cost(self.cost, learner)
         self._check(cost, classifier.name, hundreds)
         return learner, cost != "cheap"
 
@@ -44,7 +44,7 @@ class Budget(BaseModel):
             )
 
 
-def _raised(cost: Cost, learner: Learner) -> Cost:
+def raised_cost(cost: Cost, learner: Learner) -> Cost:
     """The cost once the estimator's parts and the size of the data are known."""
     parts = parts_of(learner.estimator)
     windows = len(learner.y)
