@@ -13,14 +13,12 @@ from scipy import ndimage
 
 from eegleak.config.datasets import Simulated
 from eegleak.core.seeds import stream
-from eegleak.sources.simulated import RECORDINGS
+from eegleak.sources.simulated import EPISODE_SECONDS, RECORDINGS, SFREQ
 
 SITES = "F3 F4 C3 C4 P3 P4 O1 O2 Fz Cz Pz Fp1 Fp2 F7 F8 T7 T8 P7 P8"
-SFREQ = 128
 BAND_EDGES = (4, 8, 13, 30, 45)
 LOG_AMPLITUDE_UNIT = 0.12
 DRIFT_SECONDS = 6
-EPISODE_SECONDS = 12
 SD_VOLTS = 15e-6
 
 
