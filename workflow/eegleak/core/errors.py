@@ -1,5 +1,7 @@
 """The two ways in which work stops without being a bug."""
 
+from __future__ import annotations
+
 import difflib
 from collections.abc import Iterable, Sequence
 
