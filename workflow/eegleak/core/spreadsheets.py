@@ -122,7 +122,7 @@ def read_sheet(
     suffix = path.suffix.lower()
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    if suffix not in TABLE_SUFFIXES:
+    if suffix not in (*TABLE_SUFFIXES, ".csv_bi"):  # TUH's annotations
         raise InputError(f"{path}: tables must end in {listing(TABLE_SUFFIXES)}. Save it as one.")
     part = _Part(only, most_rows, may_be_ragged or is_sidecar, is_sidecar)
     cells_of = partial(_cells, path, wanted=[*expected, *likely], part=part)
@@ -201,6 +201,12 @@ def _cells(
     reading, start, header = _header(path, readings, set(map(header_key, wanted)))
     if not wanted and _is_data(header):
         start, header = start - 1, [f"column {i + 1}" for i in range(len(header))]
+    if part.may_be_ragged and not lenient and len(set(header)) < len(header):
+        # Headsets repeat names, which MNE would number so.
+        header = [
+            f"{name}-{earlier}" if name and (earlier := header[:i].count(name)) else name
+            for i, name in enumerate(header)
+        ]
     for name, count in Counter(filter(None, header)).items():
         if count > 1 and (name in wanted or not lenient):
             raise InputError(f"{path}: there are {count} columns named '{name}'. Rename them.")
@@ -229,8 +235,9 @@ def _header(
         if wanted and hits == len(wanted):
             return (hits,)
         # A header is as wide as the rows below it, and holds names where they hold numbers.
-        whole = [cell for cell in row if not re.search(r"[;\t|]|,.*,|^\s*[#%]", cell)]
-        return hits, len(row) >= usual_width > 1, sum(map(_is_name, whole)), len(whole)
+        whole = [cell for cell in row if not re.search(r"[;\t|]|,.*,|^\s*([#%]|[a-z ]+:)", cell)]
+        names = 0 if _is_data(row) else sum(map(_is_name, whole))
+        return hits, len(row) >= usual_width > 1, names, min(len(whole), usual_width)
 
     candidates = []
     for reading, rows in readings.items():
@@ -252,10 +259,11 @@ def _is_name(cell: str) -> bool:
 
 
 def _is_data(row: list[str]) -> bool:
-    """Whether a file's first row holds numbers, other than those of its columns."""
-    cells = [cell for cell in row if cell]
+    """Whether a row starts with and mostly holds numbers, other than those of its columns."""
+    cells = [cell for cell in row if cell and not _is_name(cell)]
     counting = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
-    return not any(map(_is_name, cells)) and cells not in counting
+    is_mostly = len(cells) > 2 * sum(map(_is_name, row))
+    return is_mostly and not _is_name(next(filter(None, row))) and cells not in counting
 
 
 def _body(path: Path, rows: Rows, header: list[str], part: _Part) -> Rows:
