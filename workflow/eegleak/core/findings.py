@@ -8,6 +8,7 @@ from eegleak.core.record import Record
 # A "threat" can make the score on new people mean something else than it seems to. What is
 # "routine" says what was done to the data, or what they are like.
 CODES: dict[str, Literal["threat", "routine"]] = {
+    "applied_projectors": "routine",
     "dropped_channels": "routine",
     "dropped_recordings": "routine",
     "dropped_subjects": "routine",

@@ -56,6 +56,8 @@ def signal(summary: Json) -> Iterator[str]:
         yield f"We did not use the {'channel' if len(gone) == 1 else 'channels'} {in_words(gone)}."
     if people := _people(summary, "interpolated_channels"):
         yield f"Missing or bad channels were interpolated for {people}."
+    if people := _people(summary, "applied_projectors"):
+        yield f"The projectors that were stored with the recordings were applied for {people}."
     yield f"The signal was {in_words(_cleaning(settings))}."
     if len(data["sampling_rates"]) > 1 and not settings["resample"]:
         yield "Anyone recorded at several rates was resampled to their lowest."
@@ -176,8 +178,10 @@ def _windows(summary: Json) -> str:
         text += f" and overlapped by {percent(window['overlap'])}."
     elif _findings(summary, "overlapping_windows"):
         text += ", and some overlapped."
-    else:
+    elif summary["design"]["time_unit"] == "s":
         text += " and did not overlap."
+    else:
+        text += ". The files do not say when each epoch began, so it is unknown if any overlapped."
     if dataset.get("epoch"):
         text += f" They were cut from {_seconds(dataset['epoch'])} relative to each event."
     elif dataset.get("events") or dataset.get("event_column"):
