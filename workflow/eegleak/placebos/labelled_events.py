@@ -1,10 +1,12 @@
 """Labels that stand in files of events, or in a sheet's stretches: a row for each event."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from eegleak.config.event_names import scopes
 from eegleak.config.reading import Reading
 from eegleak.core.errors import NotApplicable
 from eegleak.core.paths import TABLE_SUFFIXES
@@ -56,7 +58,7 @@ def of_events(recordings: list[Recording], dataset: Any) -> LabelledRows:
                 f"several recordings share {file}. Give each an events file of its own"
             )
         events = event_files.table_events(sheet, reading, is_bids)[: len(sheet.cells)]
-        rows = _labelled(sheet, events, reading)
+        rows = _labelled(sheet, events, reading, scopes(r.session, r.run))
         parts.append(rows.assign(subject=r.subject, recording=r.name, family=r.family))
         # An event often has a name and a code, and a script may read either.
         usual = filter(None, map(sheet.find, event_files.NAMES))
@@ -64,10 +66,12 @@ def of_events(recordings: list[Recording], dataset: Any) -> LabelledRows:
     return _joined(parts, dataset, sheets, columns)
 
 
-def _labelled(sheet: Sheet, events: list[Event], reading: Reading) -> pd.DataFrame:
+def _labelled(
+    sheet: Sheet, events: list[Event], reading: Reading, starts: Sequence[str] = ()
+) -> pd.DataFrame:
     """One event for each of the sheet's rows. Without `events`, their names are the labels."""
     names = {e.name: e.name for e in events if e.name != event_files.UNNAMED and not e.is_mark}
-    give_labels(events, reading.events or names)
+    give_labels(events, reading.events or names, starts)
     described = [(e.label, e.onset, e.duration, e.stimulus) for e in events]
     rows = pd.DataFrame(described, sheet.cells.index, ["label", "onset", "duration", "stimulus"])
     return rows.assign(file=str(sheet.path), row=rows.index).dropna(subset=["label", "onset"])
