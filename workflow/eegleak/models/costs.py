@@ -11,3 +11,4 @@ DEAR_FAMILIES = (
     "lightgbm",
     "catboost",
 )
+NETWORK_FAMILIES = ("skorch", "braindecode", "scikeras", "keras", "torch")

@@ -15,6 +15,9 @@ VALUES_AT_ONCE = 250_000  # few enough to stay in the processor's cache
 
 def predict_all(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> np.ndarray:
     """Predictions as (label vectors, test rows); a row of -1 where the fit did not converge."""
+    if train.shape[1] > len(train):  # the weights lie among the rows, which span fewer dimensions
+        basis = np.linalg.qr(train.T)[0]
+        train, test = train @ basis, test @ basis
     weights, converged = fit_all(train, labels)
     scores = weights[..., :-1] @ test.T + weights[..., -1:]
     predicted = (scores[0] > 0).astype(np.int64) if len(scores) == 1 else scores.argmax(axis=0)

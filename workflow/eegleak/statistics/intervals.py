@@ -22,6 +22,8 @@ WIDENING = 1.41
 # The noise of a single draw averages out. Counted in full, it can double a score's interval.
 MOST_VARIANCE_RATIO = 1.5
 NO_VARIANCE = 1e-12
+LEVEL = 0.025  # one-sided, as each end of a 95% interval is
+SMALLEST_P = 1e-12
 ROUNDING = 14  # so that weights which add up to 1 give a perfect score of exactly 1
 
 
@@ -82,9 +84,25 @@ class Estimate:
             low, high = special.expit(special.logit(m) + reach / (span * m * (1 - m)))
         return [float(self.lowest + span * end) for end in (low, high)]
 
-    def smallest_shown(self, chance: float) -> float | None:
+    def p(self, chance: float) -> float | None:
+        """One-sided: half the alpha at which an end of the score's interval meets chance."""
+        if self.degrees < 1:
+            return None
+
+        def clears(alpha: float) -> bool:
+            low, high = self.score_interval(alpha) or (chance, chance)
+            return low > chance or high < chance
+
+        # The search starts from the 95% interval, so that rounding cannot set the two at odds.
+        least, most = (2 * SMALLEST_P, 2 * LEVEL) if clears(2 * LEVEL) else (2 * LEVEL, 1.0)
+        with np.errstate(over="ignore"):
+            for _ in range(24):
+                middle = (least * most) ** 0.5
+                least, most = (least, middle) if clears(middle) else (middle, most)
+        return most / 2 if self.value > chance else 1 - most / 2
+
+    def smallest_shown(self, chance: float, interval: list[float] | None) -> float | None:
         """About the lowest score that an interval this wide would have put above chance."""
-        interval = self.score_interval()
         if not interval or not self.lowest < interval[0] < self.value < self.highest:
             return None
         if np.isinf(self.lowest):

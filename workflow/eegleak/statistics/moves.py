@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -34,8 +33,11 @@ class Moves(ABC):
     def every(self) -> np.ndarray:
         """All `count` arrangements, as (arrangements, units)."""
         every = np.tile(self.labels, (self.count, 1))
-        choices = product(*(self._orders(self.labels[units]) for units in self.members))
-        every[:, np.concatenate(self.members)] = [np.concatenate(choice) for choice in choices]
+        rest = np.arange(self.count)
+        for units in reversed(self.members):
+            orders = np.array(list(self._orders(self.labels[units])))
+            rest, choice = np.divmod(rest, len(orders))
+            every[:, units] = orders[choice]
         return every
 
     @abstractmethod

@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from eegleak.config.protocols import HeldOut, RandomWindow
 from eegleak.core.design import Design
+from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
@@ -19,8 +20,12 @@ from eegleak.evaluation.targets import target_of
 from eegleak.models import fast_logistic, fast_svm
 from eegleak.models.building import parts_of
 from eegleak.models.ridge import GroupRidge
+from eegleak.statistics.relabelling import Arrangements
 
 MOST_SHUFFLED_SPLITS = 3
+TIE = 1e-9
+# How many permutations take as long as one plain fit.
+AT_ONCE = {"logistic": 20, "ridge": 100, "svm": 4}
 FastPath = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 FAST_PATHS: dict[str, FastPath] = {
     "logistic": fast_logistic.predict_all,
@@ -39,14 +44,39 @@ def label_free_folds(design: Design, protocol: str, options: Json, seed: int) ->
     return Folds.partition(fold[design.group], design.group)
 
 
-def permuted_scores(
-    learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None = None
+def relabelled_scores(
+    arranged: Arrangements, learner: Learner, draws: list[Folds], start: int, stop: int
 ) -> np.ndarray:
-    """The score for each label vector, from the test rows of all folds together."""
-    return SCORERS[target_of(learner.y).metric](learner, folds, labels, fast)
+    """The scores of some arrangements, averaged over the draws, with people counting equally."""
+    labels = arranged.arrangements(start, stop)[:, arranged.rows]
+    if not len(labels):
+        return np.empty(0)
+    person = arranged.design.subject[arranged.rows]
+    weight, fast = 1 / np.bincount(person)[person], FAST_PATHS.get(learner.name)
+    learner = replace(learner.subset(arranged.rows), weight=weight)
+    return np.mean([permuted_scores(learner, own, labels, fast, weight) for own in draws], axis=0)
 
 
-def _r2(learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None) -> np.ndarray:
+def permuted_scores(
+    learner: Learner,
+    folds: Folds,
+    labels: np.ndarray,
+    fast: FastPath | None = None,
+    counts: np.ndarray | None = None,
+) -> np.ndarray:
+    """The score for each label vector, from the test rows of all folds together.
+
+    `counts` is how much each row counts, if not all alike.
+    """
+    if not folds.train.any(axis=1).all():
+        raise NotApplicable("holding out a site and its people's relatives leaves nobody")
+    counts = np.ones(labels.shape[1]) if counts is None else counts
+    return SCORERS[target_of(learner.y).metric](learner, folds, labels, fast, counts)
+
+
+def _r2(
+    learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None, counts: np.ndarray
+) -> np.ndarray:
     """Ridge fits every label vector at once."""
     weight = np.ones(labels.shape[1]) if learner.weight is None else learner.weight
     is_ridge = learner.name == "ridge" and GroupRidge in map(type, parts_of(learner.estimator))
@@ -62,13 +92,13 @@ def _r2(learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | Non
                 [replace(learner, y=y).predict(one_fold).predicted for y in labels]
             )
         baseline = np.average(taught, axis=1, weights=weight[train])
-        errors += ((truth - predicted) ** 2).sum(axis=1)
-        spreads += ((truth - baseline[:, None]) ** 2).sum(axis=1)
+        errors += (truth - predicted) ** 2 @ counts[test]
+        spreads += (truth - baseline[:, None]) ** 2 @ counts[test]
     return 1 - errors / spreads
 
 
 def _balanced_accuracy(
-    learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None
+    learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None, counts: np.ndarray
 ) -> np.ndarray:
     labels = labels.astype(np.min_scalar_type(labels.max()))
     classes = range(labels.max() + 1)
@@ -88,9 +118,9 @@ def _balanced_accuracy(
                 relabelled = replace(learner, y=labels[row].astype(np.int64))
                 predicted[row] = relabelled.predict(one_fold).predicted
         for label in classes:
-            hits[label] += ((truth == label) & (predicted == label)).sum(axis=1)
-            totals[label] += (truth == label).sum(axis=1)
-    return (hits / np.maximum(totals, 1)).sum(axis=0) / (totals > 0).sum(axis=0)
+            hits[label] += ((truth == label) & (predicted == label)) @ counts[test]
+            totals[label] += (truth == label) @ counts[test]
+    return (hits / np.maximum(totals, TIE)).sum(axis=0) / (totals > 0).sum(axis=0)
 
 
 def _scaled(learner: Learner, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -24,44 +24,53 @@ SAFE_SPREAD = (0.1, 0.5)
 USUAL_CHANGES = (0.01, 0.99)
 
 
-class Permutations:
+class Arrangements:
     """Arrangement 0 is the true labels. Each other one depends only on the seed and its number.
 
-    `rows` are the windows to score them on. `keeps_shares` is false where the relabelled people
-    differ more in their class shares than the real ones, which raises the scores on random windows.
+    `rows` are the windows to score them on, and `description` says what is permuted.
     """
 
-    def __init__(self, design: Design, seed: int) -> None:
-        self.design, self.seed = design, seed
-        self.rows = np.arange(len(design))
-        self.keeps_shares = True
-        self._truths = design.truth[first_of(design.label)]
-        self.moves, self.description = self._chosen_moves()
-        moved = self.moves.movable[self.moves.unit]
-        if 2 * len(np.unique(design.subject[moved])) < len(design.subjects):
-            raise NotApplicable(
-                f"permuting {self.description} would leave most people's labels as they are"
-            )
-        self.count = self.moves.count
+    keeps_shares = True
+
+    def __init__(
+        self, design: Design, seed: int, moves: Moves, description: str, rows: np.ndarray
+    ) -> None:
+        self.design, self.seed, self.rows = design, seed, rows
+        self.moves, self.description, self.count = moves, description, moves.count
 
     def arrangements(self, start: int, stop: int) -> np.ndarray:
         """Labels as (arrangements, windows). Fewer come back once all have been given."""
         if self.count <= MOST_ENUMERATED:
-            return self._truths[self._all[start:stop]][:, self.moves.unit]
+            return self._labels(self._all[start:stop])
         drawn = [
             self.moves.drawn(stream(self.seed, "permutation", i)) if i else self.moves.labels
             for i in range(start, stop)
         ]
-        return self._truths[np.array(drawn)][:, self.moves.unit]
+        return self._labels(np.array(drawn))
 
     def smallest_p(self, permutations: int) -> float:
         """Renaming the classes changes no score, so such arrangements tie with the true one."""
         if permutations + 1 < self.count or self.count > MOST_ENUMERATED:
             return 1 / (1 + permutations)
-        labels, classes = self.moves.labels, len(self._truths)
-        if self.design.values is not None and classes > 2:
-            return 1 / self.count
-        return float(np.mean([len(set(labels * classes + row)) == classes for row in self._all]))
+        if self.design.values is None:
+            labels, classes = self.moves.labels, len(self._truths)
+            pairs = np.sort(labels * classes + self._all, axis=1)
+            return float(np.mean((np.diff(pairs) > 0).sum(axis=1) < classes))
+        # Nor does mirroring all numbers.
+        truth = self.design.truth
+        sums = (self._labels(one[None]) + truth for one in self._all)
+        return (1 + any(np.ptp(own) < 1e-9 * np.ptp(truth) for own in sums)) / self.count
+
+    def can_reach(self, p: float) -> bool:
+        renamings = math.factorial(max(2, len(self.design.classes)))
+        return self.count * p >= renamings or self.smallest_p(self.count) <= p
+
+    def _labels(self, arranged: np.ndarray) -> np.ndarray:
+        return self._truths[arranged][:, self.moves.unit]
+
+    @cached_property
+    def _truths(self) -> np.ndarray:
+        return self.design.truth[first_of(self.design.label)]
 
     @cached_property
     def _all(self) -> np.ndarray:
@@ -69,6 +78,24 @@ class Permutations:
         every = self.moves.every()
         others = every[(every != self.moves.labels).any(axis=1)]
         return np.vstack([self.moves.labels, stream(self.seed, "permutation").permutation(others)])
+
+
+class Permutations(Arrangements):
+    """Labels that mean nothing, even within one person.
+
+    `keeps_shares` is false where the relabelled people differ more in their class shares than the
+    real ones, which raises the scores on random windows.
+    """
+
+    def __init__(self, design: Design, seed: int) -> None:
+        self.design, self.rows = design, np.arange(len(design))
+        moves, description = self._chosen_moves()
+        moved = moves.movable[moves.unit]
+        if 2 * len(np.unique(design.subject[moved])) < len(design.subjects):
+            raise NotApplicable(
+                f"permuting {description} would leave most people's labels as they are"
+            )
+        super().__init__(design, seed, moves, description, self.rows)
 
     def _chosen_moves(self) -> tuple[Moves, str]:
         design = self.design

@@ -5,16 +5,26 @@ from pathlib import Path
 import numpy as np
 
 from eegleak.analyses.nulls import Null, Results
+from eegleak.analyses.nulls.permute import arranged_for
 from eegleak.cohort.loading import Cohort
+from eegleak.core.errors import NotApplicable
 from eegleak.core.files import read_json
-from eegleak.statistics.relabelling import Permutations
+from eegleak.core.results import Skipped
+from eegleak.statistics.null_scores import TIE
 
-TIE = 1e-9
+ROWS = {"subject_held_out": "the test on new people", "random_window": "the window split"}
 
 
 def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
-    """`parts` come in the order of their permutations."""
-    permutations = Permutations(cohort.design, seed)
+    """`parts` come in the order of their arranged[protocol]."""
+    arranged, left_out = {}, []
+    for protocol, row in ROWS.items():
+        try:
+            arranged[protocol] = arranged_for(protocol, cohort.design, seed)
+        except NotApplicable as reason:
+            if left_out:
+                raise
+            left_out.append(Skipped(analysis="nulls", reason=f"{row}, since {reason}"))
     results = [read_json(path) for path in parts]
     skipped = [entry for result in results for entry in result.get("skipped", ())]
     incomplete = {entry["classifier"] for entry in skipped}
@@ -32,18 +42,18 @@ def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
             mean=np.mean(null),
             range95=np.percentile(null, [2.5, 97.5]),
             p=p_value(observed, np.array(null)),
-            smallest_p=permutations.smallest_p(len(null)),
-            exhaustive=len(null) + 1 == permutations.count,
-            permuted=permutations.description,
+            smallest_p=arranged[protocol].smallest_p(len(null)),
+            exhaustive=len(null) + 1 == arranged[protocol].count,
+            permuted=arranged[protocol].description,
             splits=splits,
-            keeps_shares=permutations.keeps_shares,
-            windows=len(permutations.rows),
+            keeps_shares=arranged[protocol].keeps_shares,
+            windows=len(np.unique(arranged[protocol].rows)),
             values=np.round(null, 4),
         )
         for (classifier, protocol, splits), (observed, *null) in scores.items()
         if classifier not in incomplete
     ]
-    return Results(nulls=entries, skipped=skipped)
+    return Results(nulls=entries, skipped=[*skipped, *left_out])
 
 
 def p_value(observed: float, null: np.ndarray) -> float:

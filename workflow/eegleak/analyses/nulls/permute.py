@@ -3,15 +3,30 @@
 import numpy as np
 
 from eegleak.cohort.loading import Cohort
+from eegleak.config.protocols import HeldOut
+from eegleak.core.design import Design
+from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task
 from eegleak.models.building import Classifier
-from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
-from eegleak.statistics.relabelling import Permutations
+from eegleak.statistics.new_people import Relabellings
+from eegleak.statistics.null_scores import (
+    AT_ONCE,
+    FAST_PATHS,
+    label_free_folds,
+    permuted_scores,
+    relabelled_scores,
+)
+from eegleak.statistics.relabelling import Arrangements, Permutations
 
-# How many permutations take as long as one plain fit.
-AT_ONCE = {"logistic": 20, "ridge": 100, "svm": 4}
+
+def arranged_for(protocol: str, design: Design, seed: int) -> Arrangements:
+    """With people held out, the null is the verdict's."""
+    arranged = (Permutations if protocol == "random_window" else Relabellings)(design, seed)
+    if arranged.count < 2:
+        raise NotApplicable(f"permuting {arranged.description} would change no label")
+    return arranged
 
 
 def tasks(
@@ -38,14 +53,20 @@ def run(
     start: int,
     stop: int,
 ) -> Json:
-    permutations = Permutations(cohort.design, classifier.seed)
+    try:
+        arranged = arranged_for(protocol, cohort.design, classifier.seed)
+    except NotApplicable:  # the job that joins the parts says why
+        return {}
     learner, _ = budget.learner(classifier, cohort, hundreds=True)
-    rows = permutations.rows
-    if len(rows) < len(cohort.design):
-        learner = learner.subset(rows)
-    folds = label_free_folds(cohort.design.subset(rows), protocol, options, classifier.seed)
-    labels = permutations.arrangements(start, stop)[:, rows]
-    fast = FAST_PATHS.get(classifier.name)
-    scores = permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0)
+    if isinstance(arranged, Relabellings):
+        folds = arranged.folds(HeldOut(**options).folds, 0)
+        scores = relabelled_scores(arranged, learner, [folds], start, stop)
+    else:
+        rows, fast = arranged.rows, FAST_PATHS.get(classifier.name)
+        if len(rows) < len(cohort.design):
+            learner = learner.subset(rows)
+        folds = label_free_folds(cohort.design.subset(rows), protocol, options, classifier.seed)
+        labels = arranged.arrangements(start, stop)[:, rows]
+        scores = permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0)
     entry = {"classifier": classifier.name, "protocol": protocol, "splits": len(folds)}
     return {"permuted": [entry | {"scores": scores}]}

@@ -7,6 +7,7 @@ import numpy as np
 from eegleak.analyses.planning import Planned, Results
 from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.cohort.loading import Cohort
+from eegleak.core.files import read_json
 from eegleak.core.results import Skipped
 from eegleak.evaluation.scores import person_scores
 from eegleak.statistics.intervals import estimate
@@ -15,10 +16,15 @@ TIMES_AS_MANY = (1, 2, 4, 8)
 
 
 def run(
-    cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
+    cohort: Cohort,
+    classifiers: list[str],
+    drawn: list[Path],
+    predictions: list[Path],
+    verdict: Path,
 ) -> Results:
     design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
     result = Results(planning=[], skipped=[])
+    stated = {own["classifier"]: own["new_subjects"]["ci"] for own in read_json(verdict)["verdict"]}
     for name in classifiers:
         if not (draws := held_out.of(name)):
             continue  # the verdict says why
@@ -27,8 +33,10 @@ def run(
             reason = "there are too few people to tell how much they differ"
             result.skipped.append(Skipped(analysis="planning", classifier=name, reason=reason))
             continue
-        for factor in TIMES_AS_MANY:
-            half_width = np.ptp(now.with_more_people(factor).score_interval() or ()) / 2
+        widths = [np.ptp(now.with_more_people(k).score_interval() or ()) for k in TIMES_AS_MANY]
+        for factor, width in zip(TIMES_AS_MANY, widths, strict=True):
+            # The verdict's test may have moved an end of the interval that is scaled.
+            half_width = np.ptp(stated[name]) / 2 * width / (widths[0] or 1)
             people = factor * len(design.subjects)
             result.planning.append(Planned(classifier=name, people=people, half_width=half_width))
     return result

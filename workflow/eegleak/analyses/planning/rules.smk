@@ -2,6 +2,7 @@ rule planning:
     input:
         **COHORT,
         **HELD_OUT,
+        verdict=rules.verdict.output.result,
     output:
         result=f"{WORK}/planning.json",
     log:

@@ -23,7 +23,8 @@ class Curve(Record):
 class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
 
-    `p` is one-sided, for the score on new people, and `test` says where it comes from.
+    `p` is one-sided, for the score on new people, and `test` says where it comes from: a number
+    of `relabellings` of what `relabelled` names, or an interval.
     `above_chance` is true exactly when it is at most 0.025, and exactly when the interval lies
     above chance. `threats` are the codes of whatever may make that score mean something else.
 
@@ -51,6 +52,8 @@ class Verdict(Record):
     text: str
     p: float | None = None
     test: Literal["relabelling", "interval"] | None = None
+    relabelled: str | None = None
+    relabellings: int | None = None
     threats: list[str] = []
     metric: Literal["balanced_accuracy", "r2"] = "balanced_accuracy"
     window_split: float | None = None

@@ -1,5 +1,6 @@
 """The verdict from each person's recalls, for the workflow, the Python interface and validation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import Json, read_json
 from eegleak.core.results import Skipped
-from eegleak.core.wording import with_interval
+from eegleak.core.wording import counted, number, p_value, with_interval
 from eegleak.evaluation.saved_predictions import read_predictions
 from eegleak.evaluation.targets import target_of
+from eegleak.statistics.chance import ChanceTest, agreeing, decided, without_refits
 from eegleak.statistics.intervals import Estimate, crossed_estimate, estimate, fall, within_people
 from eegleak.statistics.refits import Refits, by_classifier, recalls_of
 
@@ -24,6 +26,7 @@ SAVED = {
 # See `fall`. With a quarter, one or two odd people of twelve cannot make a gap by themselves.
 LASTING_VARIANCE = 0.25
 VISIBLE_DIFFERENCE = 0.01
+SMALLEST_PRINTED_P = 0.001
 
 
 def run(
@@ -34,9 +37,11 @@ def run(
     predictions: list[Path],
     is_simulated: bool,
     positive: str | None = None,
+    tests: Sequence[Path] = (),
 ) -> Results:
     design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
     refitted = by_classifier(map(read_json, draws))
+    tested = {name: ChanceTest(**own) for path in tests for name, own in read_json(path).items()}
     entries, skipped, estimates = [], [], {}
     for name in classifiers:
         refits = refitted.get(name)
@@ -55,20 +60,28 @@ def run(
             refits = Refits(recalls, predictions=[saved["held_out"]])
         else:
             refits.predictions = held_out.drawn(name)
-        entry = verdict(design, refits, name, positive)
+        entry = verdict(
+            design, refits, name, positive, tested.setdefault(name, without_refits(design))
+        )
         if is_simulated:
             entry.text = f"Simulated data. {entry.text}"
         entries.append(entry)
         estimates[name] = estimate(design, refits.recalls["held_out"])
     result = Results(verdict=entries, skipped=skipped)
     if len(estimates) > 1:
-        result.best = best_of(estimates, design.chance)
+        result.best = best_of(estimates, design.chance, tested)
     return result
 
 
-def verdict(design: Design, refits: Refits, name: str, positive: str | None = None) -> Verdict:
+def verdict(
+    design: Design,
+    refits: Refits,
+    name: str,
+    positive: str | None = None,
+    test: ChanceTest | None = None,
+) -> Verdict:
     """The claims, from each person's recalls. `refits` may be one draw of saved predictions."""
-    recalls = refits.recalls
+    recalls, test = refits.recalls, test or without_refits(design)
     new = estimate(design, recalls["held_out"])
     window_split = gap = basis = None
     if "windows" in recalls:
@@ -78,60 +91,88 @@ def verdict(design: Design, refits: Refits, name: str, positive: str | None = No
         gap = replace(falls, value=window_split - new.value).as_difference()
         basis = "ladder" if "mixed" in recalls else "protocols"
     known = next((rung for rung in ("blocked", "other_session") if rung in recalls), None)
-    score = new.as_score()
+    score, p, is_above = decided(new, design.chance, test)
     entry: Json = {
         "metric": target_of(design.truth).metric,
         "new_subjects": score,
         "window_split": window_split,
         "known_subjects": estimate(design, recalls[known]).as_score() if known else None,
         "gap": gap,
-        "above_chance": _is_above(score["ci"], design.chance),
+        "p": p,
+        "above_chance": is_above,
+        "test": None if p is None else test.kind,
         "inflated": _is_above(gap["ci"], 0) if gap else None,
         "chance": design.chance,
-        "smallest_shown": new.smallest_shown(design.chance),
+        "smallest_shown": None if p is None else _smallest_shown(new, score, design.chance, test),
         "draws": len(recalls["held_out"]),
         "gap_basis": basis,
         "known_basis": known,
     }
+    if entry["test"] == "relabelling":
+        entry |= {"relabelled": test.why, "relabellings": test.relabellings}
     within = within_people(design, recalls["held_out"])
     if within and abs(within.value - new.value) >= VISIBLE_DIFFERENCE:
         entry["within_people"] = within.as_score()
+        if entry["test"] == "relabelling":  # which tested just that
+            entry["within_people"] = agreeing(within.as_score(), design.chance, p)
     if "new_stimuli" in recalls:
         crossed = crossed_estimate(design, recalls["new_stimuli"]).as_score()
-        entry["new_stimuli"] = crossed | {"above_chance": _is_above(crossed["ci"], design.chance)}
+        if not is_above:  # the harder claim includes this one
+            crossed = agreeing(crossed, design.chance, p)
+        is_shown = None if p is None else _is_above(crossed["ci"], design.chance)
+        entry["new_stimuli"] = crossed | {"above_chance": is_shown}
     elif design.stimulus is not None:
         entry["new_stimuli"] = None
     if refits.predictions:
         entry |= for_reviewers(design, refits.predictions, positive)
-    return Verdict(classifier=name, **entry, text=_text(entry, name, design))
+        entry["metrics"][entry["metric"]] = score
+        if len(design) == len(design.subjects):
+            entry["by_person"] = entry["metrics"]
+    return Verdict(classifier=name, **entry, text=_text(entry, name, design, test))
 
 
-def best_of(estimates: dict[str, Estimate], chance: float) -> Best:
-    """The best of several is partly the luckiest, so its interval is Bonferroni's."""
+def best_of(
+    estimates: dict[str, Estimate], chance: float, tests: dict[str, ChanceTest] | None = None
+) -> Best:
+    """The best of several is partly the luckiest, so its interval and its test are Bonferroni's."""
     name = max(estimates, key=lambda name: estimates[name].value)
-    interval = estimates[name].score_interval(0.05 / len(estimates))
-    return Best(
-        classifier=name,
-        tested=len(estimates),
-        new_subjects={"value": estimates[name].value, "ci": interval},
-        above_chance=_is_above(interval, chance),
-    )
+    test = tests[name] if tests else ChanceTest(kind="interval", why="")
+    score, _, is_above = decided(estimates[name], chance, test, len(estimates))
+    if alone := decided(estimates[name], chance, test).score["ci"]:
+        score["ci"][0] = min(score["ci"][0], alone[0])
+    return Best(classifier=name, tested=len(estimates), new_subjects=score, above_chance=is_above)
+
+
+def _smallest_shown(new: Estimate, score: Json, chance: float, test: ChanceTest) -> float | None:
+    """It lies below a score that is shown, and above one that is not."""
+    if test.p is None:
+        return new.smallest_shown(chance, score["ci"])
+    if test.critical is None:
+        return None
+    lowest = max(test.critical, chance)
+    if score["ci"][0] > chance:
+        return min(lowest, max(chance, new.value - VISIBLE_DIFFERENCE))
+    lowest = max(lowest, new.value + VISIBLE_DIFFERENCE)
+    return lowest if lowest < new.highest else None
 
 
 def _is_above(interval: list[float] | None, level: float) -> bool | None:
     return interval[0] > level if interval else None
 
 
-def _text(entry: Json, name: str, design: Design) -> str:
+def _text(entry: Json, name: str, design: Design, test: ChanceTest) -> str:
     new, gap, chance = entry["new_subjects"], entry["gap"], f"chance ({entry['chance']:.3f})"
     score = with_interval(new, f"{len(design.subjects)} people")
     text = (
         f"On people it had not seen, {name} scored {target_of(design.truth).score_name} of {score}"
     )
-    if entry["above_chance"] is None:
+    if test.kind is None:
+        text += f". That cannot be tested against {chance}, since {test.why}."
+    elif entry["above_chance"] is None:
         text += f". There are too few people for an interval, or for a test against {chance}."
     else:
         text += f", which is {'' if entry['above_chance'] else 'not shown to be '}above {chance}."
+        text += f" {_about_the_test(entry, design, test)}"
     within = entry.get("within_people")
     if entry["above_chance"] and within and within["ci"] and within["ci"][0] <= entry["chance"]:
         text += (
@@ -150,10 +191,37 @@ def _text(entry: Json, name: str, design: Design) -> str:
     return f"{text} Splitting windows at random inflates the score by {size}."
 
 
+def _about_the_test(entry: Json, design: Design, test: ChanceTest) -> str:
+    p = (
+        f"p < {SMALLEST_PRINTED_P}"
+        if entry["p"] < SMALLEST_PRINTED_P
+        else f"p = {p_value(entry['p'])}"
+    )
+    if test.kind == "interval":
+        whose = "its" if test.p is None else "an"
+        return f"That rests on {whose} interval (one-sided {p}), since {test.why}."
+    if entry["p"] != test.p:
+        p += ", as the score itself does not beat chance"
+    elif entry["p"] * (1 + test.relabellings) <= 1:
+        p += ", the smallest that so many can give"
+    text = (
+        f"That rests on {counted(test.relabellings, 'relabelling')}, which permuted {test.why} "
+        f"(one-sided {p})."
+    )
+    centre, critical = test.centre or 0, test.critical or 0
+    unsure = max((critical - centre) / test.relabellings**0.5, VISIBLE_DIFFERENCE)
+    if design.site is not None and design.site.any() and centre > design.chance + unsure:
+        text += (
+            f" Those keep what a site gives away, and scored {number(centre)} on average, "
+            "which is the score to beat."
+        )
+    return text
+
+
 def _about_stimuli(score: Json | None, stimuli: int) -> str:
     if score is None:
         return "That holds only for these stimuli, since a score on new ones could not be had."
     text = f"With new stimuli as well, it scored {with_interval(score, f'{stimuli} stimuli')}"
     if score["above_chance"] is None:
-        return f"{text}, which so few cannot test."
+        return f"{text}, which cannot be tested."
     return f"{text}, which is {'' if score['above_chance'] else 'not shown to be '}above chance."

@@ -7,11 +7,37 @@ HELD_OUT = {
 }
 
 
+rule relabel:
+    input:
+        unpack(model_inputs),
+    output:
+        result=f"{WORK}/relabel/{{classifier}}.json",
+    log:
+        f"{LOGS}/relabel/{{classifier}}.log",
+    priority: 3
+    threads: 1
+    resources:
+        mem_mb=model_memory,
+        runtime=minutes(120),
+        gpu=permutation_gpus,
+    params:
+        job=lambda w: job(
+            "analyses.verdict.relabel", **PLAN.refitting(w.classifier, "verdict"), folds=FOLDS
+        ),
+    run:
+        work(params, input, output, log)
+
+
 rule verdict:
     input:
         **COHORT,
         **HELD_OUT,
         draws=for_each_draw(rules.draw.output.result),
+        tests=[
+            rules.relabel.output.result.format(classifier=name)
+            for name in PLAN.models
+            if cost_of(SETTINGS, name) in ("cheap", "dear")
+        ],
     output:
         result=f"{WORK}/verdict.json",
     log:

@@ -1,0 +1,38 @@
+"""The job that tests one model's score on new people against chance."""
+
+from contextlib import suppress
+
+from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
+from eegleak.core.errors import NotApplicable
+from eegleak.core.files import Json
+from eegleak.evaluation.budget import Budget, raised_cost
+from eegleak.evaluation.by_fold import Task
+from eegleak.evaluation.learner import Learner
+from eegleak.models.building import Classifier
+from eegleak.statistics import chance
+from eegleak.statistics.null_scores import AT_ONCE
+from eegleak.statistics.refits import held_out_draws
+
+
+def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
+    """About as much work as a clear answer takes, for the forecast."""
+    learner, is_dear = budget.learner(classifier, cohort)
+    task = Task(learner, held_out_draws(cohort.design, folds, classifier.seed, 1)[0])
+    return [] if is_dear else [task] * (chance.ENOUGH_IF_FAR // AT_ONCE.get(classifier.name, 1))
+
+
+def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Json:
+    with suppress(NotApplicable):  # the draws' jobs report the reason
+        learner, is_dear = budget.learner(classifier, cohort)
+        is_cheap = not is_dear and (budget.is_fixed or chance.is_one_plain_fit(learner))
+        return {
+            classifier.name: chance.tested(cohort.design, learner, folds, is_cheap).model_dump()
+        }
+    return {}
+
+
+def on_arrays(design: Design, learner: Learner, folds: int) -> chance.ChanceTest:
+    """The same for an estimator whose cost no setting tells."""
+    is_cheap = learner.X.ndim == 2 and raised_cost("cheap", learner) == "cheap"
+    return chance.tested(design, learner, folds, is_cheap and chance.is_one_plain_fit(learner))
