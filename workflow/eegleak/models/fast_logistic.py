@@ -25,7 +25,10 @@ def predict_all(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> np.n
 
 
 def fit_all(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weights as (outputs, label vectors, features + 1). Every vector must have every class."""
+    """Weights as (outputs, label vectors, features + 1). Every vector must have every class.
+
+    A row whose label is -1 is left out of that fit.
+    """
     classes = int(labels.max()) + 1
     X = np.column_stack([X, np.ones(len(X))])
     penalty = np.diag(np.r_[np.ones(X.shape[1] - 1), 0])
@@ -46,7 +49,8 @@ def _minimise(
     Z: np.ndarray, penalty: np.ndarray, labels: np.ndarray, classes: int
 ) -> tuple[np.ndarray, np.ndarray]:
     member = np.stack([labels == label for label in range(classes)]).astype("float32")
-    member *= (len(Z) / classes / member.sum(axis=2, keepdims=True)).astype("float32")
+    sizes = member.sum(axis=2, keepdims=True)
+    member *= sizes.mean(axis=0) / sizes
     row_weight = member.sum(axis=0)
     if classes == 2:
         # expit(x) = (1 + tanh(x / 2)) / 2, and tanh is the faster and cannot overflow.

@@ -7,8 +7,10 @@ from eegleak.config.protocols import HeldOut
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
+from eegleak.core.folds import Folds
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task
+from eegleak.evaluation.learner import Learner
 from eegleak.models.building import Classifier
 from eegleak.statistics.new_people import Relabellings
 from eegleak.statistics.null_scores import (
@@ -58,15 +60,20 @@ def run(
     except NotApplicable:  # the job that joins the parts says why
         return {}
     learner, _ = budget.learner(classifier, cohort, hundreds=True)
-    if isinstance(arranged, Relabellings):
-        folds = arranged.folds(HeldOut(**options).folds, 0)
-        scores = relabelled_scores(arranged, learner, [folds], start, stop)
-    else:
-        rows, fast = arranged.rows, FAST_PATHS.get(classifier.name)
-        if len(rows) < len(cohort.design):
-            learner = learner.subset(rows)
-        folds = label_free_folds(cohort.design.subset(rows), protocol, options, classifier.seed)
-        labels = arranged.arrangements(start, stop)[:, rows]
-        scores = permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0)
+    scores, folds = scored(arranged, learner, options, start, stop)
     entry = {"classifier": classifier.name, "protocol": protocol, "splits": len(folds)}
     return {"permuted": [entry | {"scores": scores}]}
+
+
+def scored(
+    arranged: Arrangements, learner: Learner, options: Json, start: int, stop: int
+) -> tuple[np.ndarray, Folds]:
+    if isinstance(arranged, Relabellings):
+        folds = arranged.folds(HeldOut(**options).folds, 0)
+        return relabelled_scores(arranged, learner, [folds], start, stop), folds
+    rows, design = arranged.rows, arranged.design
+    if len(rows) < len(design):
+        learner = learner.subset(rows)
+    folds = label_free_folds(design.subset(rows), "random_window", options, learner.seed)
+    labels, fast = arranged.arrangements(start, stop)[:, rows], FAST_PATHS.get(learner.name)
+    return permuted_scores(learner, folds, labels, fast) if len(labels) else np.empty(0), folds
