@@ -4,11 +4,11 @@ A wrong match would be a false alarm, so each way of matching checks its answer 
 Each returns, for every row of `query`, its position in `known`, or None.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy.spatial import KDTree
 
 from eegleak.tracing.rows import AMBIGUOUS, UNKNOWN, Lookup, Rows
 
@@ -17,6 +17,7 @@ SIEVE = 2**22 - 1
 SIGNS_IN_A_RUN = 48
 # 14 values fall into a given order by chance once in 10^11 times.
 ORDERED_VALUES = 14
+MOST_PAIRS = 4 * 10**9
 
 
 def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | None:
@@ -120,8 +121,44 @@ def rescaled(query: Rows, known: Rows) -> np.ndarray | None:
     spread = theirs.std(axis=0)
     if len(columns) < 3 or not np.isfinite(restored / spread).all():
         return None
-    distance, found = KDTree(theirs / spread).query(restored / spread, distance_upper_bound=1e-3)
+    from scipy.spatial import cKDTree
+
+    distance, found = cKDTree(theirs / spread).query(restored / spread, distance_upper_bound=1e-3)
     return np.where(distance < 1e-3, found, UNKNOWN) if (distance < 1e-3).mean() > 0.9 else None
+
+
+def noisy_copies(query: Rows, known: Rows) -> np.ndarray | None:
+    """A copy with added noise or another gain is far nearer to its original than to any other row.
+
+    A new row is about as near to several.
+    """
+    if query.width != known.width or query.width < 5 or min(len(query), len(known) / 4) < 4:
+        return None
+    if len(query) * len(known) > MOST_PAIRS:
+        return None
+    distinct = np.unique(known.keys, return_index=True)[1]
+    theirs = np.nan_to_num(known.excerpt[distinct])
+    middle, spread = theirs.mean(axis=0), theirs.std(axis=0)
+    spread[spread == 0] = np.inf
+    ours, theirs = (np.nan_to_num(query.excerpt) - middle) / spread, (theirs - middle) / spread
+    if np.median(_nearest(ours[_spread(len(ours))], theirs)[1]) > 0.6:
+        return None
+    found, ratio = _nearest(ours, theirs)
+    # With only a few originals among many copies, the rows are an outlier's neighbours.
+    is_spread = len(np.unique(found)) * 2 >= min(len(ours), len(theirs) / 10)
+    return np.where(ratio < 0.9, distinct[found], UNKNOWN) if is_spread else None
+
+
+def _nearest(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of our rows the nearest of theirs, and its distance over that of the next."""
+    found, ratios, lengths = [], [], (theirs**2).sum(axis=1)
+    for part in np.array_split(ours, min(len(ours), len(ours) * len(theirs) // 2**22 + 1)):
+        squares = ((part**2).sum(axis=1)[:, None] + lengths - 2 * part @ theirs.T).clip(1e-12)
+        at = np.arange(len(part)), squares.argmin(axis=1)
+        least, squares[at] = squares[at], np.inf
+        found.append(at[1])
+        ratios.append(np.sqrt(least / squares.min(axis=1)))
+    return np.concatenate(found), np.concatenate(ratios)
 
 
 def _column_pairs(query: Rows, known: Rows) -> dict[int, int]:
@@ -145,6 +182,8 @@ def _spread(count: int) -> np.ndarray:
 
 def _orders(values: np.ndarray) -> dict[bytes, int]:
     rising = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
+    # Any two counters or clocks rise together.
+    rising[(np.diff(values, axis=0) >= 0).all(axis=0)] = 0
     order = np.argsort(values, axis=0, kind="stable").T
     return {order[c].tobytes(): int(c) for c in np.flatnonzero(rising >= ORDERED_VALUES - 1)}
 
@@ -159,4 +198,5 @@ def _signs(rows: Rows, run: int) -> np.ndarray:
     up = np.diff(rows.values[:, :96], axis=0) > 0
     steps = Rows((up * np.sqrt(np.arange(2, up.shape[1] + 2))).astype(np.float32, order="C")).keys
     weights = np.cumprod(np.full(run, 0x9E3779B97F4A7C15, dtype=np.uint64))
-    return (sliding_window_view(steps, run) * weights).sum(axis=1)
+    count = len(steps) - run + 1
+    return np.sum([steps[at : at + count] * weights[at] for at in range(run)], axis=0)

@@ -1,15 +1,19 @@
 """Rows as values that can be recognised again, and sets of rows."""
 
+from __future__ import annotations
+
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 # In place of a row's number: it was not found, or several rows have its values.
 UNKNOWN, AMBIGUOUS = -1, -2
 CELLS_AT_ONCE = 2**16
+# An excerpt of a wide row is so many stretches of so many values.
+STRETCHES, STRETCH = 4, 19
 
 # Bit i is set if row i belongs. A fit of leave-one-out would otherwise keep a list of every row.
 RowSet = int
@@ -20,6 +24,20 @@ def row_set(ids: np.ndarray) -> RowSet:
     mask = np.zeros(ids.max(initial=0) + 1, dtype=bool)
     mask[ids] = True
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def members(rows: RowSet) -> np.ndarray:
+    packed = np.frombuffer(rows.to_bytes(rows.bit_length() // 8 + 1, "little"), dtype=np.uint8)
+    return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
+
+
+def size(rows: RowSet) -> int:
+    return rows.bit_count() if sys.version_info >= (3, 10) else bin(rows).count("1")
+
+
+def is_frame(data: Any) -> bool:
+    """Without importing pandas, which the script's interpreter may lack."""
+    return hasattr(type(data), "select_dtypes")
 
 
 def is_tensor(data: Any) -> bool:
@@ -52,6 +70,14 @@ class Rows:
             mixed.sum(axis=1, out=keys[start : start + step])
         return keys
 
+    @property
+    def excerpt(self) -> np.ndarray:
+        """Enough of each row to tell it from others."""
+        if self.width <= STRETCHES * STRETCH:
+            return self.values
+        starts = np.linspace(0, self.width - STRETCH, STRETCHES).astype(int)
+        return self.values.take((starts[:, None] + np.arange(STRETCH)).ravel(), 1)
+
     @cached_property
     def shapes(self) -> np.ndarray:
         """A hash of the order of each row's first values."""
@@ -59,7 +85,7 @@ class Rows:
         return order @ np.cumprod(np.full(order.shape[1], 0x9E3779B97F4A7C15, dtype=np.uint64))
 
     @cached_property
-    def by_shape(self) -> "Lookup":
+    def by_shape(self) -> Lookup:
         return Lookup(self.shapes, np.arange(len(self)))
 
     @cached_property
@@ -72,16 +98,19 @@ class Rows:
 def as_rows(data: Any) -> Rows | None:
     """A copy of anything that holds a row of numbers for each window, or None."""
     index = None
-    if isinstance(data, pd.DataFrame):
+    if is_frame(data):
         index = data.index.to_numpy() if data.index.dtype.kind in "iu" else None
-        data = data.select_dtypes(["number", "bool"]).to_numpy("float64", na_value=np.nan)
+        numbers = data.infer_objects().select_dtypes(["number", "bool"], "timedelta")
+        data = numbers.astype("float64").to_numpy()
     elif is_tensor(data):
         data = data.detach().cpu().float().numpy()
     elif hasattr(data, "toarray"):
         data = data.toarray() if np.prod(data.shape) < 1e8 else None
     elif getattr(data, "preload", False) and hasattr(data, "events"):
         data = data.get_data(copy=False)
-    if not isinstance(data, list | tuple) and not hasattr(type(data), "__array__"):
+    elif isinstance(data, np.ndarray) and data.dtype.kind == "c":
+        data = np.abs(data)
+    if not isinstance(data, (list, tuple)) and not hasattr(type(data), "__array__"):
         return None
     try:
         with np.errstate(all="ignore"):

@@ -1,16 +1,17 @@
 """Where in the user's code a call comes from, and which arrays that code holds."""
 
+from __future__ import annotations
+
 import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from eegleak.tracing.rows import is_tensor
 
@@ -27,7 +28,7 @@ class Place:
     callers: tuple[int, ...] = field(default=(), compare=False)
 
 
-@cache
+@lru_cache(maxsize=None)
 def is_users(file: str) -> bool:
     return not file.startswith(LIBRARIES) and not {"site-packages", "dist-packages"} & {
         *Path(file).parts
@@ -61,12 +62,21 @@ def mentions(*names: str) -> bool:
     return any(name in frame.f_code.co_names for frame in user_frames() for name in names)
 
 
+def named_values() -> dict[str, Any]:
+    """The variables of the user's running code. Those of an inner function hide the others."""
+    named: dict[str, Any] = {}
+    for frame in reversed(user_frames()):
+        named.update(frame.f_globals)
+        named.update(frame.f_locals)
+    return named
+
+
 def variables() -> tuple[list[Any], list[np.ndarray]]:
     """The tables that the user's code holds, longest first, and what could index their rows."""
     found: dict[int, Any] = {}
     for frame in user_frames():
         for value in [*frame.f_locals.values(), *frame.f_globals.values()]:
-            found |= {id(array): array for array in _arrays(value, depth=4)}
+            found.update((id(array), array) for array in _arrays(value, depth=4))
     tables, indices = [], []
     for array in found.values():
         if isinstance(array, list) or array.ndim == 1:
@@ -83,9 +93,14 @@ def variables() -> tuple[list[Any], list[np.ndarray]]:
 def _arrays(value: Any, depth: int) -> Iterator[Any]:
     kind = type(value)
     if (
-        issubclass(kind, np.ndarray | pd.DataFrame | pd.Series | pd.Index)
+        issubclass(kind, np.ndarray)
+        or (
+            kind.__module__.startswith("pandas")
+            and hasattr(kind, "to_numpy")
+            and hasattr(kind, "__len__")
+        )
         or is_tensor(value)
-        or (kind is list and value and all(isinstance(item, int | np.integer) for item in value))
+        or (kind is list and value and all(isinstance(item, (int, np.integer)) for item in value))
     ):
         yield value
     elif depth:
