@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.verdict import compute as verdicts
+from eegleak.analyses.verdict import relabel
 from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, window_table
 from eegleak.cohort import checks, numeric_labels
@@ -88,9 +89,11 @@ def verdict(
     simplest = SIMPLEST[label_type]
     name = simplest.__name__ if estimator is None else type(estimator).__name__
     model = seeded(simplest() if estimator is None else estimator, seed)
-    predict = Learner(name, model, X, design.truth, seed, weight=design.weight).predict_each
-    refits = Refits.of(refit_draws(design, predict, folds, seed, range(repeats)))
-    entry = verdicts.verdict(design, refits, name, positive)
+    learner = Learner(name, model, X, design.truth, seed, weight=design.weight)
+    refits = Refits.of(refit_draws(design, learner.predict_each, folds, seed, range(repeats)))
+    entry = verdicts.verdict(
+        design, refits, name, positive, relabel.on_arrays(design, learner, folds)
+    )
     entry.text = " ".join([entry.text, *_caveats(findings)])
     return {
         **entry.model_dump(),
