@@ -44,7 +44,7 @@ def snakemake(config, *flags, folder=".", root=ROOT, fails=False):
     child.start()
     child.join()
     output = (folder / "output.txt").read_text()
-    assert bool(child.exitcode) == fails, output[-4000:]
+    assert fails in (None, bool(child.exitcode)), output[-4000:]
     assert "Traceback" not in output and 'File "' not in output, output[-4000:]
     return Run(child.exitcode, output, folder / "results" / config.get("name", "t"))
 

@@ -95,7 +95,7 @@ def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config
     table.write_bytes(table.read_bytes()[:-9])
     os.utime(table, ns=times)
     run = forked.snakemake(config, SUMMARY)
-    assert "made anew: results/t/work/cohort.parquet" in run.output and run.jobs["cohort"] == 1
+    assert "results/t/work/cohort.parquet: changed" in run.output and run.jobs["cohort"] == 1
 
 
 def test_headers_are_checked_before_any_preprocessing():

@@ -14,9 +14,11 @@ import yaml
 
 from eegleak.compare.figure import falls
 from eegleak.compare.runs import Row, Run, differences, open_runs
+from eegleak.core import sealed
 from eegleak.core.errors import InputError
 from eegleak.drawing import style
 from eegleak.report import claims, threats
+from eegleak.report.private_paths import without_folders
 from eegleak.report.templating import templates
 
 
@@ -28,6 +30,7 @@ def write_comparison(folders: Sequence[Path], page: Path) -> list[Run]:
     if blocking := next((path for path in page.parents if path.is_file()), None):
         raise InputError(f"{blocking}: this is a file, not a folder. Give -o another path.")
     runs = open_runs(folders)
+    sealed.make_room(page, "-o")
     by_metric: dict[str, list[Row]] = {}
     for run in runs:
         for row in run.rows():
@@ -43,7 +46,7 @@ def write_comparison(folders: Sequence[Path], page: Path) -> list[Run]:
     template = environment.get_template("page.html")
     text = template.render(runs=runs, by_metric=by_metric, differences=differences(runs))
     page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(text, encoding="utf-8", errors="replace")
+    sealed.write(page, f"{text}\n<!-- {sealed.BLANK} -->\n")
     return runs
 
 
@@ -62,6 +65,10 @@ def _link(report: Path, page: Path) -> str | None:
 def _as_setting(value: Any) -> str:
     """As it would be typed in a config."""
     listed = yaml.safe_dump(
-        [value], default_flow_style=True, width=math.inf, allow_unicode=True, sort_keys=False
+        [without_folders(value)],
+        default_flow_style=True,
+        width=math.inf,
+        allow_unicode=True,
+        sort_keys=False,
     )
     return listed.strip()[1:-1]

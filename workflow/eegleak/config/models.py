@@ -1,5 +1,6 @@
 """The settings under `models`."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,6 +15,7 @@ from eegleak.core.user_code import FUNCTION_PATTERN
 ModelInput = Literal["features", "covariances", "raw"]
 # cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.
 Cost = Literal["cheap", "dear", "prohibitive", "none"]
+MOST_TUNED_SETTINGS = 1000
 
 
 class Model(Section):
@@ -32,4 +34,9 @@ class Model(Section):
             raise ValueError("give exactly one of estimator, factory and predictions")
         if self.predictions and (self.params or self.tune):
             raise ValueError("predictions made elsewhere take no params or tune")
+        if (settings := math.prod(map(len, self.tune.values()))) > MOST_TUNED_SETTINGS:
+            raise ValueError(
+                f"tune has {settings:,} combinations, and the limit is {MOST_TUNED_SETTINGS:,}. "
+                "Try fewer values"
+            )
         return self

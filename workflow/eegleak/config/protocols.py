@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
-    PositiveInt,
     model_validator,
 )
 
@@ -19,11 +18,11 @@ ProtocolName = Literal[
     "stimulus_held_out",
     "own",
 ]
-FoldCount = Annotated[int, Field(ge=2)]
+FoldCount = Annotated[int, Field(ge=2, le=1000)]
 
 
 class RandomWindow(Section):
-    splits: PositiveInt = 10
+    splits: Annotated[int, Field(ge=1, le=1000)] = 10
     test_size: Annotated[float, Field(gt=0, lt=1)] = 0.2
     folds: FoldCount | None = None
 
@@ -41,7 +40,7 @@ class HeldOut(Section):
 class CrossedHeldOut(Section):
     """Every fold of people meets every fold of stimuli, so 4 folds are 16 fits."""
 
-    folds: FoldCount = 4
+    folds: Annotated[int, Field(ge=2, le=30)] = 4
 
 
 class LeaveOneOut(Section):

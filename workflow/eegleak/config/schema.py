@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import (
     Field,
-    NonNegativeInt,
-    PositiveInt,
     PrivateAttr,
     model_validator,
 )
@@ -29,6 +27,7 @@ from eegleak.config.signal import (
     Window,
 )
 from eegleak.core.errors import suggestion
+from eegleak.core.limits import MOST_WINDOWS
 
 SAFE_NAME = re.compile(r"\w[\w.+-]{0,99}")
 
@@ -39,7 +38,7 @@ else:
 
 
 class Validation(Section):
-    cohorts: Annotated[int, Field(ge=10)] = 1000
+    cohorts: Annotated[int, Field(ge=10, le=100_000)] = 1000
     cases: re.Pattern[str] = re.compile("")
     eegmat: Text | None = None
     adhd: Text | None = None
@@ -57,11 +56,11 @@ class Settings(SignalSettings):
     regressors: Names | None = None
     positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    network_threads: PositiveInt = 1
+    network_threads: Annotated[int, Field(ge=1, le=1024)] = 1
     analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
     permutations: Annotated[int, Field(ge=1, le=100_000)] = 200
     repeats: Annotated[int, Field(ge=1, le=100)] | None = None
-    time_gap: NonNegativeInt | None = None
+    time_gap: Annotated[int, Field(ge=0, le=MOST_WINDOWS)] | None = None
     refit_anyway: Names = []
     script: Script | None = None
     validation: Validation = Field(default_factory=Validation)
@@ -109,6 +108,11 @@ class Settings(SignalSettings):
         for name in self.models:
             if name.lower() in self.built_in:
                 raise ValueError(f"models: '{name}' is built in. Give your model another name")
+            if same := [n for n in self.models if n != name and n.casefold() == name.casefold()]:
+                raise ValueError(
+                    f"models: '{name}' and '{same[0]}' differ only in case, so they would share "
+                    "their files on macOS and Windows. Rename one"
+                )
         if not self.classifiers and not self.script:
             raise ValueError("classifiers: the list is empty. Name at least 1, or add a script")
         known = [*self.built_in, *self.models]

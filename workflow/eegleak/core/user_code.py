@@ -7,11 +7,8 @@ time. So each file has its own set of modules, which is swapped in whenever its 
 import builtins
 import importlib
 import importlib.util
-import site
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -19,6 +16,7 @@ from typing import Any
 
 from eegleak.core.errors import InputError, suggestion
 from eegleak.core.paths import native_path
+from eegleak.core.seen_files import is_installed, watch_user_code
 
 FUNCTION_PATTERN = r"^.+\.py:\w+$"
 
@@ -29,6 +27,7 @@ def load_function(reference: str) -> Callable[..., Any]:
     The file can import its neighbours, its own package and modules in the working directory, also
     later, inside a function.
     """
+    watch_user_code()
     typed, name = reference.rsplit(":", 1)
     return callable_in(UserFile(typed).module, name, typed)
 
@@ -40,6 +39,8 @@ def import_current(name: str) -> ModuleType:
     """
     leave_user_file()
     top, here = name.partition(".")[0], str(Path.cwd())
+    if top not in ("eegleak", "sklearn"):
+        watch_user_code()
     if not importlib.util.find_spec(top) and PathFinder.find_spec(top, [here]):
         sys.path.append(here)
     return importlib.import_module(name)
@@ -55,11 +56,6 @@ def callable_in(module: ModuleType, name: str, where: str) -> Callable[..., Any]
         names = [n for n in dir(module) if not n.startswith("_") and callable(getattr(module, n))]
         raise InputError(f"{where} has no '{name}'. {suggestion(name, names)}")
     return getattr(module, name)
-
-
-def is_installed(path: str | Path) -> bool:
-    """Whether a file belongs to Python or to a package that was installed into it."""
-    return str(path).startswith(_installation())
 
 
 class UserFile:
@@ -203,13 +199,6 @@ def _end_joblib_processes() -> None:
         from joblib.externals.loky import get_reusable_executor
 
         get_reusable_executor().shutdown()
-
-
-@cache
-def _installation() -> tuple[str, ...]:
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    folders += [entry for entry in sys.path if Path(entry).name.endswith("-packages")]
-    return tuple({str(Path(folder, "_"))[:-1] for folder in folders})
 
 
 _finder = _Finder()

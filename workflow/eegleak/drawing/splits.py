@@ -34,9 +34,8 @@ def split_roles(design: Design, folds: dict[str, Folds]) -> Figure:
         axes.vlines(edges, -0.5, len(roles) - 0.5, color="black", linewidth=0.6)
         axes.set(ylabel="Split", yticks=range(0, len(roles), 1 + (len(roles) > 6)))
         axes.set_title(style.PROTOCOL_NAMES[protocol], loc="left")
-    names = [style.short(name, 12) for name in design.subjects[:MOST_DRAWN_PEOPLE]]
-    panels[-1].set_xticks((edges[1:] + edges[:-1]) / 2, names, rotation=30, ha="right", fontsize=8)
-    panels[-1].set_xlabel(f"Windows of {len(names)} of the {len(design.subjects)} people")
+    panels[-1].set_xticks([])  # figures go to journals, so they name nobody
+    panels[-1].set_xlabel(f"Windows of {len(edges) - 1} of the {len(design.subjects)} people")
     keys = [
         Patch(facecolor=colour, edgecolor=style.GREY, label=role)
         for role, colour in colours.items()

@@ -16,6 +16,7 @@ from eegleak.core.files import Json, read_json
 from eegleak.notebook import given, saving
 from eegleak.report.headline import headline
 from eegleak.runner.launch import run_config
+from eegleak.runner.ownership import ResultsFolder
 from eegleak.sources.ids import check_label_column
 
 DATASET_KEYS = (Recordings.model_fields.keys() | Table.model_fields.keys()) - {"kind", "path"}
@@ -78,12 +79,14 @@ def run(
     windows = given.windows_of(data, labels, metadata, layout, columns, own.get("covariates", []))
     if "events" not in own:
         check_label_column("eegleak.run", windows.rows["label"], label_type)
-    folder = Path("results", name, "input")
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = ResultsFolder(Path("results", name))
+    folder.refuse_if_foreign(also=[saving.INPUT])
     config["dataset"] = saving.save(windows, folder) | to_jsonable_python(own, fallback=_plain)
     check_settings(config, "eegleak.run")
-    file = folder / "config.yaml"
-    file.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    file = folder.path / saving.INPUT / "config.yaml"
+    folder.write(file, yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode())
+    if note := folder.note():
+        print(f"Note: {note}")
     results = run_config(file, cores=cores)
     return Result(read_json(results / "summary.json"), results / "report.html")
 

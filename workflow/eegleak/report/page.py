@@ -26,6 +26,7 @@ from eegleak.report.checklist import STATUS_NAMES, checklist
 from eegleak.report.paper.methods import methods
 from eegleak.report.paper.references import bibtex, cited_in
 from eegleak.report.paper.results import results
+from eegleak.report.private_paths import without_folders
 from eegleak.report.templating import templates
 
 HEADING = re.compile(r'<section id="(\w+)">\s*<h2>(.*?)</h2>')
@@ -41,7 +42,7 @@ def run(
     results_text: Path,
     references: Path,
 ) -> None:
-    numbers = read_json(summary)
+    numbers = without_folders(read_json(summary))
     figures.mkdir()
     images = {}
     with matplotlib.rc_context(style.RC):

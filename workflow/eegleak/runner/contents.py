@@ -32,13 +32,21 @@ def content_digest(path: Path) -> str:
         return f"unreadable: {error.strerror}"
 
 
+def listing_digest(folder: Path) -> str:
+    """Of the names in a folder, but for those that running eegleak or Python adds."""
+    with suppress(OSError):
+        names = {path.name for path in folder.iterdir() if not path.name.startswith(".")}
+        return hashlib.sha256(ascii(sorted(names - {"__pycache__"})).encode()).hexdigest()
+    return ABSENT
+
+
 def _of_file(path: Path) -> str:
     # Size and time can be copied or forged. The time of the last change of status cannot.
     status = path.stat()
     stamp = f"{status.st_size}/{status.st_mtime_ns}/{status.st_ctime_ns}/{status.st_ino}"
     entry = CACHE / hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:32]
     with suppress(OSError, ValueError):
-        known, digest = entry.read_text().split()
+        known, digest = entry.read_text(encoding="ascii").split()
         if known == stamp and len(digest) == 64:
             return digest
     # A second write within the same tick would leave the stamp as it is.
@@ -48,7 +56,7 @@ def _of_file(path: Path) -> str:
     if is_settled:
         with suppress(OSError):  # without the cache, files are only read more often
             CACHE.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=CACHE, delete=False) as file:
-                file.write(f"{stamp} {digest}")
+            with tempfile.NamedTemporaryFile(dir=CACHE, delete=False) as file:
+                file.write(f"{stamp} {digest}".encode())
             Path(file.name).replace(entry)
     return digest

@@ -19,7 +19,8 @@ from eegleak.config.models import Model
 from eegleak.core.errors import InputError
 from eegleak.core.files import sha256
 from eegleak.core.paths import native_path
-from eegleak.core.user_code import UserFile, import_current, is_installed, leave_user_file
+from eegleak.core.seen_files import is_installed
+from eegleak.core.user_code import UserFile, import_current, leave_user_file
 from eegleak.runner.contents import content_digest
 
 PACKAGE = Path(__file__).parents[1]

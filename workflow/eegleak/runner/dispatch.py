@@ -39,7 +39,7 @@ def start_worker(preload: Sequence[str] = ()) -> None:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=screen,
-            text=True,
+            encoding="utf-8",
             env=KEEP_MEMORY | ONE_ALLOCATOR | os.environ | ONE_THREAD | settings,
         )
     )

@@ -1,9 +1,8 @@
 """What happens around the jobs: planning, locking, retiring old results, and the last words."""
 
-import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
@@ -14,20 +13,20 @@ from snakemake.exceptions import WorkflowError
 from eegleak.config.loading import check_settings, load_settings
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json
+from eegleak.core.paths import native_path
 from eegleak.core.user_code import leave_user_file
 from eegleak.report.headline import headline
 from eegleak.runner import dispatch, waiting
 from eegleak.runner.launch import ROOT
+from eegleak.runner.ownership import FINAL_FILES, ResultsFolder
 from eegleak.runner.plan import Plan
 from eegleak.runner.progress import Progress, diverted_to
 from eegleak.runner.records import Judge, Request, paths
 from eegleak.runner.snakemake_internals import Call, runs_jobs
+from eegleak.sources.checksums import CHECKSUM_LIST, listed_checksums
+from eegleak.sources.eegmat import CHECKSUM_LIST_SHA256, DOWNLOAD_FOLDER
 
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
-FINAL_FILES = [
-    *("report.html", "figures", "methods.txt", "results.txt", "references.bib"),
-    *("summary.json", "scores.tsv", "per_subject.tsv"),
-]
 MOST_HEADLINE_LINES = 25
 MOST_ERRORS = 5
 CLOCKS_DIFFER_SECONDS = 60
@@ -54,6 +53,8 @@ def plan_run(workflow: Any, config: Json) -> "Run":
             if run.plan.settings == settings:
                 return run
             raise InputError(f"name: two modules are both named '{settings.name}'. Rename one.")
+        if call.is_main_process:
+            ResultsFolder(Path(results)).refuse_if_foreign()
     except InputError as error:
         sys.exit(f"Error: {error}")
     try:
@@ -65,8 +66,10 @@ def plan_run(workflow: Any, config: Json) -> "Run":
             leave_user_file()
     except InputError as error:
         if call.is_main_process and Path(results).is_dir() and runs_jobs():
-            with suppress(Timeout, OSError), _lock(Path(results)):
-                _retire(Path(results), FINAL_FILES)
+            folder = ResultsFolder(Path(results))
+            with suppress(Timeout, OSError), _lock(folder):
+                folder.retire(FINAL_FILES)
+            _say_what_moved(folder, sys.stderr)
         sys.exit(f"Error: {error}")
     _runs[results] = Run(call, plan)
     return _runs[results]
@@ -78,7 +81,8 @@ class Run:
     def __init__(self, call: Call, plan: Plan) -> None:
         self.call, self.plan, self.results = call, plan, Path(plan.results)
         self.log = Path(plan.logs, "snakemake.log")
-        self.judge = Judge()
+        self.folder = ResultsFolder(self.results, [*call.config_files, *plan.model_files()])
+        self.logs = [self.log] if is_brief and not call.is_module else []
         self.screen: TextIO | None = None
         self.progress: Progress | None = None
         self.has_started = False
@@ -86,15 +90,18 @@ class Run:
         self.needed_first = 0
         call.ignore_dates(plan.results)
         if call.is_main_process:
-            call.rerun_unless_current(plan.results, self.judge)
+            call.rerun_unless_current(plan.results, Judge())
+            call.before_deleting_outputs(self._spare_users_files)
             call.around_jobs(self._whole, self._start, self._finished)
 
     @contextmanager
     def _whole(self, is_local: bool) -> Iterator[None]:
         with ExitStack() as held:
             try:
-                held.enter_context(_lock(self.results))
-                if is_brief and not self.call.is_module:
+                held.enter_context(_lock(self.folder))
+                self.folder.rotate(self.logs)
+                held.callback(self._claim_logs)
+                if self.logs:
                     self.screen = dispatch.screen = held.enter_context(diverted_to(self.log))
             except Timeout:
                 sys.exit(
@@ -131,19 +138,54 @@ class Run:
 
     def _start(self) -> None:
         self.has_started = True
-        for message in Path(self.plan.logs).rglob("*.error"):
-            message.unlink()
         self.requests = [request for request, runs in self.call.jobs(self.plan.results) if runs]
         jobs = [request.job for request in self.requests]
-        if any(not job["task"].startswith("validation.") for job in jobs):
-            current = self._outputs(of_jobs_that_run=False)
-            _retire(self.results, [name for name in FINAL_FILES if name not in current])
+        current = self._outputs(of_jobs_that_run=False)
+        is_audit = any(not job["task"].startswith("validation.") for job in jobs)
+        self._clear_the_way([name for name in FINAL_FILES if is_audit and name not in current])
         for note in self._notes(jobs):
             print(f"Note: {note}", file=self.screen or sys.stderr, flush=True)
         if self.screen:
             self.progress = Progress(self.screen, jobs, self.log)
         self.needed_first = sum(job["task"] in waiting.NEEDED_FIRST for job in jobs)
         self._forecast_once_ready()
+
+    def _clear_the_way(self, outdated: list[str]) -> None:
+        """Snakemake deletes a job's outputs and log before it starts, whoever wrote them."""
+        running = list(self.call.files(self.plan.results))
+        records = [record for request in self.requests if (record := request.record)]
+        outputs = [output for outputs, _ in running for output in outputs]
+        self._make_room([*outputs, *records, *(self.results / name for name in outdated)])
+        errors = [dispatch.error_file(str(log)) for _, log in running]
+        logs = [*(log for _, log in running), *errors]
+        self.folder.rotate(logs)
+        for error in errors:
+            error.unlink(missing_ok=True)
+        self.logs += logs
+        self.folder.retire(outdated)
+        _say_what_moved(self.folder, self.screen or sys.stderr)
+
+    def _spare_users_files(self) -> None:
+        every = self.call.files(self.plan.results, of_all_jobs=True)
+        self._make_room([output for outputs, _ in every for output in outputs])
+        _say_what_moved(self.folder, sys.stderr)
+
+    def _make_room(self, paths: list[Path]) -> None:
+        for request, _ in self.call.jobs(self.plan.results):
+            self.folder.inputs += request.users_files()
+        if not self.plan.is_made_here:
+            self.folder.inputs.append(native_path(self.plan.source))
+        if (published := DOWNLOAD_FOLDER / CHECKSUM_LIST).is_file():
+            listed = listed_checksums(published) | {CHECKSUM_LIST: CHECKSUM_LIST_SHA256}
+            self.folder.published = {DOWNLOAD_FOLDER / name: sum for name, sum in listed.items()}
+        try:
+            self.folder.make_room(paths)
+        except InputError as error:
+            sys.exit(f"Error: {error}")
+
+    def _claim_logs(self) -> None:
+        with suppress(OSError):  # on a full disk, the next run keeps them as someone else's
+            self.folder.claim(self.logs)
 
     def _finished(self, job: Json) -> None:
         if self.progress:
@@ -168,11 +210,6 @@ class Run:
                 f"dated in the future: {listing(future, 3)}. That does no harm, since "
                 "files are judged by their content, but check the clock of whatever wrote them."
             )
-        if self.judge.altered:
-            yield (
-                "damaged, or changed after eegleak wrote it, and so made anew: "
-                f"{listing(dict.fromkeys(self.judge.altered), 3)}."
-            )
 
     def _outputs(self, of_jobs_that_run: bool) -> set[str]:
         """What this call vouches for, as paths within the results folder."""
@@ -187,7 +224,7 @@ class Run:
         folder, lines = self.results.absolute(), []
         made = {name for name in self._outputs(of_jobs_that_run=True) if (folder / name).exists()}
         if {"report.html", "summary.json"} <= made:
-            shutil.rmtree(folder / "outdated", ignore_errors=True)
+            self.folder.remove(self.results / "outdated")
             result = _shortened(headline(read_json(folder / "summary.json")))
             lines += ["", result, "", f"Report: {folder / 'report.html'}"]
         if "validation.md" in made:
@@ -195,9 +232,8 @@ class Run:
         return "".join(f"{line}\n" for line in lines)
 
     def _errors(self) -> str:
-        left = [
-            p.read_text(encoding="utf-8") for p in sorted(Path(self.plan.logs).rglob("*.error"))
-        ]
+        files = sorted(log for log in self.logs if log.suffix == ".error" and log.exists())
+        left = [file.read_text(encoding="utf-8") for file in files]
         messages = list(dict.fromkeys(filter(None, [*dispatch.failures.values(), *left])))
         if self.screen and not messages:
             messages = [
@@ -223,17 +259,15 @@ def _shortened(text: str) -> str:
     return (whole if "\n\n" in whole else kept) + "\n\nThe rest is in the report."
 
 
-def _lock(results: Path) -> FileLock:
+def _lock(folder: ResultsFolder) -> FileLock:
     """The system frees this lock when its process ends, so a killed run needs no unlocking."""
-    (results / "work").mkdir(parents=True, exist_ok=True)
-    return FileLock(results / "work" / "lock", blocking=False)
+    lock = folder.path / "work" / "lock"
+    if not lock.is_file() or lock.stat().st_size:
+        folder.make_room([lock])
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(lock, blocking=False)
 
 
-def _retire(results: Path, names: Iterable[str]) -> None:
-    """Move results that are about to be replaced, so that a failure leaves none looking current."""
-    for name in names:
-        if (results / name).exists():
-            old = results / "outdated" / name
-            old.parent.mkdir(exist_ok=True)
-            shutil.rmtree(old, ignore_errors=True)
-            (results / name).replace(old)
+def _say_what_moved(folder: ResultsFolder, screen: TextIO) -> None:
+    if note := folder.note():
+        print(f"Note: {note}", file=screen, flush=True)

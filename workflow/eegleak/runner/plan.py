@@ -52,6 +52,11 @@ class Plan(DataPlan):
             for protocol, path in (model.predictions or {}).items():
                 yield f"models.{name}.predictions.{protocol}", native_path(path)
 
+    def model_files(self) -> Iterable[Path]:
+        for model in self.models.values():
+            code = [model.factory.rpartition(":")[0]] if model.factory else []
+            yield from map(native_path, [*code, *model.files])
+
     def check_models(self) -> None:
         """Catch a wrong name or parameter before any job starts."""
         for name, model in self.models.items():

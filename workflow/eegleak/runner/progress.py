@@ -56,7 +56,7 @@ def diverted_to(log: Path) -> Iterator[TextIO]:
     _flush()
     output = os.dup(1)
     with os.fdopen(os.dup(2), "w", errors="backslashreplace") as screen:
-        with log.open("w") as file:
+        with log.open("wb") as file:
             os.dup2(file.fileno(), 1)
             os.dup2(file.fileno(), 2)
         try:

@@ -7,12 +7,13 @@ with the result itself. So it does not matter where a folder or a single file ha
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from eegleak.core.files import Json, sha256
-from eegleak.runner.contents import ABSENT, content_digest
+from eegleak.runner.contents import content_digest, listing_digest
 
 Files = dict[str, str | list[str]]
 ORDER_ONLY = "after"  # the name of an input that a job waits for, but does not read
@@ -54,6 +55,11 @@ class Request:
             return None
         return Path(self.results, "work", "records", f"{first.removeprefix(results)}.record")
 
+    def users_files(self) -> list[Path]:
+        """Those that the job is said to read, or was last seen to."""
+        record = (self.record and load_record(self.record)) or {}
+        return list(map(Path, [*self.job["reads"], *record.get("read", ())]))
+
     def origin(self, known: Mapping[str, str]) -> Json:
         """All that decides the outputs. `known` has digests of files that need not be read."""
         read = [*paths(self.inputs), *self.job.get("reads", ())]
@@ -69,8 +75,31 @@ def write_record(request: Request, origin: Json, written: Mapping[Path, Path]) -
     """`written` gives the place that each finished file is about to take."""
     if record := request.record:
         outputs = {str(final): sha256(file) for file, final in written.items()}
-        record.parent.mkdir(parents=True, exist_ok=True)
-        record.write_text(json.dumps(origin | {"outputs": outputs}, indent=1))
+        save_record(record, origin | {"outputs": outputs})
+
+
+def seen_inputs(read: Iterable[Path], listed: Iterable[Path]) -> Json:
+    """The part of a record for what the user's code was seen to open."""
+    return {
+        "read": {str(path): content_digest(path) for path in read},
+        "listed": {str(folder): listing_digest(folder) for folder in listed},
+    }
+
+
+def save_record(path: Path, record: Json) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{path.name}")
+    partial.write_bytes(_as_saved(record))
+    partial.replace(path)
+
+
+def load_record(path: Path) -> Json | None:
+    """None unless the file is just as `save_record` writes one."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        record = json.loads(content := path.read_bytes())
+        if isinstance(record["outputs"], dict) and content == _as_saved(record):
+            return record
+    return None
 
 
 class Judge:
@@ -78,24 +107,21 @@ class Judge:
 
     def __init__(self) -> None:
         self.recorded: dict[str, str] = {}
-        self.altered: list[str] = []
 
     def is_current(self, request: Request) -> bool:
         """A deleted result counts as current, since it need not be made until a job reads it."""
         if not (path := request.record):
             return True
-        try:
-            record = json.loads(path.read_bytes())
-            outputs = dict(record.pop("outputs"))
-        except (OSError, ValueError, KeyError):
+        if not (record := load_record(path)):
             return False
-        if record != request.origin(self.recorded):
+        outputs = record.pop("outputs")
+        seen = seen_inputs(*(map(Path, record.get(key, ())) for key in ("read", "listed")))
+        if record != request.origin(self.recorded) | seen:
             return False
         deleted = [Path(path) for path in paths(request.outputs) if not Path(path).exists()]
         for name, digest in outputs.items():
-            now = content_digest(Path(name))
-            if now != digest and not any(map(Path(name).is_relative_to, deleted)):
-                self.altered += [name] * (now != ABSENT)
+            is_deleted = any(map(Path(name).is_relative_to, deleted))
+            if content_digest(Path(name)) != digest and not is_deleted:
                 return False
         self.recorded |= outputs
         return True
@@ -109,6 +135,10 @@ def is_tracked(name: str) -> bool:
 def paths(named: Files) -> list[str]:
     lists: Iterable[list[str]] = ([v] if isinstance(v, str) else v for v in named.values())
     return [path for files in lists for path in files]
+
+
+def _as_saved(record: Json) -> bytes:
+    return json.dumps(record, indent=1).encode()
 
 
 def _named(files: Any) -> Files:

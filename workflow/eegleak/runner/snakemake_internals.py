@@ -76,6 +76,26 @@ class Call:
             if request := _request(job, results):
                 yield request, dag.needrun(job)
 
+    def files(self, results: str, of_all_jobs: bool = False) -> Iterator[tuple[list[Path], Path]]:
+        """The outputs and the log of each job that has to run, downloads included."""
+        dag = self.workflow.dag
+        for job in dag.jobs:
+            logs = [log for log in job.log if log.startswith(f"{results}/")]
+            if logs and (of_all_jobs or dag.needrun(job)):
+                yield [Path(str(output)) for output in job.output], Path(str(logs[0]))
+
+    def before_deleting_outputs(self, prepare: Callable[[], None]) -> None:
+        """For --delete-all-output."""
+        workflow, delete = self.workflow, self.workflow.delete_output
+
+        def delete_once_prepared(only_temp: bool = False, dryrun: bool = False) -> None:
+            if not (only_temp or dryrun):
+                delete(only_temp=True, dryrun=True)  # this finds the jobs
+                prepare()
+            delete(only_temp=only_temp, dryrun=dryrun)
+
+        workflow.delete_output = delete_once_prepared
+
     def ignore_dates(self, results: str) -> None:
         """Snakemake fails a finished job whose input is dated later than its output."""
         workflow, build = self.workflow, self.workflow._build_dag
@@ -143,6 +163,11 @@ class Call:
             kind = executor_plugin.common_settings
             if kind.dryrun_exec or kind.touch_exec:
                 return execute(executor_plugin, **settings)
+            if workflow.execution_settings.no_hooks:
+                sys.exit(
+                    "Error: --no-hooks would skip the step that keeps your files from being "
+                    "overwritten. Remove it."
+                )
             own_handler = workflow._onstart
             workflow._onstart = lambda log: start(log, own_handler)
             with whole(kind.local_exec):

@@ -20,10 +20,12 @@ from typing import Any
 
 from pydantic import validate_call
 
+from eegleak.core import seen_files
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import write_json
 from eegleak.core.user_code import leave_user_file
-from eegleak.runner.records import Request, paths, write_record
+from eegleak.runner.ownership import ResultsFolder
+from eegleak.runner.records import Request, paths, seen_inputs, write_record
 
 # At Python's 700, imports and figures spend a fifth of their time in the garbage collector.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -109,10 +111,15 @@ def execute(request: Request) -> None:
             for name, given in request.outputs.items()
         }
         result_file = staged.pop("result", None)
+        task = task_named(job["task"])
+        seen_files.start_job()
         try:
-            result = task_named(job["task"])(**request.arguments(), **staged)
+            result = task(**request.arguments(), **staged)
         except NotApplicable as reason:
             result = {"skipped": [{**job["analysis"], "reason": str(reason)}]}
+        finally:
+            leave_user_file()
+            seen = seen_files.end_job(set(origin["inputs"]), request.results)
         if isinstance(result_file, Path):
             write_json(result_file, result)
         written = {
@@ -121,11 +128,15 @@ def execute(request: Request) -> None:
             for file in stage.rglob("*")
             if file.is_file()
         }
-        write_record(request, origin, written)
+        # The later parts of a long FIF file, or a file that someone saved while the job ran.
+        folder = ResultsFolder(Path(request.results))
+        folder.make_room(written.values())
+        if note := folder.note():
+            print(f"Note: {note}", file=sys.__stderr__, flush=True)
+        write_record(request, origin | seen_inputs(*seen), written)
         for path, stage in stages.items():
             _publish(stage, path)
     finally:
-        leave_user_file()
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
 

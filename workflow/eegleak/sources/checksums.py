@@ -8,7 +8,9 @@ CHECKSUM_LIST = "SHA256SUMS.txt"
 
 
 def listed_checksums(path: Path) -> dict[str, str]:
-    lines = (line.split() for line in path.read_text(errors="replace").splitlines())
+    lines = (
+        line.split() for line in path.read_text(encoding="utf-8", errors="replace").splitlines()
+    )
     return {words[1].lstrip("*"): words[0] for words in lines if len(words) == 2}
 
 

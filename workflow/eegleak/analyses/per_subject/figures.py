@@ -6,8 +6,6 @@ from eegleak.core.files import Json
 from eegleak.drawing import marks, style
 from eegleak.drawing.scale import METRIC_NAMES, scale_of
 
-MOST_NAMED_PEOPLE = 40
-
 
 def draw(summary: Json) -> dict[str, Figure]:
     entries = summary["per_subject"]
@@ -33,10 +31,7 @@ def draw(summary: Json) -> dict[str, Figure]:
         panels[0].set_ylim(0, 1)
     else:
         panels[0].set_ylim(bottom=0)
-    named = order if len(order) <= MOST_NAMED_PEOPLE else []
-    panels[-1].set_xticks(
-        range(len(named)), [style.short(n, 12) for n in named], rotation=90, fontsize=7
-    )
+    panels[-1].set_xticks([])  # figures go to journals, so they name nobody
     panels[-1].set_xlabel(f"People, by their score with {style.short(entries[0]['classifier'])}")
     figure.supylabel(METRIC_NAMES.get(entries[0]["metric"], "Share of windows right"), fontsize=9)
     style.legend(figure)

@@ -151,7 +151,7 @@ def _losses(summary: Json) -> Iterator[str]:
         if data["classes"]:
             yield f"That was {in_words(shares)}."
     if gone := lost_people(summary):
-        yield f"No window remained of {_persons(len(gone))} ({in_words(gone)}), not counted above."
+        yield f"No window remained of {_persons(len(gone))}, not counted above."
 
 
 def _cleaning(settings: Json) -> Iterator[str]:

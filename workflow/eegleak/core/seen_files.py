@@ -1,0 +1,144 @@
+"""The files that the user's code is seen to open during a job. They are inputs of that job."""
+
+import os
+import site
+import sys
+import sysconfig
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/", "/lib/", "/System/")
+OWN_FOLDERS = ("work", "logs", "preprocessed")
+PACKAGE = str(Path(__file__).parents[1] / "_")[:-1]
+
+
+@dataclass
+class Seen:
+    """Absolute paths. `read` gives the user's source files that were running at the time."""
+
+    read: dict[str, set[str]] = field(default_factory=dict)
+    listed: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    runs_user_code: bool = False
+
+
+_job: Seen | None = None
+# A module that stays imported may remember a file, and not open it again in the next job.
+_remembered: set[str] = set()
+
+
+def start_job() -> None:
+    global _job
+    _job = Seen()
+
+
+def end_job(declared: set[str], results: str) -> tuple[list[Path], list[Path]]:
+    """The files read and the folders listed, beyond the `declared` ones and the job's own."""
+    global _job
+    seen, _job = _job or Seen(), None
+    known = seen.written | set(map(_absolute, declared))
+    read = {path: by for path, by in seen.read.items() if path not in known}
+    if seen.runs_user_code:
+        imported = {
+            vars(m).get("__file__") for m in list(sys.modules.values()) if hasattr(m, "__dict__")
+        }
+        _remembered.update(path for path, by in read.items() if by & imported)
+        read |= {path: set() for path in _remembered - known}
+    own = tuple(_absolute(Path(results, name, "_"))[:-1] for name in OWN_FOLDERS)
+
+    def kept(paths: set[str]) -> list[Path]:
+        others = (path for path in paths if not path.startswith(own) and ".partial-" not in path)
+        return sorted(map(_shortest, others))
+
+    return [path for path in kept(set(read)) if not path.is_dir()], kept(seen.listed)
+
+
+def watch_user_code() -> None:
+    """From now to the end of the job, if there is one, note whatever Python opens."""
+    if _job:
+        _install_hook()
+        _job.runs_user_code = True
+
+
+def note_read(path: str | Path) -> None:
+    if _job and _is_the_users(path := _absolute(path)):
+        sources = _users_sources()
+        # A library's own settings and caches differ between machines, and decide no result.
+        if sources or not path.startswith(str(Path.home() / "._")[:-1]):
+            _job.read.setdefault(path, set()).update(sources)
+
+
+def note_listed(folder: str | Path) -> None:
+    if _job and _is_the_users(folder := _absolute(folder)):
+        _job.listed.add(folder)
+
+
+def note_opened(path: str, is_write: bool) -> str:
+    if _job and _job.runs_user_code:
+        _job.written.add(_absolute(path)) if is_write else note_read(path)
+    return path
+
+
+def is_installed(path: str | Path) -> bool:
+    """Whether a file belongs to Python or to a package that was installed into it."""
+    return str(path).startswith(_installation())
+
+
+@cache
+def _install_hook() -> None:
+    sys.addaudithook(_on_event)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "sqlite3.connect", "os.listdir", "os.scandir"):
+        return
+    if not (_job and _job.runs_user_code) or isinstance(arguments[0], int):
+        return
+    path = os.fsdecode(arguments[0] or ".")
+    if event == "open":
+        note_opened(path, bool(arguments[2] & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC)))
+    elif event == "sqlite3.connect":
+        note_read(path)
+    elif "importlib" not in sys._getframe(1).f_code.co_filename and _users_sources():
+        note_listed(path)
+
+
+def _users_sources() -> set[str]:
+    """Those between the last call from eegleak and here."""
+    sources = set()
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        name = frame.f_code.co_filename
+        if name.startswith(PACKAGE):
+            if name != __file__ and "harness" not in Path(name).parts:
+                break
+        elif not name.startswith("<") and not is_installed(name):
+            sources.add(name)
+        frame = frame.f_back
+    return sources
+
+
+def _is_the_users(path: str) -> bool:
+    is_cache = "__pycache__" in path or f"{os.sep}.snakemake{os.sep}" in path
+    return not (is_cache or is_installed(path) or path.startswith((PACKAGE, *SYSTEM)))
+
+
+def _absolute(path: str | Path) -> str:
+    return os.path.abspath(path)  # noqa: PTH100, as resolving would miss a link that is changed
+
+
+def _shortest(path: str) -> Path:
+    """Relative within the working directory, so that a project can be moved."""
+    return (
+        Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else Path(path)
+    )
+
+
+@cache
+def _installation() -> tuple[str, ...]:
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    folders += [entry for entry in sys.path if Path(entry).name.endswith("-packages")]
+    return tuple({str(Path(folder, "_"))[:-1] for folder in folders})
