@@ -89,6 +89,12 @@ def test_a_table_of_labels_needs_no_map():
     assert cut.windows == [(0, "calm"), (8, "bad"), (12, "bad")]
 
 
+def test_another_spelling_does_not_pass_for_the_time_between_events():
+    file = write("h.csv", [("onset", "duration", "label"), (0, 8, "ictal"), (12, 4, "Ictal.")])
+    with pytest.raises(InputError, match=r"'Ictal.' is spelled almost like.*count as calm"):
+        Cut(night(file, events={"ictal": "ictal"}, unlabelled="calm"))
+
+
 def test_files_of_events_that_cannot_be_used():
     with pytest.raises(
         InputError, match=r"h.csv: events need the filled columns onset, duration and label"
@@ -203,7 +209,7 @@ def test_an_eeglab_epoch_has_the_event_that_it_is_locked_to():
     values = noise(0, 4, 4).reshape(4, 100, 4)
     file = eeglab("a.set", SITES, values, epochs=epochs, start=-0.2)
     cut = Cut(listed([["P", file]], "subject,path", events={"target": "T", "standard": "S"}))
-    assert cut.table["label"].tolist() == list("TTSS")
+    assert cut.table["label"].tolist() == list("TTSS") and cut.table["onset"].isna().all()
     assert cut.survey["events"]["unmatched"]["rt (not at time 0 of its epoch)"] == 2
 
 

@@ -118,24 +118,16 @@ def test_a_fieldtrip_average_is_refused_as_one():
         Cut(one("a.mat"))
 
 
-def test_a_fieldtrip_file():
-    trials = np.empty(3, object)
-    trials[:] = np.split(VALUES * 1e-6, 3, axis=1)
-    times = np.empty(3, object)
-    times[:] = [np.arange(400) / 100] * 3
-    savemat(
-        "a.mat",
-        {
-            "eeg": {
-                "trial": trials,
-                "time": times,
-                "label": np.array(SITES, object),
-                "fsample": 100.0,
-            }
-        },
-    )
+@pytest.mark.parametrize(("scale", "unit"), [(1e-6, None), (1, None), (1e-3, "mV")])
+def test_a_fieldtrip_file_in_its_unit(scale, unit):
+    trials, times, labels = np.empty(3, object), np.empty(3, object), np.array(SITES, object)
+    trials[:], times[:] = np.split(VALUES * scale, 3, axis=1), [np.arange(400) / 100] * 3
+    struct = {"trial": trials, "time": times, "label": labels, "fsample": 100.0}
+    header = {"hdr": {"label": labels, "chanunit": np.array([unit] * 4, object)}} if unit else {}
+    savemat("a.mat", {"eeg": struct | header})
     cut = Cut(one("a.mat"))
     assert len(cut.table) == 3 and cut.channels == SITES
+    assert 7 < cut.notes[0]["amplitude_uv"]["a"] < 11
 
 
 def test_an_epochs_file_of_several_people():
@@ -179,6 +171,7 @@ BIOSEMI = [name for bank in "ABCD" for name in numbered(bank, 32)]
         (BIOSEMI, ["EXG1", "GSR1", "Erg1", "Plet", "Ana1"], True),
         ([*numbered("E", 32), "Cz"], ["VREF", "DIN1"], True),
         (["EEG-Fz", "EEG-C3", *numbered("EEG-", 17, 0)], ["EOG-left"], True),
+        (["EEG-Fz", "EEG-0", "EEG-1", "EEG-C3", "EEG-Cz"], ["EOG-left"], True),
         (["EEG.AF3", "EEG.O1"], ["CQ.AF3", "EEG.Counter", "EEG.RawCq", "POW.AF3.Theta"], True),
         (["RAW_TP9", "RAW_AF7"], ["Delta_TP9", "HSI_TP9", "AUX_RIGHT", "HeadBandOn"], True),
         (numbered("EXG Channel ", 8, 0), ["Sample Index", "Accel Channel 0", "Other"], False),
@@ -220,3 +213,13 @@ def test_a_pair_that_is_stored_twice():
     edf("a.edf", names, VALUES[[0, 1, 2, 1, 3]])
     assert "their samples differ" in refusal("a.edf")
     assert Cut(one("a.edf"), channels=["T8-P8-1"]).channels == ["T8-P8"]
+
+
+@pytest.mark.parametrize("kind", ["raw", "epo"])
+def test_projectors_are_applied_as_mne_would(kind):
+    data = made.raw(0, SITES, 12, 100)
+    data = data if kind == "raw" else mne.make_fixed_length_epochs(data, 4, preload=True)
+    cut = Cut(one(made.save(data.set_eeg_reference(projection=True), f"a-{kind}.fif")))
+    expected = Cut(one(made.save(data.apply_proj(), f"b-{kind}.fif")))
+    pd.testing.assert_frame_equal(*(c.table.filter(like="_") for c in (cut, expected)), atol=1e-5)
+    assert cut.finding("applied_projectors") and not expected.finding("applied_projectors")

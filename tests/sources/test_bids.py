@@ -151,3 +151,34 @@ def test_epochs_are_labelled_by_the_row_at_their_time_zero(suffix):
         edf(f"{start}.edf", SITES, values)
     table = Cut(BIDS | SIDES).table
     assert table["label"].tolist() == list("LRL") and set(table["duration"]) == {2}
+    assert table["onset"].isna().all()
+
+
+def test_a_discontinuous_recording_is_cut_at_its_breaks_or_refused():
+    def windows(*rows):
+        events = [("onset", "duration", "trial_type"), *rows]
+        start = bids("sub-1_task-x", events, None, {"RecordingType": "discontinuous"})
+        edf(f"{start}.edf", SITES, noise(0, 4, 16))
+        return Cut(BIDS | {"label": "task"}).table["onset"].tolist()
+
+    assert windows((0, 7, "trial"), (7, 9, "trial")) == windows((7, 0, "boundary")) == [0, 7, 11]
+    with pytest.raises(InputError, match="discontinuous, and nothing says where the breaks are"):
+        windows((7, 1, "cue"))
+
+
+def test_a_processed_copy_is_not_counted_twice():
+    resting("sub-1_task-x", "sub-1_task-x_desc-clean", "sub-1_task-x_desc-ica")
+    cut = Cut(BIDS | {"label": "task"})
+    assert cut.table["recording"].tolist() == ["sub-1_task-x"]
+    assert "desc-clean" in cut.finding("dropped_recordings")
+    Path("bids/sub-1/eeg/sub-1_task-x_eeg.edf").unlink()
+    with pytest.raises(InputError, match="desc-ica is also stored as sub-1_task-x_desc-clean"):
+        Cut(BIDS | {"label": "task"})
+
+
+def test_people_by_a_pattern_and_events_by_run():
+    for stem in ("sub-21A_task-x_run-04", "sub-21B_task-x_run-06"):
+        with_events("trial_type", (0, 4, "T1"), stem=stem)
+    named = {"subject_pattern": r"^(\d+)", "events": {"4/T1": "hand", "6/T1": "foot"}}
+    table = Cut(BIDS | named).table
+    assert set(table[["subject", "session", "label"]].sum(axis=1)) == {"2121Ahand", "2121Bfoot"}

@@ -54,6 +54,8 @@ class DataPlan:
     def _manifest(self) -> Manifest:
         source = importlib.import_module(f"eegleak.sources.{self.dataset.module}")
         keep = self.settings.keep
+        if self.dataset.kind == "simulated":
+            source.check_size(self.dataset, self.settings.window, keep, Path(self.work))
         listed = source.manifest(self.dataset, Path(self.work))
         if self.is_table:
             return listed

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import mne
+import pandas as pd
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
 from eegleak.core.paths import TABLE_SUFFIXES
-from eegleak.core.spreadsheets import read_sheet
 from eegleak.signal import event_files, scorings
 from eegleak.signal.events import Event, from_annotations, shifted
 from eegleak.signal.formats import edf
@@ -15,6 +15,7 @@ from eegleak.signal.integrity import check_file
 from eegleak.signal.opened import Opened, as_input_error
 from eegleak.sources.recording import Recording
 
+MOST_STAGES = 12
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".csv_bi", ".tse", ".tse_bi", ".hyp", ".eannot")
 
 
@@ -43,7 +44,7 @@ def annotation_events(recording: Recording, opened: Opened, reading: Reading) ->
 
 def text_of(path: Path, encoding: str) -> str:
     """Nothing, for a format that is no text."""
-    is_text = path.suffix.lower() in TEXT_SUFFIXES
+    is_text = path.suffix.lower() in TEXT_SUFFIXES and not edf.kind_of(path)
     return path.read_text(encoding=encoding).removeprefix("\ufeff") if is_text else ""
 
 
@@ -61,6 +62,8 @@ def _undated_events(
     is_mne_text = suffix == ".txt" and event_files.MNE_TEXT.match(text.encode())
     if is_mne_text or not (text or suffix in TABLE_SUFFIXES):
         return None
+    if reading.stage_seconds and suffix == ".xlsx":
+        text = pd.read_excel(path, header=None, dtype="str").to_csv(header=False, index=False)
     if reading.stage_seconds and (stages := scorings.stage_lines(text)):
         return scorings.stage_events(path, stages, opened, reading.stage_seconds)
     if is_one_stage_a_line(text):
@@ -69,14 +72,16 @@ def _undated_events(
             "length of one, which is most often 30."
         )
     table = event_files.read_event_table(path, reading, is_bids=False)
-    if reading.stage_seconds and "onset" not in event_files.time_columns(table):
-        only = table.cells.columns[0] if len(table.cells.columns) == 1 else None
-        if only:  # a worksheet, whose first stage must not be taken for a header
-            only = (table := read_sheet(path)).cells.columns[0]
-        if column := event_files.name_column(table, reading, is_bids=False) or only:
-            stages = [only] * bool(only and scorings.STAGE.fullmatch(only))
-            stages += table.text(column).tolist()
-            return scorings.stage_events(path, stages, opened, reading.stage_seconds)
+    column = event_files.name_column(table, reading, is_bids=False)
+    if reading.stage_seconds and column and "onset" not in event_files.time_columns(table):
+        numbers = table.filled("epoch").dropna().tolist()
+        if numbers and not scorings.is_counting(numbers):
+            raise InputError(
+                f"{path}: its epochs do not count up from 0 or 1 without a gap. Add a row with "
+                "the stage ? for each that is missing, or a column onset, in seconds."
+            )
+        stages = table.text(column).tolist()
+        return scorings.stage_events(path, stages, opened, reading.stage_seconds)
     is_dated = table.filled("onset").str.match(r"\d{4}-\d\d-\d\d").any()
     if is_dated and suffix == ".csv" and "description" in table.cells:
         return None
@@ -86,7 +91,9 @@ def _undated_events(
 
 def is_one_stage_a_line(text: str) -> bool:
     stages = scorings.stage_lines(text) or []
-    return 2 * sum(bool(scorings.STAGE.fullmatch(stage)) for stage in stages) > len(stages) > 1
+    if len(set(stages)) <= min(MOST_STAGES, len(stages) / 2):
+        return bool(stages)
+    return len(stages) > 1 and all(map(scorings.STAGE.fullmatch, stages))
 
 
 def _shift(path: Path, found: mne.Annotations, opened: Opened) -> float:

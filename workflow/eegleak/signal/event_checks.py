@@ -1,6 +1,7 @@
 """Whether the cohort's events can give the windows that the config asks for."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -94,6 +95,12 @@ def label_problems(headers: list[Header], labelling: Labelling, every_file: bool
                 "sheet's column annotations, or their channel or column in dataset.event_column."
             )
         yield f"dataset.events: no recording has the event '{name}'. {remedy}"
+    wanted = set(map(_loosely, labelling.events or ())) if labelling.unlabelled else ()
+    if alike := sorted({n for h in headers for n in h.events.unmatched if _loosely(n) in wanted}):
+        yield (
+            f"dataset.events: {listing(map(repr, alike))} is spelled almost like an event that has "
+            f"a label, and would count as {labelling.unlabelled}. Add it there with its label."
+        )
     if labelling.stimulus and (
         lacking := [
             h
@@ -148,4 +155,4 @@ def about_files(code: str, message: str, headers: list[Header]) -> Finding:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())

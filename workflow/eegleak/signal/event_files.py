@@ -33,6 +33,7 @@ BIDS_NAMES = ("trial_type", "stim_type", "value")
 NAMES = ("label", "description", *BIDS_NAMES, "annotation", "stage", "event", "event_type", "type")
 FILES = ("file", "filename", "file_name", "path", "recording")
 PEOPLE = ("subject", "subject_id", "patient", "patient_id", "participant", "participant_id")
+STIMULI = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".wav", ".mp3", ".mp4", ".avi", ".mov")
 UNNAMED = "n/a"
 IN_SECONDS = "Give seconds from the start of the recording."
 MNE_TEXT = re.compile(rb"# MNE-Annotations|[\d.]+ *, *[\d.]+ *,")
@@ -92,7 +93,7 @@ def name_column(table: Sheet, reading: Reading, is_bids: bool) -> str | None:
 
 def own_rows(table: Sheet, recording: Recording, reading: Reading) -> Sheet:
     """Of a table for several files, people, sessions or runs, the rows of this recording."""
-    path, is_own = Path(recording.path), pd.Series(True, table.cells.index)
+    is_own = pd.Series(True, table.cells.index)
     taken = {table.find(name) for name in (reading.stimulus, reading.event_column) if name}
 
     def column(names: Sequence[str]) -> pd.Series:
@@ -100,11 +101,14 @@ def own_rows(table: Sheet, recording: Recording, reading: Reading) -> Sheet:
         return table.filled(found[0] if found else "").ffill().dropna()
 
     files = column(FILES).map(lambda cell: native_path(cell.lower()))
-    # With another suffix they are pictures or sounds.
-    if len(files) and all(file.suffix in ("", path.suffix.lower()) for file in files):
-        own = Path(path.as_posix().lower())
-        is_named = files.map(lambda file: own.match(str(file.with_suffix(own.suffix))))
-        if is_named.any() or files.nunique() > 1 or files.iloc[0].suffix:
+    if len(files) and not any(file.suffix in STIMULI for file in files):
+        own = Path(recording.path.lower()).with_suffix("").as_posix()
+        is_named = files.map(
+            lambda file: any(f"/{own}".endswith(f"/{f}") for f in (file, file.parent / file.stem))
+        )
+        if not is_named.any():  # the files were moved since
+            is_named = files.map(lambda file: file.stem == Path(own).name)
+        if is_named.any() or files.nunique() > 1:
             is_own &= is_named.reindex(is_own.index, fill_value=True)
     ids = {PEOPLE: recording.subject, ("session",): recording.session, ("run",): recording.run}
     for names, own_id in ids.items():
@@ -119,7 +123,9 @@ def table_events(table: Sheet, reading: Reading, is_bids: bool, sfreq: float = 1
     """One event a row, under the name that the table has, and any marks in its other columns."""
     columns, column = time_columns(table), name_column(table, reading, is_bids)
     # A table with only `seizure start` and `seizure end` is one of seizures.
-    name = columns["onset"].of if "onset" in columns and not reading.event_column else ""
+    known = [*(c.name for c in columns.values()), *map(table.find, (*FILES, *PEOPLE))]
+    is_all = "onset" in columns and set(table.cells) <= set(known) and not reading.event_column
+    name = columns["onset"].of if is_all else ""
     if "onset" not in columns or not (column or name or is_bids or table.cells.empty):
         raise InputError(
             f"{table.path}: events need the filled columns onset, duration and "
@@ -172,6 +178,8 @@ def _times(
         times[kind] = values[name] * next(scales, 1 / sfreq)
     until_end = times["end"] - times["onset"]
     durations = times["duration"].fillna(until_end)
+    if len(columns) == 1 and reading.stage_seconds:
+        durations = durations.fillna(reading.stage_seconds)
     if (durations < 0).any() and not is_bids:
         raise InputError(
             f"{table.path}: row {durations.idxmin()} ends before it starts. Correct it."

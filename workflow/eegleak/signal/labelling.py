@@ -47,7 +47,9 @@ def add_events(signal: Signal, opened: Opened, recording: Recording, reading: Re
         for event in used:
             name = event.name.lower()
             # Only EEGLAB gives a boundary a length, and MNE calls an edge `EDGE boundary`.
-            is_class = name == "edge" or (event.duration > 0 and not recording.sidecars)
+            is_typed = (event.row and recording.annotations) or opened.table
+            has_length = is_typed and event.duration * signal.sfreq > 1.5
+            is_class = name == "edge" or (name == "boundary" and has_length)
             is_sure_mark = name.startswith(("bad_", "bad ")) or (event.is_break and not is_class)
             is_missing = name in (
                 EMPTY_NUMBERS if reading.label_type == "number" else [event_files.UNNAMED]

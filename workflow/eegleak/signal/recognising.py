@@ -69,7 +69,9 @@ def _events(path: Path) -> Recognised | None:
     with suppress(InputError):
         table = event_files.read_event_table(path, Reading(), is_bids=False)
         is_narrow = len(table.cells.columns) <= MOST_COLUMNS_OF_EVENTS
-        if is_narrow and "onset" in event_files.time_columns(table) and not table.find("path"):
+        times = event_files.time_columns(table)
+        says_more = len(times) > 1 or event_files.name_column(table, Reading(), is_bids=False)
+        if is_narrow and "onset" in times and says_more and not table.find("path"):
             return Recognised("events")
     return None
 

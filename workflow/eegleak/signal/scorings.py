@@ -53,16 +53,24 @@ def xml_events(path: Path, reading: Reading) -> list[Event]:
 
 
 def stage_lines(text: str) -> list[str] | None:
-    """The stages of a file that has one a line and nothing else, but perhaps a heading."""
+    """The stages of a file that has one a line, perhaps numbered or under a heading."""
     lines = [line.strip('"\t ,;') for line in text.rstrip().splitlines()]
     if len(lines) > 1 and not STAGE.fullmatch(lines[0]) and lines.count(lines[0]) == 1:
         is_numbered = all(LIKE_A_NUMBER.fullmatch(line) for line in lines[1:] if line)
-        if is_numbered or re.search("|".join([*NAMES, "hypno"]), lines[0], re.IGNORECASE):
+        is_heading = re.search("|".join([*NAMES, "hypno"]), lines[0], re.IGNORECASE)
+        if (is_numbered or is_heading) and not re.search(r"[\t,;]", lines[0]):
             lines = lines[1:]
+    pairs = [re.split(r"[\s,;]+", line, maxsplit=1) for line in lines]
+    if all(len(pair) == 2 for pair in pairs) and is_counting([pair[0] for pair in pairs]):
+        lines = [stage for _, stage in pairs]
     if any(re.search(r"[\t,;]", line) and not STAGE.fullmatch(line) for line in lines):
         return None
     # NumPy saves 2 as 2.000000000000000000e+00.
     return [re.sub(r"(?<=^\d)[.,]0+(e\+00)?$", "", line) for line in lines] or None
+
+
+def is_counting(cells: list[str]) -> bool:
+    return any(cells == list(map(str, range(first, first + len(cells)))) for first in (0, 1))
 
 
 def stage_events(path: Path, stages: Sequence[str], opened: Opened, seconds: float) -> list[Event]:

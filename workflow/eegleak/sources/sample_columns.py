@@ -1,6 +1,7 @@
 """What the columns of a table of samples say about it: its clock, and that it is one."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ CLOCK = re.compile(
 )
 # With any date before it. A spreadsheet saves one as minutes and seconds, with a fraction.
 TIME_OF_DAY = r"(?:^|[ T])(?:(\d\d?):|(?=\d\d:\d\d[.,]))(\d\d):(\d\d(?:[.,]\d+)?)"
+IN_SECONDS = re.compile(r"(^|[ _(\[])s(ec(ond)?s?)?[)\]]?$", re.I)
 UNIX_SECONDS = (1e9, 4e9)
 RATE_TOLERANCE = 0.05
 WRONG_RATE_FACTOR = 1.2  # lost packets can slow a clock's count by a little
@@ -30,20 +32,30 @@ def clock_column(names: "pd.Index | list[str]") -> str | None:
 
 
 def read_clock(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray | None:
-    """A column of times, in its own unit, or in Unix seconds if typed as dates or times of day.
+    """A column of times, in its own unit, or as large as Unix seconds if it is known to be seconds.
 
-    None if most cells are no time.
+    None if most cells are no time. Among times, a cell such as `Total` is an error.
     """
-    try:
-        times = sheet.numbers([name], decimal or (None if sheet.delimiter != ";" else ","))[name]
-    except InputError:
-        text = sheet.text(name, required=False)
+    remedy = "Correct it or, if the row is no sample, remove it."
+    if sheet.is_numeric(name):
+        times = sheet.numbers([name], decimal, remedy)[name]
+        if IN_SECONDS.search(name) and times.max() < UNIX_SECONDS[0]:
+            times = times + UNIX_SECONDS[0]
+    else:
+        text = sheet.filled(name)
         dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
         times = (dates - dates.min()).dt.total_seconds()
         if dates.isna().mean() > 0.5:
             parts = text.str.replace(",", ".").str.extract(TIME_OF_DAY).astype(float)
-            times = (parts[0].fillna(0) * 3600 + parts[1] * 60 + parts[2]).ffill().bfill()
-            times[:] = np.unwrap(times, period=86_400 if parts[0].notna().any() else 3600)
+            times = parts[0].fillna(0) * 3600 + parts[1] * 60 + parts[2]
+            period = 86_400 if parts[0].notna().any() else 3600
+            times[times.notna()] = np.unwrap(times.dropna(), period=period)
+        if times.notna().mean() > 0.5 and (wrong := text.notna() & times.isna()).any():
+            row = wrong.idxmax()
+            raise InputError(
+                f"{sheet.path}: column '{name}' has '{text[row]}' in row {row}, which is no time. "
+                + remedy
+            )
         times += UNIX_SECONDS[0]
     is_clock = times.notna().mean() > 0.5 and times.nunique() > 2
     return times.ffill().bfill().to_numpy() if is_clock else None
@@ -79,14 +91,14 @@ def clock_rate(clock: np.ndarray, near: float = 250) -> float | None:
 def check_rate(path: Path, name: str, clock: np.ndarray, sfreq: float) -> str | None:
     """Refuse a rate that the clock contradicts. A small doubt is returned, with {} for the file."""
     rate = clock_rate(clock, sfreq)
-    if not rate or abs(rate / sfreq - 1) <= RATE_TOLERANCE:
-        return None
-    if rate < USUAL_RATES[0] / 2 and rate < sfreq / 2:
+    if rate and rate < max(2.5, min(USUAL_RATES[0], sfreq) / 2):
         raise InputError(
             f"{path}: by its column '{name}', it has {_rows(rate)}, and EEG needs a hundred or "
             "more. The program did not save every sample. Export or record it again with all of "
             "them (in Mind Monitor, the recording interval Constant)."
         )
+    if not rate or abs(rate / sfreq - 1) <= RATE_TOLERANCE:
+        return None
     if max(rate / sfreq, sfreq / rate) > WRONG_RATE_FACTOR:
         raise InputError(
             f"{path}: by its column '{name}', it has {_rows(rate)}, and sampling_rate says "
@@ -108,10 +120,11 @@ def why_samples(sheet: Sheet, people: int) -> str | None:
     if len(sheet.cells) < FEWEST_SAMPLES_A_PERSON * people:
         return None
     name = clock_column(sheet.cells.columns)
-    if name and (clock := read_clock(sheet, name, None)) is not None:
-        step = np.median(np.diff(clock))
-        if 1 / USUAL_RATES[1] <= step <= 1 / USUAL_RATES[0]:
-            return f"'{name}' counts about {clock_rate(clock) or 1 / step:.0f} of them a second"
+    with suppress(InputError):
+        if name and (clock := read_clock(sheet, name, None)) is not None:
+            step = np.median(np.diff(clock))
+            if 1 / USUAL_RATES[1] <= step <= 1 / USUAL_RATES[0]:
+                return f"'{name}' counts about {clock_rate(clock) or 1 / step:.0f} of them a second"
     sites = {name: match[1].lower() for name in sheet.cells if (match := ELECTRODE.fullmatch(name))}
     if len(set(sites.values())) > 1:
         return (
