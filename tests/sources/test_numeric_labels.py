@@ -27,7 +27,7 @@ def test_a_sheet_and_its_stretches():
     files = [edf(f"{i}.edf", SITES, noise(i, 4, 8)) for i in PEOPLE]
     rows = [[i, files[i], age] for i, age in enumerate(["3", "3.0", "-4.5", "1e1"])]
     assert labels(listed(rows))[::2] == [3, 3, -4.5, 10]
-    with pytest.raises(InputError, match="the label 'NA' of row 6 is no number"):
+    with pytest.raises(InputError, match="the label of row 6 is 'NA', so it is not known"):
         labels(listed([*rows, [4, files[0], "NA"]]))
     rows = [[i, files[i], i + at / 8, at, 4] for i in PEOPLE for at in (0, 4)]
     assert labels(listed(rows, "subject,path,label,onset,duration")) == [i / 2 for i in range(8)]

@@ -118,7 +118,7 @@ def test_a_label_that_follows_site_or_length():
 
 def test_too_large_a_table_is_refused(monkeypatch):
     monkeypatch.setattr("eegleak.core.limits.MOST_WINDOWS", 50)
-    with pytest.raises(InputError, match=r"96 windows, and the limit is 50. Use longer"):
+    with pytest.raises(InputError, match=r"96 windows, and the limit is 50. Save a table"):
         gathered(table_config(CLEAN))
 
 

@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable, listing
 from eegleak.core.spreadsheets import Sheet
-from eegleak.core.typed_numbers import EMPTY_NUMBERS
+from eegleak.core.typed_numbers import LIKE_A_NUMBER
+from eegleak.core.unknown import unknown_among
 from eegleak.core.window_table import covariate_column
 
 
@@ -27,7 +28,11 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     """
     columns, kinds = [pd.DataFrame(index=typed.index)], {}
     for name, text in typed.items():
-        text = text.mask(text.str.lower().isin(EMPTY_NUMBERS))
+        # BIDS writes the oldest ages as 89+.
+        text = text.mask(text.isin(unknown_among(text.dropna().unique())))
+        text = text.str.replace(r"^(\d\d)\+$", r"\1", regex=True)
+        if text.str.fullmatch(LIKE_A_NUMBER).any():  # among words, "none" is a category
+            text = text.mask(text.str.lower() == "none")
         values = text.dropna().unique()
         plain = pd.Series(values, dtype="str").str.replace("\u2212", "-")
         is_number = plain.str.fullmatch(r"[+-]?[\d.,]*\d([eE].?\d+)?")

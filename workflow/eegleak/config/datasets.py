@@ -133,6 +133,11 @@ class Table(Labelling, TextSamples, OwnData):
         for key in ("events", "event_column", "epoch", "unlabelled"):
             if getattr(self, key) and not self.has_signal:
                 raise ValueError(f"{key} applies to samples. Set sampling_rate, or remove it")
+        if self.subject == "row" and (self.has_signal or self.subject_pattern):
+            raise ValueError(
+                "subject: row makes each row of features a person. Name the column of ids, or "
+                "remove sampling_rate and subject_pattern"
+            )
         if self.duration and self.has_signal:
             raise ValueError("duration applies to a table of features, not of samples. Remove it")
         return self

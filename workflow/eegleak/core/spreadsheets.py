@@ -13,10 +13,18 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.paths import TABLE_SUFFIXES
-from eegleak.core.typed_numbers import EMPTY_NUMBERS, LIKE_A_NUMBER, as_numbers
+from eegleak.core.typed_numbers import (
+    EMPTY_NUMBERS,
+    LIKE_A_NUMBER,
+    MAYBE_THOUSANDS,
+    as_numbers,
+    shown_mark,
+)
+from eegleak.core.unknown import unknown_among
 
 HEADER_WITHIN_ROWS = 30
 ROWS_AT_ONCE = 5000
@@ -86,10 +94,34 @@ class Sheet:
             return pd.Series(None, self.cells.index, dtype="str")
         return self.text(name, required=False).replace("n/a", None)
 
+    def known(self, name: str) -> pd.Series:
+        """As `filled`, and also missing where a cell says NA or the like."""
+        text = self.filled(name)
+        return text.mask(text.isin(unknown_among(text.dropna().unique())))
+
+    def settled(self, name: str, decimal: str | None) -> pd.Series:
+        """A column as text, in which a number such as 1.370 can be read in one way only.
+
+        Labels and covariates become numbers later, when the file's other cells are out of sight.
+        """
+        text = self.text(name, required=False)
+        doubtful = text.str.fullmatch(MAYBE_THOUSANDS)
+        if not doubtful.any() or self.path.suffix.lower() == ".parquet":
+            return text
+        # Beside 940, 1.370 is in doubt whatever separates the cells.
+        has_hundreds = text.str.fullmatch(r"[+-]?\d{3}").any()
+        delimiter = ";" if has_hundreds else self.delimiter
+        shown = self.cells if self.cells.size < 1e6 else self.cells.head(FIRST_ROWS)
+        mark = decimal or shown_mark(self.path, shown, delimiter)
+        is_fraction = text.str.contains(mark, regex=False)
+        if mark == ",":
+            text = text.mask(doubtful & is_fraction, text + "0")
+        return text.mask(doubtful & ~is_fraction, text.str.replace("[.,]", "", regex=True))
+
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column's first filled cells are numbers."""
         first = (str(cell).strip() for cell in self.cells[self.column(name)].array[:FIRST_ROWS])
-        cells = [cell for cell in first if cell.lower() not in (*EMPTY_NUMBERS, "<na>")]
+        cells = [cell for cell in first if cell.lower() not in EMPTY_NUMBERS]
         return 2 * sum(bool(LIKE_A_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
 
     def numbers(
@@ -128,7 +160,7 @@ def read_sheet(
     cells_of = partial(_cells, path, wanted=[*expected, *likely], part=part)
     try:
         if suffix == ".parquet":
-            sheet = _parquet(path)
+            sheet = _parquet(path, part, expected)
         elif suffix == ".xlsx":
             sheet = Sheet(path, cells_of(_worksheets(path))[1])
         else:
@@ -151,8 +183,19 @@ def read_sheet(
     return sheet
 
 
-def _parquet(path: Path) -> Sheet:
-    cells = pd.read_parquet(path).rename(columns=str)
+def _parquet(path: Path, part: _Part, wanted: Sequence[str]) -> Sheet:
+    with pq.ParquetFile(path) as file:
+        columns = file.schema_arrow.names
+        if part.columns and set(map(header_key, wanted)) <= set(map(header_key, columns)):
+            keys = set(map(header_key, part.columns))
+            columns = [name for name in columns if header_key(name) in keys]
+        first = (
+            next(file.iter_batches(part.most_rows, columns=columns), None)
+            if part.most_rows
+            else None
+        )
+        table = first or file.read(columns, use_threads=False, use_pandas_metadata=True)
+    cells = table.to_pandas().rename(columns=str)
     named_index = [name for name in cells.index.names if name and name not in cells]
     cells = cells.reset_index(named_index) if named_index else cells
     return Sheet(path, cells.set_axis(pd.RangeIndex(1, len(cells) + 1)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, raise_problems
 
-EMPTY_NUMBERS = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
+EMPTY_NUMBERS = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
 # 1,234 and 1.234 read as a fraction in one country and as a thousand in the next.
 MAYBE_THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 LIKE_A_NUMBER = re.compile(r"[+−-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
@@ -65,6 +65,11 @@ def as_numbers(
             "Empty the cell or correct it."
         )
     return pd.DataFrame(values.T, cells.index, cells.columns, copy=False)
+
+
+def shown_mark(path: Path, cells: pd.DataFrame, delimiter: str | None) -> str:
+    """The decimal mark that these cells show. It is an error if they leave that open."""
+    return _decimal_mark(path, list(_stacks(cells)), delimiter)
 
 
 def _stacks(cells: pd.DataFrame) -> Iterator[_Stack]:

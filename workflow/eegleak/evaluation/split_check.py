@@ -9,7 +9,8 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing
 from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
-from eegleak.sources.ids import check_ids
+from eegleak.sources.ids import check_ids, check_joining
+from eegleak.sources.parted_ids import pieces
 
 ROLES = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -60,7 +61,9 @@ def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], lis
         path, table["subject"].unique(), "subject", distinct_ids, "add --distinct-ids"
     )
     table["split"] = sheet.text("split") if sheet.find("split") else ""
-    if sheet.find("recording") and sheet.text("recording", required=False).notna().any():
+    of_one_split = table.loc[table["split"] == table["split"].iloc[0], "subject"]
+    similar += check_joining(path, pieces(of_one_split, None), distinct_ids, "add --distinct-ids")
+    if sheet.find("recording") and sheet.known("recording").notna().any():
         table["recording"] = sheet.text("recording")
         if sheet.find("onset") and sheet.find("duration"):
             times = sheet.numbers(["onset", "duration"])

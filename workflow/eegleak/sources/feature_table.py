@@ -1,8 +1,10 @@
 """The job that turns a user's feature table into the window table's form."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,10 +15,12 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.files import file_stems, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.spreadsheets import header_key
+from eegleak.core.unknown import check_known_labels, unknown_among
 from eegleak.core.window_table import (
     OPTIONAL_COLUMNS,
     WINDOW_COLUMNS,
     covariate_column,
+    feature_names,
     in_order,
     numbered,
     typed,
@@ -24,27 +28,55 @@ from eegleak.core.window_table import (
 )
 from eegleak.sources.manifest import check_kept
 from eegleak.sources.sample_columns import why_samples
-from eegleak.sources.table_rows import describe_rows, named_columns, open_table
+from eegleak.sources.table_rows import describe_rows, open_table, used_columns
+from eegleak.sources.table_size import parquet_shape
 
+FEWEST_SAMPLES = 32
+SMOOTH = 0.7
 PLAIN = {"use_dictionary": False, "write_statistics": False, "compression": "none"}
 
 
 def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, notes: Path) -> None:
     table, findings = read_table(file, dataset)
-    check_kept("subjects", keep.subjects, table["subject"])
-    check_kept("classes", keep.classes, table["label"])
-    kept = pd.Series(True, table.index)
-    for column, chosen in (("subject", keep.subjects), ("label", keep.classes)):
-        kept &= table[column].isin(chosen) if chosen else True
-    dropped = [
-        {"subject": subject, "label": label, "reason": "keep", "windows": count}
-        for (subject, label), count in table[~kept].groupby(["subject", "label"]).size().items()
-    ]
+    reasons = _why_left_out(file, table, dataset, keep)
+    lost = table.loc[reasons.notna(), ["subject", "label"]].assign(reason=reasons.dropna())
+    dropped = lost.replace({"label": {"": "empty"}}).value_counts(sort=False)
+    kept = reasons.isna()
+    if gone := set(lost.query("reason != 'keep'")["subject"]) - set(table.loc[kept, "subject"]):
+        findings.append(
+            finding("dropped_subjects", f"No row is left of {listing(sorted(gone))}.", gone)
+        )
     table = in_order(table if kept.all() else table[kept])
     write_window_table(table, rows)
     exported = table.drop(columns=[covariate_column(name) for name in dataset.covariates])
     _write_each_subject(exported, features)
-    write_json(notes, {"findings": findings, "dropped": dropped})
+    counts = dropped.rename("windows").reset_index().to_dict("records")
+    write_json(notes, {"findings": findings, "dropped": counts})
+
+
+def _why_left_out(file: Path, table: pd.DataFrame, dataset: Table, keep: Keep) -> pd.Series:
+    """For each row, why it is not used. It is missing for those that are."""
+    reasons = pd.Series(None, table.index, dtype="str")
+    reasons[table[feature_names(table.columns)].isna().all(axis=1)] = "without any feature"
+    labels = table["label"]
+    if dataset.label_type == "number":
+        reasons[labels.isin(unknown_among(labels.unique()))] = "without a label"
+    for key, column, chosen in (
+        ("subjects", "subject", keep.subjects),
+        ("classes", "label", keep.classes),
+    ):
+        check_kept(key, chosen, table[column])
+        if chosen:
+            reasons[~table[column].isin(chosen)] = "keep"
+    if not keep.classes:
+        kept = labels[reasons.isna()]
+        if (empty := kept[kept == ""]).size:
+            raise InputError(
+                f"{file}: '{dataset.label}' is empty in row {listing(empty.index)}. Fill it in or, "
+                "to leave those rows out, list the classes in keep.classes."
+            )
+        check_known_labels(file, kept.tolist(), (f"row {number}" for number in kept.index))
+    return reasons
 
 
 def _write_each_subject(table: pd.DataFrame, folder: Path) -> None:
@@ -62,21 +94,26 @@ def _write_each_subject(table: pd.DataFrame, folder: Path) -> None:
 
 
 def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]:
+    if shape := parquet_shape(file):
+        most_others = len(
+            [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS, *dataset.ignore, *dataset.covariates]
+        )
+        _check_size(file, shape[0], shape[1] - most_others)
     sheet = open_table(file, dataset)
     timing = {
         "onset": None if dataset.time == "row" else dataset.time,
         "duration": dataset.duration,
     }
     timing = {key: name for key, name in timing.items() if name}
-    named = named_columns(dataset)
-    spoken_for = [*named.values(), *timing.values(), *dataset.ignore, *dataset.covariates]
-    others = sheet.cells.columns.drop([sheet.column(str(name)) for name in spoken_for])
+    for name in (*timing.values(), *dataset.ignore):
+        sheet.column(str(name))
+    others = pd.Index(used_columns(sheet, dataset)[1])
     describing = [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS]
     reserved = [c for c in others if header_key(c) in describing or c.startswith("covariate:")]
     names = list(others.drop(reserved))
     if not names:
         raise InputError(f"{file}: no column is left as a feature. Check dataset.ignore.")
-    windows, findings = describe_rows(sheet, dataset)
+    windows, findings = describe_rows(sheet, dataset, may_lack_labels=True)
     advice = ""
     if why := why_samples(sheet, windows["subject"].nunique()):
         advice = (
@@ -86,7 +123,7 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
         findings.append(finding("rows_look_like_samples", advice.strip()))
 
     try:
-        limits.check_table_size(str(file), len(sheet.cells), len(names))
+        _check_size(file, len(sheet.cells), len(names))
         remedy = "Correct the cell or, if this is no feature, list the column in dataset.ignore."
         values = sheet.numbers([*names, *map(str, timing.values())], dataset.decimal, remedy)
     except InputError as error:
@@ -98,6 +135,13 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
             raise InputError(f"{file}: '{column}' is empty in row {row}. Fill it in.")
     windows = numbered(str(file), windows)
 
+    if empty := [name for name, count in values[names].count().items() if not count]:
+        if empty == names:
+            raise InputError(f"{file}: every feature is empty in every row. Check the file.")
+        message = f"The columns {listing(empty)} hold no value, so they are not used."
+        findings.append(finding("unused_column", message, columns=empty))
+        names = [name for name in names if name not in empty]
+    findings += _traces(values[names])
     if unused := [c for c in reserved if sheet.text(c, required=False).notna().any()]:
         message = (
             f"The columns {listing(unused)} describe windows, so they are no features. The config "
@@ -106,3 +150,36 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
         )
         findings.append(finding("unused_column", message, columns=unused))
     return pd.concat([typed(windows), values[names]], axis=1), findings
+
+
+def _check_size(file: Path, rows: int, features: int) -> None:
+    try:
+        limits.check_table_size(str(file), rows, features)
+    except InputError as error:
+        cause = str(error).partition(" Use ")[0]  # its remedies are those for recordings
+        raise InputError(
+            f"{cause} Save a table with fewer rows or columns. If the rows are samples of a "
+            "signal, set dataset.sampling_rate."
+        ) from None
+
+
+def _traces(features: pd.DataFrame) -> list[Finding]:
+    """Numbered columns along which the rows run smoothly, with no shared shape as spectra have."""
+    stems = {re.sub(r"\d+", "#", name) for name in features}
+    if features.shape[1] < FEWEST_SAMPLES or len(stems) > 1:
+        return []
+    rows = features.iloc[:: max(1, len(features) // 200)].dropna().to_numpy()
+    if len(rows) < 20:
+        return []
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    power = np.square(rows).sum()
+    is_smooth = (rows[:, 1:] * rows[:, :-1]).sum() > SMOOTH * power
+    if not is_smooth or len(rows) * np.square(rows.mean(axis=0)).sum() > 0.2 * power:
+        return []
+    message = (
+        f"The columns {features.columns[0]} to {features.columns[-1]} look like the samples of a "
+        "trace, since each follows on from the one before. Each is used as a feature, which says "
+        "little unless the rows are locked to an event. To have eegleak compute features, give the "
+        "rows to eegleak.run as (windows, channels, samples)."
+    )
+    return [finding("rows_look_like_samples", message)]

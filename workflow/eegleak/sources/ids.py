@@ -11,6 +11,8 @@ import pandas as pd
 from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.findings import Finding, finding
 from eegleak.core.typed_numbers import LIKE_A_NUMBER
+from eegleak.core.unknown import unknown_among
+from eegleak.sources.parted_ids import Joining, visits
 
 IN_THE_CONFIG = "set dataset.distinct_ids: true"
 NOUNS = {
@@ -35,8 +37,10 @@ def check_ids(
     returned as findings instead. `declaration` tells the user how to declare that.
     """
     ids, one, many = NOUNS[column]
-    findings, doubtful = [], []
-    for group in _alike(as_typed, _bare_id):
+    typed = set(as_typed)
+    findings = check_known(where, column, typed, distinct, declaration)
+    doubtful = []
+    for group in _alike(typed, _bare_id):
         stripped = {unicodedata.normalize("NFC", text.strip()) for text in group}
         shown = " and ".join(map(repr, group))
         if len(stripped) == 1:
@@ -58,7 +62,58 @@ def check_ids(
             f"{one}, which would then be in training and test: {'; '.join(doubtful[:12])}{more}. "
             f"Write each {one}'s id in one way. If they are different {many}, {declaration}."
         )
+    if column == "subject":
+        findings += check_joining(where, visits(map(str.strip, typed)), distinct, declaration)
     return findings
+
+
+def check_known(
+    where: object,
+    column: str,
+    cells: Iterable[str],
+    distinct: bool,
+    declaration: str = IN_THE_CONFIG,
+) -> list[Finding]:
+    """Refuse an id such as NA, under which strangers would be one subject, site or session."""
+    names = set(cells)
+    unknown = unknown_among(names) + sorted(names & {"None"} if column == "subject" else ())
+    if not unknown:
+        return []
+    said = f"the {column} is {listing(map(repr, unknown))} in some rows"
+    if not distinct:
+        raise InputError(
+            f"{where}: {said}, which usually means that it is not known. Fill it in or remove "
+            f"those rows. If it is a name, such as initials, {declaration}."
+        )
+    message = (
+        f"As you declared ids distinct, it counts as a name that {said}. If it stands for "
+        f"unknown, those rows are wrongly taken for one {column}."
+    )
+    return [finding("similar_ids", message, unknown if column == "subject" else ())]
+
+
+def check_joining(
+    where: object, joining: Joining | None, distinct: bool, declaration: str = IN_THE_CONFIG
+) -> list[Finding]:
+    """Refuse ids that may be visits or pieces of one person, unless they are declared distinct."""
+    if not joining:
+        return []
+    if distinct:
+        message = (
+            f"{joining.why[0].upper()}{joining.why[1:]}. They count as different people, as you "
+            "declared. If they are one, that person is in training and test."
+        )
+        return [finding("similar_ids", message, joining.ids)]
+    pattern = joining.pattern.replace("'", "''")
+    remedy = (
+        f"set dataset.subject_pattern: '{pattern}'"
+        if declaration == IN_THE_CONFIG
+        else "give each person one id"
+    )
+    raise InputError(
+        f"{where}: {joining.why}. Each group may be one person, who would then be in training and "
+        f"test. If so, {remedy}. If they are different people, {declaration}."
+    )
 
 
 def cut_ids(where: object, cells: pd.Series, pattern: str | None) -> pd.Series:
@@ -89,6 +144,11 @@ def number_problem(label: str, place: str) -> str | None:
     """What is wrong with a label that must be a number, if anything. `place` is such as "row 3"."""
     if LIKE_A_NUMBER.fullmatch(label):
         return None
+    if unknown_among([label]):
+        return (
+            f"the label of {place} is '{label}', so it is not known. Fill it in, or leave that "
+            "person out with keep.subjects."
+        )
     return (
         f"the label '{label}' of {place} is no number. Correct it or, if the labels are classes, "
         "remove label_type."

@@ -11,15 +11,24 @@ from eegleak.config.datasets import Recordings
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
-from eegleak.sources.ids import check_ids, check_labels, number_problem
+from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.core.unknown import unknown_among
+from eegleak.sources import sheet_columns
+from eegleak.sources.ids import (
+    check_ids,
+    check_joining,
+    check_known,
+    check_labels,
+    cut_ids,
+    number_problem,
+)
 from eegleak.sources.manifest import LabelOrigin, Manifest
-from eegleak.sources.people import families
+from eegleak.sources.parted_ids import pieces
+from eegleak.sources.people import check_other_ids, families
 from eegleak.sources.pooled_epochs import by_person
 from eegleak.sources.recording import Recording, Stretch
 
-OF_A_FILE = ("session", "site", "family", "annotations")
-COLUMNS = ("subject", "path", "label", "onset", "duration", "stimulus", *OF_A_FILE)
+OF_A_FILE = ("session", "run", "site", "family", "sampling_rate", "unit", "annotations")
 Row = dict[str, Any]
 
 
@@ -52,55 +61,90 @@ def manifest(dataset: Recordings, work: Path) -> Manifest:
     if "label" in table:
         kind: Any = "stretches" if any(r.stretches for r in recordings) else "sheet"
         labels = LabelOrigin(kind=kind, file=str(path), column=sheet.column("label"))
-    return Manifest(recordings=recordings, labels=labels, findings=findings)
+    return Manifest(
+        recordings=recordings, labels=labels, findings=findings, renames_labels=bool(dataset.events)
+    )
 
 
 def _columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Finding]]:
     """The columns that are used, under their own names."""
     path, distinct = sheet.path, dataset.distinct_ids
-    filled = [name for name in sheet.cells if sheet.text(name, required=False).notna().any()]
-    # As a covariate, `onset` or `duration` is that of an illness, and `family` its history.
-    taken = set(map(header_key, dataset.covariates)) - {"label", "session", "site"}
-    has = {name for name in COLUMNS if sheet.find(name) in filled and name not in taken}
+    found, unused = sheet_columns.find_columns(sheet, dataset)
     table = pd.DataFrame({name: sheet.text(name) for name in ("subject", "path")})
-    for name in ("session", "site", "stimulus"):
-        if name in has:
-            table[name] = sheet.text(name)
-    if "annotations" in has:
-        table["annotations"] = sheet.filled("annotations")
-    if "onset" in has:
-        times = [name for name in ("onset", "duration") if sheet.find(name)]
-        if "duration" not in times and not dataset.epoch:
-            raise InputError(f"{path}: onset needs a column duration, in seconds. Add it.")
-        table[times] = sheet.numbers(times, dataset.decimal, "Give seconds from the file's start.")
-    if _uses_labels(sheet, dataset, has):
-        table["label"] = sheet.text("label", required=not ("onset" in has and dataset.unlabelled))
-        if dataset.label_type == "class":
-            check_labels(path, table["label"].dropna())
-    for name in dataset.covariates:
-        table[f"covariate:{name}"] = sheet.text(name, required=False)
+    typed = sheet.as_typed("subject")
+    if dataset.subject_pattern:
+        typed = table["subject"] = cut_ids(path, table["subject"], dataset.subject_pattern)
+    findings = check_ids(path, typed, "subject", distinct)
+    sheet_columns.check_unused(sheet, found, unused, table["subject"])
+    check_other_ids(sheet, unused, table["subject"], "make that the column subject")
 
-    findings = check_ids(path, sheet.as_typed("subject"), "subject", distinct)
-    findings += check_ids(path, table.get("stimulus", ()), "stimulus", distinct)
-    if "family" in has:
-        table["family"], noted = families(path, table["subject"], sheet.filled("family"), distinct)
+    for key in ("session", "site"):
+        if key in found:
+            table[key] = sheet.text(found[key])
+            findings += check_known(path, key, table[key], distinct)
+    if "stimulus" in found:
+        table["stimulus"] = sheet.text(found["stimulus"])
+        findings += check_ids(path, table["stimulus"], "stimulus", distinct)
+    for key in {"run", "annotations"} & found.keys():
+        table[key] = sheet.known(found[key])
+    if "sampling_rate" in found:
+        rates = sheet_columns.sampling_rates(sheet, found["sampling_rate"], dataset.decimal)
+        table["sampling_rate"] = rates
+    if "unit" in found:
+        table["unit"] = sheet_columns.units(sheet, found["unit"])
+    if "onset" in found:
+        table = table.join(sheet_columns.stretch_times(sheet, found, dataset))
+    if _uses_labels(sheet, dataset, found):
+        table["label"] = _labels(sheet, dataset, table.get("onset"))
+    elif "label" in found:
+        unused.append(found["label"])
+    for name in dataset.covariates:
+        table[f"covariate:{name}"] = sheet.settled(name, dataset.decimal)
+
+    if "family" in found:
+        cells = sheet.filled(found["family"])
+        table["family"], noted = families(path, table["subject"], cells, distinct)
         findings += noted
-    used = {sheet.find(name.removeprefix("covariate:")) for name in table}
-    if unused := [name for name in filled if name not in used]:
-        why = " The events give the labels." if sheet.find("label") in unused else ""
+    else:
+        joining = pieces(table["subject"], table.get("label"), are_windows=False)
+        findings += check_joining(path, joining, distinct)
+    if unused:
+        why = " The events give the labels." if found.get("label") in unused else ""
         message = (
             f"The sheet's columns {listing(unused, 20)} are not used.{why} eegleak reads "
-            f"{listing(COLUMNS, 20)}, and the columns in dataset.covariates."
+            f"{listing(sheet_columns.COLUMNS, 20)}, and the columns in dataset.covariates."
         )
         findings.append(finding("unused_column", message, columns=unused))
     return table, findings
 
 
-def _uses_labels(sheet: Sheet, dataset: Recordings, has: set[str]) -> bool:
+def _uses_labels(sheet: Sheet, dataset: Recordings, found: dict[str, str]) -> bool:
     """`events` take the place of the column, unless they rename the labels of its stretches."""
     if dataset.events:
-        return {"label", "onset"} <= has and sheet.filled("label").isin(dataset.events).any()
-    return "label" in has or not ("annotations" in has or dataset.event_column)
+        return {"label", "onset"} <= found.keys() and sheet.filled("label").isin(
+            dataset.events
+        ).any()
+    return "label" in found or not ("annotations" in found or dataset.event_column)
+
+
+def _labels(sheet: Sheet, dataset: Recordings, onsets: pd.Series | None) -> pd.Series:
+    labels = sheet.text("label", required=onsets is None or not dataset.unlabelled)
+    if dataset.label_type == "number":
+        return sheet.settled("label", dataset.decimal)
+    unknown = unknown_among(labels.dropna())
+    check_labels(sheet.path, set(labels.dropna()) - set(unknown))
+    if onsets is None:
+        return labels
+    if dataset.unlabelled:  # R writes NA for a file without events
+        labels = labels.mask(labels.isin(unknown) & onsets.isna())
+    is_mostly_timed = onsets.notna().groupby(labels).transform("mean") > 0.5
+    if (lacking := labels[is_mostly_timed & onsets.isna() & (labels != dataset.unlabelled)]).size:
+        raise InputError(
+            f"{sheet.path}: row {listing(lacking.index)} has no onset, and most rows labelled "
+            f"'{lacking.iloc[0]}' have one. Fill in its times. For the whole file, give 0 and the "
+            "file's length."
+        )
+    return labels
 
 
 def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recording, int]:
@@ -118,9 +162,7 @@ def _recording(sheet: Path, rows: list[Row], dataset: Recordings) -> tuple[Recor
         subject=first["subject"],
         name=native_path(first["path"]).as_posix(),
         path=str(first["file"]),
-        session=first.get("session"),
-        site=first.get("site"),
-        family=first.get("family"),
+        **{key: first.get(key) for key in OF_A_FILE if key != "annotations"},
         label=None if timed else first.get("label"),
         stimulus=None if timed else first.get("stimulus"),
         annotations=annotations and str(sheet.parent / native_path(annotations)),
@@ -155,13 +197,16 @@ def _problems(
             "or stimuli, and one of them stands for the whole file. Give each its stretch in the "
             "columns onset and duration, in seconds. dataset.unlabelled labels the time between."
         )
-    for name in OF_A_FILE if recording.stretches else ():
+    for name in OF_A_FILE if recording.stretches else ("sampling_rate", "unit"):
         if len({row.get(name) for row in rows}) > 1:
             yield f"rows {numbers} are one recording, and differ in {name}. Give them the same."
     for row in rows:
         is_half = ("onset" in row) != ("duration" in row) and not (has_epoch and "onset" in row)
         if row.get("duration", 0) < 0 or is_half:
-            yield f"row {row['number']}: a stretch needs an onset, and a duration of 0 or more."
+            yield (
+                f"row {row['number']}: a stretch needs an onset, and a duration of 0 or more or a "
+                "later offset."
+            )
         elif "onset" in row and "label" not in row and any("label" in other for other in rows):
             yield f"row {row['number']}: the stretch has no label. Fill it in."
 

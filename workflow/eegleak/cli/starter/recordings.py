@@ -14,7 +14,7 @@ from eegleak.core.paths import TABLE_SUFFIXES, native_path
 from eegleak.core.spreadsheets import header_key, read_sheet
 from eegleak.sources.recording import Recording
 from eegleak.sources.sample_columns import clock_column, clock_rate, read_clock
-from eegleak.sources.sheet import COLUMNS
+from eegleak.sources.sheet_columns import COLUMNS
 
 ROWS_FOR_THE_RATE = 5000
 ANY_RATE = 250

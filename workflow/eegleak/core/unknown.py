@@ -1,0 +1,30 @@
+"""The words that people and programs write where a value is not known."""
+
+from collections.abc import Iterable, Sequence
+
+from eegleak.core.errors import InputError, listing
+
+EXCEL_ERRORS = ("#n/a", "#nv", "#value!", "#ref!", "#div/0!", "#name?", "#null!")
+SIGNS = ("", "?", "-", "--", "–", ".")
+UNKNOWN = frozenset(["na", "n/a", "n.a.", "<na>", "nan", "null", "unknown", *SIGNS, *EXCEL_ERRORS])
+# Beside its opposite, such a word is a value.
+OPPOSITES = {"-": "+", "–": "+", "unknown": "known"}
+
+
+def unknown_among(texts: Iterable[str]) -> list[str]:
+    """The values of one column that say that the value is not known."""
+    words = {text: text.strip().casefold() for text in set(texts)}
+    present = set(words.values())
+    return sorted(t for t, w in words.items() if w in UNKNOWN and OPPOSITES.get(w) not in present)
+
+
+def check_known_labels(where: object, labels: Sequence[str], places: Iterable[object]) -> None:
+    """Refuse labels such as NA. It is for a run without `keep.classes`, which settles the doubt."""
+    if unknown := unknown_among(labels):
+        whose = dict.fromkeys(p for p, text in zip(places, labels, strict=True) if text in unknown)
+        raise InputError(
+            f"{where}: the label is {listing(map(repr, unknown))} for {listing(whose)}, which "
+            "usually means that it is not known. To leave those out, set keep: "
+            f"{{classes: {sorted(set(labels) - set(unknown))[:30]}}}. If it is a class, name it "
+            "there too."
+        )
