@@ -11,12 +11,14 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.sources.ids import check_ids, check_joining
 from eegleak.sources.parted_ids import pieces
+from eegleak.sources.people import families
 
 ROLES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+DECLARATION = "add --distinct-ids"
 PAIRS = [("train", "test"), ("validation", "test"), ("train", "validation")]
 
 
@@ -30,14 +32,15 @@ class Leak:
     rows: int
     subjects: list[str]
     touched: dict[str, int]
+    noun: str = "subjects"
 
     def __str__(self) -> str:
         shares = [
             f"{count:,} ({count / self.rows:.1%}) {what}" for what, count in self.touched.items()
         ]
         return (
-            f"{f'Split {self.split}: ' if self.split else ''}{len(self.subjects)} subjects are in "
-            f"both {self.earlier} and {self.later}: {listing(self.subjects, 50)}.\n"
+            f"{f'Split {self.split}: ' if self.split else ''}{len(self.subjects)} {self.noun} are "
+            f"in both {self.earlier} and {self.later}: {listing(self.subjects, 50)}.\n"
             f"  Of {self.rows:,} {self.later} rows, {', '.join(shares)} in {self.earlier}."
         )
 
@@ -57,18 +60,21 @@ def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], lis
     """Return the leaks, and notes on what was and was not checked."""
     sheet = read_sheet(path, ["subject", "role"])
     table = pd.DataFrame({"subject": sheet.text("subject"), "role": read_roles(sheet)})
-    similar = check_ids(
-        path, table["subject"].unique(), "subject", distinct_ids, "add --distinct-ids"
-    )
+    similar = check_ids(path, table["subject"].unique(), "subject", distinct_ids, DECLARATION)
     table["split"] = sheet.text("split") if sheet.find("split") else ""
     of_one_split = table.loc[table["split"] == table["split"].iloc[0], "subject"]
-    similar += check_joining(path, pieces(of_one_split, None), distinct_ids, "add --distinct-ids")
+    similar += check_joining(path, pieces(of_one_split, None), distinct_ids, DECLARATION)
     if sheet.find("recording") and sheet.known("recording").notna().any():
         table["recording"] = sheet.text("recording")
         if sheet.find("onset") and sheet.find("duration"):
             times = sheet.numbers(["onset", "duration"])
             if times.notna().all(axis=None):
                 table = table.assign(start=times["onset"], stop=times.sum(axis=1))
+
+    if sheet.find("family"):
+        cells = sheet.filled("family")
+        check_ids(path, sheet.known("family").dropna(), "family", distinct_ids, DECLARATION)
+        table["family"], _ = families(path, table["subject"], cells, distinct=True)
 
     leaks: list[Leak] = []
     for split, rows in table.groupby("split", sort=False):
@@ -92,6 +98,10 @@ def _leaks(split: str, rows: pd.DataFrame) -> Iterator[Leak]:
         seen, tested = rows[rows["role"] == earlier], rows[rows["role"] == later]
         known = tested["subject"].isin(seen["subject"])
         if not known.any():
+            if "family" in rows and (kin := tested["family"].dropna().isin(seen["family"])).any():
+                shared = sorted(tested["family"].dropna()[kin].unique())
+                touched = {"have a relative": int(kin.sum())}
+                yield Leak(split, earlier, later, len(tested), shared, touched, "families")
             continue
         touched = {"have their subject": int(known.sum())}
         if "recording" in rows:

@@ -89,7 +89,7 @@ def check_known(
         f"As you declared ids distinct, it counts as a name that {said}. If it stands for "
         f"unknown, those rows are wrongly taken for one {column}."
     )
-    return [finding("similar_ids", message, unknown if column == "subject" else ())]
+    return [finding("missing_values", message, unknown if column == "subject" else ())]
 
 
 def check_joining(

@@ -89,7 +89,7 @@ def check_unused(sheet: Sheet, found: dict[str, str], left: list[str], subjects:
 def stretch_times(sheet: Sheet, found: dict[str, str], dataset: Recordings) -> pd.DataFrame:
     """Each row's `onset` and, unless `epoch` stands for it, `duration`, in seconds."""
     columns = {key: found[key] for key in ("onset", "duration", "offset") if key in found}
-    if len(columns) == 1 and not dataset.epoch:
+    if len(columns) == 1 and not dataset.epoch and not sheet.find("duration"):
         raise InputError(
             f"{sheet.path}: '{found['onset']}' needs a column duration or offset, in seconds. Add "
             f"it or, for moments without a length, set dataset.epoch. {OR_IGNORE}"
