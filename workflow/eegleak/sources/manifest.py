@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from eegleak.core.errors import InputError, listing, raise_problems, suggestion
 from eegleak.core.findings import Finding, finding
+from eegleak.core.unknown import check_known_labels
 from eegleak.core.wording import counted
 from eegleak.sources.recording import Recording
 
@@ -40,6 +41,8 @@ class Manifest(BaseModel):
     """The joint checksum of the recordings as published."""
     people_sheet: str | None = None
     """A table of covariates by subject that a job reads, since it may not be fetched yet."""
+    renames_labels: bool = False
+    """Whether `dataset.events` says what the stretches' labels mean."""
     channel_advice: str = ""
     """What else to try if the recordings differ in their channels."""
 
@@ -80,6 +83,9 @@ def keep_recordings(
     if not kept:
         raise InputError("keep: no recording has both a kept subject and a kept class. Keep more.")
     raise_problems([problem for r in kept for problem in r.problems], str(where))
+    named = [(x.label, r.name) for r in kept for x in (r, *r.stretches) if x.label]
+    if named and not classes and not manifest.renames_labels:
+        check_known_labels(where, *zip(*named, strict=True))
     findings = list(manifest.findings)
     if left_out:
         counts = Counter(r.label or unlabelled for r in left_out)
