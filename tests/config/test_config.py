@@ -33,6 +33,8 @@ def load(text):
         ("name: ../x\ndataset: {kind: simulated}", "becomes part of a path"),
         ("name: t\ndataset: {kind: tabel}", "Did you mean 'table'"),
         ("name: t\ndataset: {kind: table, path: t.csv}\nnotch: 50", "not to a table"),
+        (START + "protocols: {random_window: {splits: 5000000}}", "or equal to 1000"),
+        (START + "models: {a: {estimator: a.B}, A: {estimator: a.B}}", "differ only in case"),
         ("", "no settings"),
     ],
 )

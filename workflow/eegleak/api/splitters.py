@@ -47,6 +47,10 @@ class _Protocol(BaseCrossValidator):
         yield from make_folds(design, self._name, options, seed).rows()
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Without `y`, the most there can be: a class that few people have means fewer folds."""
+        if y is None and groups is not None:
+            people = len(set(np.ravel(groups).tolist()))
+            return min(getattr(self, "folds", people), people)
         return len(list(self.split(y if X is None else X, y, groups)))
 
     def _options(self) -> tuple[str, ...]:

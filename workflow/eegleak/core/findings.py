@@ -20,6 +20,7 @@ CODES: dict[str, Literal["threat", "routine"]] = {
     "file_repaired": "routine",
     "filtered_band": "routine",
     "filtered_epochs": "routine",
+    "inner_split_by_window": "routine",
     "interpolated_channels": "routine",
     "label_follows_length": "threat",
     "label_follows_order": "threat",

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 import sysconfig
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ PACKAGE = str(Path(__file__).parents[1] / "_")[:-1]
 class Seen:
     """Absolute paths. `read` gives the user's source files that were running at the time."""
 
+    on_user_code: Callable[[], None]
     read: dict[str, set[str]] = field(default_factory=dict)
     listed: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
@@ -30,15 +32,17 @@ _job: Seen | None = None
 _remembered: set[str] = set()
 
 
-def start_job() -> None:
+def start_job(on_user_code: Callable[[], None]) -> None:
+    """`on_user_code` is called before the job loads any code of the user's."""
     global _job
-    _job = Seen()
+    _job = Seen(on_user_code)
 
 
 def end_job(declared: set[str], results: str) -> tuple[list[Path], list[Path]]:
     """The files read and the folders listed, beyond the `declared` ones and the job's own."""
     global _job
-    seen, _job = _job or Seen(), None
+    assert _job
+    seen, _job = _job, None
     known = seen.written | set(map(_absolute, declared))
     read = {path: by for path, by in seen.read.items() if path not in known}
     if seen.runs_user_code:
@@ -53,13 +57,14 @@ def end_job(declared: set[str], results: str) -> tuple[list[Path], list[Path]]:
         others = (path for path in paths if not path.startswith(own) and ".partial-" not in path)
         return sorted(map(_shortest, others))
 
-    return [path for path in kept(set(read)) if not path.is_dir()], kept(seen.listed)
+    return kept(set(read)), kept(seen.listed)
 
 
 def watch_user_code() -> None:
     """From now to the end of the job, if there is one, note whatever Python opens."""
     if _job:
         _install_hook()
+        _job.on_user_code()
         _job.runs_user_code = True
 
 
@@ -98,11 +103,15 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if not (_job and _job.runs_user_code) or isinstance(arguments[0], int):
         return
     path = os.fsdecode(arguments[0] or ".")
-    if event == "open":
+    if event == "open" and not Path(path).is_dir():
         note_opened(path, bool(arguments[2] & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC)))
     elif event == "sqlite3.connect":
         note_read(path)
-    elif "importlib" not in sys._getframe(1).f_code.co_filename and _users_sources():
+    elif (
+        event != "open"
+        and "importlib" not in sys._getframe(1).f_code.co_filename
+        and _users_sources()
+    ):
         note_listed(path)
 
 

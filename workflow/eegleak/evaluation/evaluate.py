@@ -11,6 +11,7 @@ from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.findings import finding
 from eegleak.core.folds import Folds
+from eegleak.evaluation import inner_splits
 from eegleak.evaluation.by_fold import Task, predictions_of
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.outside import imported_predictions
@@ -54,6 +55,7 @@ def run(
         except NotApplicable as reason:
             raise InputError(f"classifiers: {reason}. Add people, or remove the model.") from None
         learner = listed[0].learner
+        result.findings += inner_splits.findings_of(learner.name, learner.estimator, len(design))
         if not learner.converged:
             message = (
                 f"'{classifier.name}' did not converge in some fits under {protocol}, so its score "

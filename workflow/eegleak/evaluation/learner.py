@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,10 +22,12 @@ from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
+from eegleak.evaluation.inner_splits import bind_groups, splits_by_group
 from eegleak.evaluation.nesting import group_parameters, one_score_a_class
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier, build, is_kernel_machine
+from eegleak.models.seeding import repeatably
 
 INNER_FOLDS = 3
 LONG_WORK_SECONDS = 600
@@ -74,6 +77,10 @@ class Learner:
             cohort.design.weight,
         )
 
+    @cached_property
+    def has_inner_groups(self) -> bool:
+        return splits_by_group(self.estimator)
+
     def subset(self, rows: np.ndarray) -> Self:
         weight = None if self.weight is None else self.weight[rows]
         return replace(self, X=self.X[rows], y=self.y[rows], weight=weight)
@@ -99,6 +106,9 @@ class Learner:
         return target_of(self.y).collect(folds, predicted, scores, self.y, self.weight)
 
     def fit_fold(self, folds: Folds, fold: int, with_scores: bool) -> Fit:
+        return repeatably(self.seed, lambda: self._fit_fold(folds, fold, with_scores))
+
+    def _fit_fold(self, folds: Folds, fold: int, with_scores: bool) -> Fit:
         train, test = np.flatnonzero(folds.train[fold]), np.flatnonzero(folds.test[fold])
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
@@ -148,8 +158,10 @@ class Learner:
         model = one_score_a_class(clone(self.estimator).set_params(**setting))
         if isinstance(self.X, np.ndarray) and np.isnan(self.X.min()):
             model = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), model)
-        extra = dict.fromkeys(group_parameters(model), units[train])
         try:
+            if self.has_inner_groups:
+                bind_groups(model, [(self.y[train], units[train])])
+            extra = dict.fromkeys(group_parameters(model), units[train])
             model.fit(self._input(train), self.y[train], **extra)
         except (MemoryError, InputError, NotApplicable):
             raise

@@ -7,23 +7,27 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
+from eegleak.models.building import parts_of
+
 
 def group_parameters(model: Any) -> list[str]:
     """The arguments of `fit` through which each part that takes `groups` gets them."""
     if not hasattr(model, "fit"):  # a step that is "passthrough"
         return []
     if sklearn.get_config()["enable_metadata_routing"] and hasattr(model, "get_metadata_routing"):
+        for part in parts_of(model):
+            if hasattr(part, "set_fit_request") and has_fit_parameter(part, "groups"):
+                part.set_fit_request(groups=True)
         is_asked_for = get_routing_for_object(model).consumes("fit", ["groups"])
         return ["groups"] if is_asked_for or has_fit_parameter(model, "groups") else []
     if isinstance(model, Pipeline):
         return [f"{name}__{key}" for name, step in model.steps for key in group_parameters(step)]
-    own = has_fit_parameter(model, "groups") or _splits_by_group(getattr(model, "cv", None))
     # A search hands what it does not use to its estimator, row for row.
     is_search = hasattr(model, "refit") and hasattr(model, "estimator")
     inner = (
         [key for key in group_parameters(model.estimator) if key != "groups"] if is_search else []
     )
-    return ["groups"] * own + inner
+    return ["groups"] * has_fit_parameter(model, "groups") + inner
 
 
 def one_score_a_class(model: Any) -> Any:
@@ -34,9 +38,3 @@ def one_score_a_class(model: Any) -> Any:
         if key.endswith("decision_function_shape") and value == "ovo"
     ]
     return model.set_params(**dict.fromkeys(pairwise, "ovr")) if pairwise else model
-
-
-def _splits_by_group(cv: Any) -> bool:
-    return hasattr(cv, "get_metadata_routing") and bool(
-        get_routing_for_object(cv).consumes("split", ["groups"])
-    )

@@ -168,6 +168,8 @@ class Call:
                     "Error: --no-hooks would skip the step that keeps your files from being "
                     "overwritten. Remove it."
                 )
+            if kind.local_exec and "gpu" not in workflow.global_resources:
+                workflow.register_resource("gpu", 1)  # here, every job would take the same one
             own_handler = workflow._onstart
             workflow._onstart = lambda log: start(log, own_handler)
             with whole(kind.local_exec):

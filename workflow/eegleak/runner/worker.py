@@ -24,11 +24,14 @@ from eegleak.core import seen_files
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import write_json
 from eegleak.core.user_code import leave_user_file
+from eegleak.harness.inside import once_imported
+from eegleak.harness.native import on_native_open
 from eegleak.runner.ownership import ResultsFolder
 from eegleak.runner.records import Request, paths, seen_inputs, write_record
 
 # At Python's 700, imports and figures spend a fifth of their time in the garbage collector.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_usual_sklearn_settings: dict[str, Any] = {}
 
 
 def serve(preload: list[str]) -> None:
@@ -112,13 +115,15 @@ def execute(request: Request) -> None:
         }
         result_file = staged.pop("result", None)
         task = task_named(job["task"])
-        seen_files.start_job()
+        seen_files.start_job(_expect_user_code)
         try:
             result = task(**request.arguments(), **staged)
         except NotApplicable as reason:
             result = {"skipped": [{**job["analysis"], "reason": str(reason)}]}
         finally:
             leave_user_file()
+            if _usual_sklearn_settings:  # one model's metadata routing must not reach the next
+                sys.modules["sklearn"].set_config(**_usual_sklearn_settings)
             seen = seen_files.end_job(set(origin["inputs"]), request.results)
         if isinstance(result_file, Path):
             write_json(result_file, result)
@@ -139,6 +144,12 @@ def execute(request: Request) -> None:
     finally:
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
+
+
+@cache
+def _expect_user_code() -> None:
+    on_native_open(lambda path, mode: seen_files.note_opened(path, is_write=mode == "w"))
+    once_imported("sklearn", lambda sklearn: _usual_sklearn_settings.update(sklearn.get_config()))
 
 
 @cache

@@ -6,10 +6,9 @@ from eegleak.core.results import Estimate, Sections
 
 
 class Comparison(Record):
-    """`difference` is a less b, on the `draws` that both have. `better` is null unless shown.
+    """`difference` is a's score on new people less b's. `better` is null unless shown.
 
-    It is the difference of the two verdicts only where `is_of_verdicts`. Otherwise one of them
-    rests on further draws, or on other folds.
+    `draws` is the smaller of their numbers of draws.
     """
 
     a: str
@@ -17,7 +16,6 @@ class Comparison(Record):
     difference: Estimate
     better: str | None
     draws: int
-    is_of_verdicts: bool
 
 
 class Results(Sections):

@@ -1,4 +1,4 @@
-"""The job that compares each pair of models, person by person on the same folds."""
+"""The job that compares each pair of models, person by person."""
 
 from itertools import combinations
 from pathlib import Path
@@ -23,14 +23,11 @@ def run(
     def recalls(draws: list[Predictions]) -> np.ndarray:
         return np.array([person_scores(design, draw) for draw in draws])
 
-    saved = {name: recalls(held_out.saved(name)) for name in classifiers}
-    refitted = {name: recalls(held_out.drawn(name)) for name in classifiers}
-    pairs = list(combinations([name for name in classifiers if len(saved[name])], 2))
+    scored = {name: recalls(held_out.of(name)) for name in classifiers}
+    pairs = list(combinations([name for name in classifiers if len(scored[name])], 2))
     entries = []
     for a, b in pairs:
-        shared = min(len(refitted[a]), len(refitted[b]))
-        first, second = (refitted[name][:shared] if shared else saved[name] for name in (a, b))
-        difference = compared(design, first, second, len(pairs))
+        difference = compared(design, scored[a], scored[b], len(pairs))
         low, high = difference.ci or (0, 0)
         entries.append(
             Comparison(
@@ -38,8 +35,7 @@ def run(
                 b=b,
                 difference=difference,
                 better=a if low > 0 else b if high < 0 else None,
-                draws=len(first),
-                is_of_verdicts=len(refitted[a]) == len(refitted[b]),
+                draws=min(len(scored[a]), len(scored[b])),
             )
         )
     return Results(comparisons=entries)
@@ -47,5 +43,7 @@ def run(
 
 def compared(design: Design, a: np.ndarray, b: np.ndarray, pairs: int) -> Estimate:
     """a less b, with an interval that holds for all `pairs` at once (Bonferroni)."""
-    paired = estimate(design, a - b)
+    # Each model keeps all its draws, so that this is the difference of the two verdicts.
+    draws = np.arange(np.lcm(len(a), len(b)))
+    paired = estimate(design, a[draws % len(a)] - b[draws % len(b)])
     return Estimate(value=paired.value, ci=paired.plain_interval(0.05 / pairs))

@@ -243,7 +243,7 @@ def _intervals(summary: Json) -> Iterator[str]:
         yield f"For {scale_of(summary).by_person}, we took {taken} of their windows."
     if pairs := len(summary.get("comparisons", ())):
         corrected = f", with Bonferroni's correction for {pairs} pairs" * (pairs > 1)
-        yield f"Models were compared person by person on the same folds{corrected}."
+        yield f"Models were compared person by person{corrected}."
 
 
 def _script(summary: Json) -> Iterator[str]:
