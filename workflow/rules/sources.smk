@@ -2,6 +2,7 @@
 
 from eegleak.sources import eegmat, simulated
 from eegleak.sources.checksums import CHECKSUM_LIST
+from eegleak.sources.table_size import import_mb
 
 if PLAN.manifest.made_by == "simulate":
     KINDS = simulated.RECORDINGS[PLAN.dataset.label_level]
@@ -99,7 +100,7 @@ if PLAN.manifest.made_by == "split_table":
             f"{LOGS}/split_table.log",
         threads: 1
         resources:
-            mem_mb=memory(800, 12),
+            mem_mb=memory(import_mb(native_path(PLAN.dataset.path))),
             runtime=minutes(30),
         params:
             job=lambda w: job("sources.sample_table", **PLAN.splitting()),
@@ -121,7 +122,7 @@ if PLAN.is_table:
             f"{LOGS}/import_table.log",
         threads: 1
         resources:
-            mem_mb=memory(800, 12),
+            mem_mb=memory(import_mb(native_path(PLAN.dataset.path))),
             runtime=minutes(30),
         params:
             job=lambda w: job(

@@ -47,8 +47,10 @@ def read_features(path: Path) -> pd.DataFrame:
 
 
 def write_window_table(table: pd.DataFrame, path: Path) -> None:
-    """Features seldom repeat, so a search for repeats would take most of the time and save none."""
-    table.to_parquet(path, index=False, use_dictionary=WINDOW_COLUMNS, write_statistics=False)
+    """Uncompressed, since features seldom repeat, and jobs take their memory from its size."""
+    table.to_parquet(
+        path, index=False, compression=None, use_dictionary=WINDOW_COLUMNS, write_statistics=False
+    )
 
 
 def in_order(table: pd.DataFrame) -> pd.DataFrame:
