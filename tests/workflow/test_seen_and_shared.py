@@ -25,9 +25,11 @@ class Model(LogisticRegression):
 """
 PLAIN = """
 import sklearn.dummy
-def make():
-    assert not sklearn.get_config()["enable_metadata_routing"]
-    return sklearn.dummy.DummyClassifier()
+class Plain(sklearn.dummy.DummyClassifier):
+    def fit(self, X, y):
+        assert not sklearn.get_config()["enable_metadata_routing"]
+        return super().fit(X, y)
+make = lambda: Plain()
 """
 QUICK = {"protocols": {"random_window": {"splits": 1}, "subject_held_out": {"folds": 2}}}
 

@@ -74,7 +74,7 @@ def findings_of(name: str, model: Any, windows: int) -> list[Finding]:
         return []
     message = (
         f"Within its training data, '{name}' splits by window and not by person, in "
-        f"{listing(sorted(parts))}. So it is tuned, calibrated or stopped for people that it knows. "
+        f"{listing(sorted(parts))}. So it is tuned, calibrated or stopped for people it knows. "
         "Its score on new people is honest, but may be lower than it could be. Give that step "
         "cv=GroupKFold(), or turn its early stopping off."
     )
