@@ -7,7 +7,6 @@ import numpy as np
 from eegleak.analyses.identity.compute import (
     affordable,
     confusion_of,
-    lookalikes,
     probe,
     sampled_rows,
     why_sampled,
@@ -45,21 +44,18 @@ def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
     def accuracy(counts: np.ndarray) -> float:
         return np.trace(counts) / counts.sum()
 
-    with_all = confusion(list(features), folds)
     across = across_recordings(design)
     by_channel, by_band = feature_groups(list(features), bands)
     result = IdentityMap(
         time_blocked=blocks is not None,
         chance=1 / len(design.subjects),
-        accuracy=accuracy(with_all),
+        accuracy=accuracy(confusion(list(features), folds)),
         bands={name: accuracy(confusion(c, folds)) for name, c in by_band.items()},
         channels={name: accuracy(confusion(c, folds)) for name, c in by_channel.items()},
         positions=scalp_positions(list(by_channel)),
         across_recordings=accuracy(confusion(list(features), across)) if across else None,
     )
-    return Results(
-        identity_map=result, skipped=skipped, findings=list(lookalikes(design, with_all))
-    )
+    return Results(identity_map=result, skipped=skipped)
 
 
 def time_blocks(design: Design, rng: np.random.Generator) -> Folds | None:
