@@ -21,6 +21,7 @@ from eegleak.evaluation.saved_predictions import prediction_table
 from eegleak.evaluation.scores import summarise
 from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier
+from eegleak.models.prefitted import prefitted_steps
 
 
 def tasks(cohort: Cohort, classifier: Classifier, masks: Path) -> list[Task]:
@@ -61,7 +62,8 @@ def run(
                 f"'{classifier.name}' did not converge in some fits under {protocol}, so its score "
                 "may be too low. Scale its input, or allow it more iterations."
             )
-            result.findings.append(finding("not_converged", message))
+            result.findings.append(finding("not_converged", message, classifier=classifier.name))
+        result.findings += prefitted_steps(classifier.name, learner.estimator)
     held_out = not any(np.isin(design.group[b], design.group[a]).any() for a, b in folds.rows())
     scores = summarise(design, made, held_out)
     result.scores = [Scores(subset="all", **names, **scores)]

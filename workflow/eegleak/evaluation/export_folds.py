@@ -34,8 +34,9 @@ def run(
             own_folds(own, windows, design) if own else make_folds(design, protocol, options, seed)
         )
     except NotApplicable as reason:
-        if protocol == "stimulus_held_out" and design.stimulus is not None:
-            # Naming the stimulus added this protocol, and is worth doing for its findings alone.
+        named = {"stimulus_held_out": design.stimulus, "site_held_out": design.site}
+        if named.get(protocol) is not None:
+            # Naming the column added this protocol, and is worth doing for its findings alone.
             _export_none(design, windows, exported, masks)
             return {"skipped": [{"analysis": protocol, "reason": str(reason)}]}
         raise InputError(

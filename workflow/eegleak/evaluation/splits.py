@@ -64,6 +64,12 @@ def site_held_out(design: Design, folds: int, rng: np.random.Generator) -> Folds
     fold = np.arange(count) if count <= folds else deal(np.zeros(count), folds, rng)
     test = Folds.partition(fold[design.site], design.site).test
     train = np.stack([~np.isin(design.group, design.group[mask]) for mask in test])
+    for rows in train:
+        has_class = design.counts_in(rows) > 0
+        groups = [len(set(design.group_of_subject[own])) for own in has_class.T]
+        if min(groups) < (2 if design.values is None else 3):
+            whom = "people of each class" if design.values is None else "people"
+            raise NotApplicable(f"without one of the sites, too few {whom} are left to learn from")
     return Folds(train, test, design.site if count > 2 else design.group)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from eegleak.analyses import registry
-from eegleak.config.protocols import CrossedHeldOut, RandomWindow
+from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core import limits
 from eegleak.core.errors import InputError
@@ -31,6 +31,10 @@ class Plan(DataPlan):
         self.analyses = registry.chosen(settings)
         if self.has_stimuli and not settings.protocols.stimulus_held_out:
             settings.protocols.stimulus_held_out = CrossedHeldOut()
+        sites = {recording.site for recording in self.every_recording} - {None}
+        has_sites = len(sites) > 1 or (self.is_table and self.dataset.site)
+        if has_sites and not settings.protocols.site_held_out:
+            settings.protocols.site_held_out = HeldOut()
         self.protocols = list(settings.protocols.chosen())
         self.running_script = running_script(self) if settings.script else {}
         self.models = {name: model_of(settings, name) for name in settings.classifiers}

@@ -81,7 +81,13 @@ def agree_on_channels(
                         "bad_channels to common or skip_file."
                     )
             message = f"Channels are interpolated in {files}."
-            findings.append(finding("interpolated_channels", message, subjects))
+            shares = [
+                (h.recording.subject, h.recording.name, len(h.lacks(names)) / len(names))
+                for h in incomplete
+            ]
+            findings.append(
+                finding("interpolated_channels", message, subjects, interpolated=shares)
+            )
         elif policy == "skip_file" and len(incomplete) < len(headers):
             for h in incomplete:
                 plan["skipped"][h.recording.subject].append(h.recording.name)

@@ -7,10 +7,26 @@ from eegleak.core.record import Record
 from eegleak.core.results import Estimate, Sections
 
 
-class NewStimuli(Estimate):
-    """The score on new people with new stimuli."""
+class HarderTest(Estimate):
+    """A score on new people with something else new as well.
+
+    `fall` is what it loses against the score on new people, and `is_lower` says that this is shown.
+    Both are null where there are too few sites or stimuli to tell.
+    """
 
     above_chance: bool | None
+    fall: Estimate | None = None
+    is_lower: bool | None = None
+
+
+class NewSites(HarderTest):
+    """Its interval counts sites. An R² is against guessing the other sites' mean.
+
+    `within_sites` is the R² for how people differ from the mean of their own site.
+    """
+
+    sites: int
+    within_sites: Estimate | None = None
 
 
 class Curve(Record):
@@ -58,7 +74,8 @@ class Verdict(Record):
     metric: Literal["balanced_accuracy", "r2"] = "balanced_accuracy"
     window_split: float | None = None
     within_people: Estimate | None = None
-    new_stimuli: NewStimuli | None = None
+    new_stimuli: HarderTest | None = None
+    new_sites: NewSites | None = None
     metrics: dict[str, Estimate | None] | None = None
     positive: str | None = None
     confusion: dict[str, dict[str, float]] | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from eegleak.analyses.verdict import Best, Results, Verdict
+from eegleak.analyses.verdict.harder import add_harder_tests
 from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.analyses.verdict.reviewed import for_reviewers
 from eegleak.cohort.loading import Cohort
@@ -38,6 +39,7 @@ def run(
     is_simulated: bool,
     positive: str | None = None,
     tests: Sequence[Path] = (),
+    on_sites: Sequence[Path] = (),
 ) -> Results:
     design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
     refitted = by_classifier(map(read_json, draws))
@@ -63,6 +65,8 @@ def run(
         entry = verdict(
             design, refits, name, positive, tested.setdefault(name, without_refits(design))
         )
+        made = (read_predictions(path, cohort) for path in on_sites if path.stem == name)
+        add_harder_tests(entry, design, refits, next(made, None))
         if is_simulated:
             entry.text = f"Simulated data. {entry.text}"
         entries.append(entry)

@@ -33,6 +33,7 @@ rule verdict:
         **COHORT,
         **HELD_OUT,
         draws=for_each_draw(rules.draw.output.result),
+        on_sites=for_each_evaluation(rules.evaluate.output.predictions, ["site_held_out"]),
         tests=[
             rules.relabel.output.result.format(classifier=name)
             for name in PLAN.models
