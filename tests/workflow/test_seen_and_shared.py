@@ -40,7 +40,7 @@ def write_scale(value):
 
 
 def test_files_that_a_model_opens_rerun_it_and_no_other():
-    """In one warm worker, where the module of `lab` is imported once for both of its jobs."""
+    """In one warm worker, which must not keep what `lab` has read or set."""
     Path("lab.py").write_text(MODEL)
     Path("plain.py").write_text(PLAIN)
     Path("start.txt").write_text("1")

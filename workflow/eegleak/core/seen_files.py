@@ -1,5 +1,6 @@
 """The files that the user's code is seen to open during a job. They are inputs of that job."""
 
+import inspect
 import os
 import site
 import sys
@@ -18,18 +19,16 @@ PACKAGE = str(Path(__file__).parents[1] / "_")[:-1]
 
 @dataclass
 class Seen:
-    """Absolute paths. `read` gives the user's source files that were running at the time."""
+    """Absolute paths. `imported` are the modules from before any code of the user's ran."""
 
     on_user_code: Callable[[], None]
-    read: dict[str, set[str]] = field(default_factory=dict)
+    read: set[str] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
-    runs_user_code: bool = False
+    imported: set[str] = field(default_factory=set)
 
 
 _job: Seen | None = None
-# A module that stays imported may remember a file, and not open it again in the next job.
-_remembered: set[str] = set()
 
 
 def start_job(on_user_code: Callable[[], None]) -> None:
@@ -43,37 +42,30 @@ def end_job(declared: set[str], results: str) -> tuple[list[Path], list[Path]]:
     global _job
     assert _job
     seen, _job = _job, None
-    known = seen.written | set(map(_absolute, declared))
-    read = {path: by for path, by in seen.read.items() if path not in known}
-    if seen.runs_user_code:
-        imported = {
-            vars(m).get("__file__") for m in list(sys.modules.values()) if hasattr(m, "__dict__")
-        }
-        _remembered.update(path for path, by in read.items() if by & imported)
-        read |= {path: set() for path in _remembered - known}
+    if seen.imported:
+        _forget_users_packages(sys.modules.keys() - seen.imported)
     own = tuple(_absolute(Path(results, name, "_"))[:-1] for name in OWN_FOLDERS)
 
     def kept(paths: set[str]) -> list[Path]:
         others = (path for path in paths if not path.startswith(own) and ".partial-" not in path)
         return sorted(map(_shortest, others))
 
-    return kept(set(read)), kept(seen.listed)
+    return kept(seen.read - seen.written - set(map(_absolute, declared))), kept(seen.listed)
 
 
 def watch_user_code() -> None:
     """From now to the end of the job, if there is one, note whatever Python opens."""
-    if _job:
+    if _job and not _job.imported:
         _install_hook()
         _job.on_user_code()
-        _job.runs_user_code = True
+        _job.imported = set(sys.modules)
 
 
 def note_read(path: str | Path) -> None:
-    if _job and _is_the_users(path := _absolute(path)):
-        sources = _users_sources()
-        # A library's own settings and caches differ between machines, and decide no result.
-        if sources or not path.startswith(str(Path.home() / "._")[:-1]):
-            _job.read.setdefault(path, set()).update(sources)
+    # A library's own settings and caches differ between machines, and decide no result.
+    is_hidden = (path := _absolute(path)).startswith(str(Path.home() / "._")[:-1])
+    if _job and _is_the_users(path) and (not is_hidden or _is_called_by_the_user()):
+        _job.read.add(path)
 
 
 def note_listed(folder: str | Path) -> None:
@@ -82,7 +74,7 @@ def note_listed(folder: str | Path) -> None:
 
 
 def note_opened(path: str, is_write: bool) -> str:
-    if _job and _job.runs_user_code:
+    if _job and _job.imported:
         _job.written.add(_absolute(path)) if is_write else note_read(path)
     return path
 
@@ -100,7 +92,7 @@ def _install_hook() -> None:
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in ("open", "sqlite3.connect", "os.listdir", "os.scandir"):
         return
-    if not (_job and _job.runs_user_code) or isinstance(arguments[0], int):
+    if not (_job and _job.imported) or isinstance(arguments[0], int):
         return
     path = os.fsdecode(arguments[0] or ".")
     if event == "open" and not Path(path).is_dir():
@@ -110,24 +102,36 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     elif (
         event != "open"
         and "importlib" not in sys._getframe(1).f_code.co_filename
-        and _users_sources()
+        and _is_called_by_the_user()
     ):
         note_listed(path)
 
 
-def _users_sources() -> set[str]:
-    """Those between the last call from eegleak and here."""
-    sources = set()
+def _is_called_by_the_user() -> bool:
+    """Whether code of theirs stands between the last call from eegleak and here."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
         name = frame.f_code.co_filename
-        if name.startswith(PACKAGE):
-            if name != __file__ and "harness" not in Path(name).parts:
-                break
-        elif not name.startswith("<") and not is_installed(name):
-            sources.add(name)
+        if not name.startswith(("<", PACKAGE)) and not is_installed(name):
+            return True
+        if name.startswith(PACKAGE) and name != __file__ and "harness" not in Path(name).parts:
+            break
         frame = frame.f_back
-    return sources
+    return False
+
+
+def _forget_users_packages(new: set[str]) -> None:
+    """One that stayed imported would not open its files, nor make its settings, in the next job."""
+    for top in (name for name in new if "." not in name):
+        modules = {name: sys.modules[name] for name in new if name.partition(".")[0] == top}
+        files = [
+            vars(module).get("__file__") for module in modules.values() if inspect.ismodule(module)
+        ]
+        sources = [file for file in files if file]
+        # Compiled code cannot be imported twice.
+        if sources and all(file.endswith(".py") and _is_the_users(file) for file in sources):
+            for name in modules:
+                del sys.modules[name]
 
 
 def _is_the_users(path: str) -> bool:

@@ -3,7 +3,6 @@
 import inspect
 from typing import Any
 
-import sklearn
 from pydantic import BaseModel
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
@@ -15,8 +14,6 @@ from eegleak.core.paths import native_path
 from eegleak.core.user_code import callable_in, import_current, load_function
 from eegleak.models.seeding import repeatably
 from eegleak.models.sklearn_internals import check_parameters
-
-_SKLEARN_SETTINGS: dict[str | None, dict[str, Any]] = {}
 
 
 class Classifier(BaseModel):
@@ -38,16 +35,11 @@ def build(classifier: Classifier) -> Any:
                 raise InputError(
                     f"files: there is no {typed}. A relative path starts at the working directory."
                 )
-        before = sklearn.get_config()
         maker = load_function(model.factory) if model.factory else _imported(str(model.estimator))
         accepted = inspect.signature(maker).parameters
         takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
         direct = {k: v for k, v in model.params.items() if k in accepted or takes_any}
         estimator = repeatably(classifier.seed, lambda: maker(**direct))
-        # A module that stays imported changes scikit-learn's settings only the first time.
-        own = _SKLEARN_SETTINGS.setdefault(model.factory or model.estimator, {})
-        own |= dict(sklearn.get_config().items() - before.items())
-        sklearn.set_config(**own)
         if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
             raise InputError(
                 f"{model.factory or model.estimator} gives a {type(estimator).__name__}, which "

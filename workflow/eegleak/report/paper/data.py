@@ -26,8 +26,9 @@ def cohort(summary: Json) -> Iterator[str]:
     elif dataset["kind"] == "eegmat":
         changed = ", though not all of its files as published"
         yield (
-            "The data were EEG During Mental Arithmetic Tasks 1.0.0 from PhysioNet "
-            f"{cite('zyma2019')}{'' if data['is_published_eegmat'] else changed}."
+            "The data were EEG During Mental Arithmetic Tasks 1.0.0 "
+            f"{cite('zyma2019')} from PhysioNet {cite('goldberger2000')}"
+            f"{'' if data['is_published_eegmat'] else changed}."
         )
     yield (
         f"We analysed {data['windows']:,} windows from {data['recordings']:,} recordings of "
@@ -55,7 +56,7 @@ def signal(summary: Json) -> Iterator[str]:
     ):
         yield f"We did not use the {'channel' if len(gone) == 1 else 'channels'} {in_words(gone)}."
     if people := _people(summary, "interpolated_channels"):
-        yield f"Missing or bad channels were interpolated for {people}."
+        yield f"Missing or bad channels were interpolated {cite('perrin1989')} for {people}."
     if people := _people(summary, "applied_projectors"):
         yield f"The projectors that were stored with the recordings were applied for {people}."
     yield f"The signal was {in_words(_cleaning(settings))}."
@@ -81,6 +82,7 @@ def features(summary: Json) -> Iterator[str]:
     count = counted(data["features"], "feature")
     if not data["channels"]:
         yield f"Each window was described by {count}, taken from a table as given."
+        yield "[Say how the windows and their features were made, and whether windows overlapped.]"
     else:
         names = settings["features"]
         kinds = (
@@ -90,10 +92,12 @@ def features(summary: Json) -> Iterator[str]:
             for name in names
         )
         yield f"Each window was described by {count}: {in_words(kinds)}."
+        if "covariance" in names:
+            yield f"Covariances were shrunk by the oracle approximation {cite('chen2010')}."
         if any(FEATURES[name].uses_bands for name in names if name in FEATURES):
             bands = (f"{name} ({a:g}–{b:g} Hz)" for name, (a, b) in settings["bands"].items())
             yield (
-                "Spectra were estimated by Welch's method with half-overlapping Hann segments, "
+                f"Spectra were estimated from half-overlapping Hann segments {cite('welch1967')}, "
                 f"and summarised as {in_words(bands)}."
             )
     if _findings(summary, "missing_values"):

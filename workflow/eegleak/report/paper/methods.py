@@ -16,11 +16,21 @@ INPUTS = {
     "covariances": "each window's covariance matrix of the channels",
     "raw": "each window's samples",
 }
-MODEL_CITATIONS = {"cnn": ("EEGNet", "lawhern2018")}
+# The words of a model's description after which a work is cited.
+MODEL_CITATIONS = {
+    "EEGNet": "lawhern2018",
+    "tangent space": "barachant2012",
+    "shrunk covariances": "chen2010",
+    "random forest": "breiman2001",
+    "gradient boosting": "friedman2001",
+}
 PACKAGE_CITATIONS = {
     "snakemake": "molder2021",
     "mne": "gramfort2013",
+    "numpy": "harris2020",
+    "scipy": "virtanen2020",
     "scikit-learn": "pedregosa2011",
+    "torch": "paszke2019",
 }
 OTHER_SPLITS = {
     "leave_one_subject_out": "left out one person at a time",
@@ -70,7 +80,14 @@ def _models(summary: Json) -> Iterator[str]:
         if grid := settings["models"].get(name, {}).get("tune"):
             tried = (f"{key} ({', '.join(map(str, values))})" for key, values in grid.items())
             yield f"For {name}, {in_words(tried)} was chosen by nested cross-validation."
-    if by_input:
+    if by_input and any(
+        settings["models"].get(n, {}).get("factory") for n in settings["classifiers"]
+    ):
+        yield (
+            "In every fold, these models were fitted on the training windows only. [Describe any "
+            "part of them that was trained beforehand, and on which data.]"
+        )
+    elif by_input:
         yield "In every fold, each step of these models was fitted on the training windows only."
     if imported:
         yield (
@@ -85,8 +102,7 @@ def _described(settings: Json, name: str) -> str:
         maker = own["estimator"] or f"the model built by {own['factory']}"
         return f"{maker} with {params}" if params else maker
     text = _built_in(settings, name).description
-    if name in MODEL_CITATIONS:
-        word, key = MODEL_CITATIONS[name]
+    for word, key in MODEL_CITATIONS.items():
         text = text.replace(word, f"{word} {cite(key)}")
     return text
 
@@ -200,10 +216,11 @@ def _further_analyses(summary: Json) -> Iterator[str]:
         yield from _exceptions(summary, ladders)
     if nulls := summary.get("nulls"):
         yield (
-            f"For permutation tests, we permuted {nulls[0]['permuted']} "
-            f"{counted(nulls[0]['permutations'], 'time')}, and trained the models anew each time. "
-            "Those p-values were not corrected for the number of models."
+            f"To score labels that mean nothing, we permuted {nulls[0]['permuted']} "
+            f"{counted(nulls[0]['permutations'], 'time')}, and trained the models anew each time."
         )
+        if "verdict" not in summary:
+            yield "The p-values from that were not corrected for the number of models."
         yield from _exceptions(summary, nulls)
 
 
@@ -226,9 +243,9 @@ def _intervals(summary: Json) -> Iterator[str]:
         f"The 95% confidence intervals (CI) treat {unit}, not windows, as the independent units. "
         f"They are t intervals from the variation between {unit} {cite('bell2002')}, on {bounded}, "
         f"and were made {WIDENING} times as wide because folds share training data. Differences "
-        "were taken within each person. We call a score above chance if its whole interval lies "
-        "above chance, and inflated if the gap's interval lies above 0."
+        "were taken within each person. A score is called inflated if the gap's interval is above 0."
     )
+    yield from _tests(verdicts)
     if not has_classes:
         yield (
             "For the correlation, each prediction was measured from its own fold's training mean, "
@@ -244,6 +261,28 @@ def _intervals(summary: Json) -> Iterator[str]:
     if pairs := len(summary.get("comparisons", ())):
         corrected = f", with Bonferroni's correction for {pairs} pairs" * (pairs > 1)
         yield f"Models were compared person by person{corrected}."
+
+
+def _tests(verdicts: list[Json]) -> Iterator[str]:
+    by_test = defaultdict(list)
+    for entry in verdicts:
+        by_test[entry.get("test", "interval")].append(entry)
+    if relabelled := by_test["relabelling"]:
+        counts = (f"{e['relabellings']} times for {e['classifier']}" for e in relabelled)
+        yield (
+            f"To test the score against chance, we permuted {relabelled[0]['relabelled']} and "
+            f"trained again {cite('ojala2010')}, stopping once the answer was clear "
+            f"{cite('besag1991')}: {in_words(counts)}."
+        )
+    if others := [entry["classifier"] for entry in by_test["interval"]]:
+        yield f"For {in_words(others)}, the p-value was taken from a confidence interval."
+    if relabelled or others:
+        yield (
+            "We call a score above chance if its one-sided p-value is at most 0.025. Where its "
+            "interval disagreed with that test, the lower end was moved to agree."
+        )
+    if untested := [entry["classifier"] for entry in by_test[None]]:
+        yield f"The design allowed no test against chance for {in_words(untested)}."
 
 
 def _script(summary: Json) -> Iterator[str]:
