@@ -6,22 +6,28 @@ after which Barzilai-Borwein steps converge in a dozen or so iterations.
 """
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, special
 
 MOST_ITERATIONS = 150
 TOLERANCE = 2e-3  # on the whitened gradient, where 1 is about a standard error of a coefficient
 VALUES_AT_ONCE = 250_000  # few enough to stay in the processor's cache
 
 
-def predict_all(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """Predictions as (label vectors, test rows); a row of -1 where the fit did not converge."""
+def predict_all(
+    train: np.ndarray, labels: np.ndarray, test: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Predictions as (label vectors, test rows), and the classes' probabilities on a third axis.
+
+    The predictions are -1 where the fit did not converge.
+    """
     if train.shape[1] > len(train):  # the weights lie among the rows, which span fewer dimensions
         basis = np.linalg.qr(train.T)[0]
         train, test = train @ basis, test @ basis
     weights, converged = fit_all(train, labels)
     scores = weights[..., :-1] @ test.T + weights[..., -1:]
-    predicted = (scores[0] > 0).astype(np.int64) if len(scores) == 1 else scores.argmax(axis=0)
-    return np.where(converged[:, None], predicted, -1)
+    scores = np.concatenate([0 * scores, scores]) if len(scores) == 1 else scores
+    predicted = np.where(converged[:, None], scores.argmax(axis=0), -1)
+    return predicted, np.moveaxis(special.softmax(scores, axis=0), 0, 2)
 
 
 def fit_all(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

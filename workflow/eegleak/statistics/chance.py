@@ -30,6 +30,8 @@ TWO_DRAWS_WINDOWS = 1_500
 PAUSES, QUICK_PAUSES = (10, 20, 30, 40, *range(60, 201, 20)), (40, 200, 400)
 ENOUGH_IF_FAR, QUICK_ENOUGH_IF_FAR = 40, 200
 FAR_SDS = 3.5
+# Solvers stop short of the minimum, so labels that are only renamed earn not quite the same.
+SAME_WITHIN_SDS = 0.005
 # Swapping names tests only what differs within a person. Beyond this share of the label's
 # variance between people, that would leave out too much of the score.
 MOST_BETWEEN_PEOPLE = 0.25
@@ -147,15 +149,17 @@ def _by_relabelling(
     pauses = QUICK_PAUSES if is_quick else PAUSES
     enough = QUICK_ENOUGH_IF_FAR if is_quick else ENOUGH_IF_FAR
     too_many = round(LEVEL * pauses[-1])
-    for scores in _so_far(relabellings, learner, folds, draws, pauses):
-        observed, null = scores[0], scores[1:]
-        as_high = np.flatnonzero(null >= observed - TIE)
+    for both in _so_far(relabellings, learner, folds, draws, pauses):
+        scores, credits = both
+        observed, null = credits[0], credits[1:]
+        as_high = np.flatnonzero(null >= observed - SAME_WITHIN_SDS * null.std() - TIE)
         is_far = not len(as_high) and observed > null.mean() + FAR_SDS * null.std()
         p = (1 + len(as_high)) / len(scores)
         if len(as_high) >= too_many:
             p = too_many / (1 + as_high[too_many - 1])
         if len(as_high) >= too_many or (is_far and len(scores) >= enough):
             break
+    null = scores[1:]
     # R² has a long tail below, so only the upper half says how high relabelled scores reach.
     above = np.maximum(null - np.median(null), 0)
     return ChanceTest(
@@ -176,13 +180,13 @@ def _so_far(
     draws: int,
     pauses: tuple[int, ...],
 ) -> Iterator[np.ndarray]:
-    """The scores up to each pause, that of the true labels first."""
-    scores = np.empty(0)
+    """`relabelled_scores` up to each pause, that of the true labels first."""
+    scores = np.empty((2, 0))
     splits = [relabellings.folds(folds, draw) for draw in range(draws)]
     for stop in pauses:
-        if len(scores) < relabellings.count:
-            more = relabelled_scores(relabellings, learner, splits, len(scores), stop)
-            yield (scores := np.r_[scores, more])
+        if (done := scores.shape[1]) < relabellings.count:
+            more = relabelled_scores(relabellings, learner, splits, done, stop)
+            yield (scores := np.hstack([scores, more]))
 
 
 def _over_batches(design: Design, units: np.ndarray, learner: Learner, folds: int) -> ChanceTest:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,9 +25,11 @@ from eegleak.statistics.relabelling import Arrangements
 
 MOST_SHUFFLED_SPLITS = 3
 TIE = 1e-9
+# A margin of 1, where an SVM is sure, then earns a credit of 0.98.
+MARGIN_SCALE = 2
 # How many permutations take as long as one plain fit.
 AT_ONCE = {"logistic": 20, "ridge": 100, "svm": 4}
-FastPath = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+FastPath = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 FAST_PATHS: dict[str, FastPath] = {
     "logistic": fast_logistic.predict_all,
     "svm": fast_svm.predict_all,
@@ -47,31 +50,29 @@ def label_free_folds(design: Design, protocol: str, options: Json, seed: int) ->
 def relabelled_scores(
     arranged: Arrangements, learner: Learner, draws: list[Folds], start: int, stop: int
 ) -> np.ndarray:
-    """The scores of some arrangements, averaged over the draws, with people counting equally."""
+    """Two rows for some arrangements, averaged over the draws, with people counting equally.
+
+    The first has their scores. In the second, a window earns the probability that the model gave
+    its class, and not all or nothing. That varies less by luck, so a test on it finds more.
+    """
     labels = arranged.arrangements(start, stop)[:, arranged.rows]
     if not len(labels):
-        return np.empty(0)
+        return np.empty((2, 0))
+    if not all(folds.train.any(axis=1).all() for folds in draws):
+        raise NotApplicable("holding out a site and its people's relatives leaves nobody")
     person = arranged.design.subject[arranged.rows]
     weight, fast = 1 / np.bincount(person)[person], FAST_PATHS.get(learner.name)
     learner = replace(learner.subset(arranged.rows), weight=weight)
-    return np.mean([permuted_scores(learner, own, labels, fast, weight) for own in draws], axis=0)
+    scorer = SCORERS[target_of(learner.y).metric]
+    return np.mean([scorer(learner, folds, labels, fast, weight) for folds in draws], axis=0)
 
 
 def permuted_scores(
-    learner: Learner,
-    folds: Folds,
-    labels: np.ndarray,
-    fast: FastPath | None = None,
-    counts: np.ndarray | None = None,
+    learner: Learner, folds: Folds, labels: np.ndarray, fast: FastPath | None = None
 ) -> np.ndarray:
-    """The score for each label vector, from the test rows of all folds together.
-
-    `counts` is how much each row counts, if not all alike.
-    """
-    if not folds.train.any(axis=1).all():
-        raise NotApplicable("holding out a site and its people's relatives leaves nobody")
-    counts = np.ones(labels.shape[1]) if counts is None else counts
-    return SCORERS[target_of(learner.y).metric](learner, folds, labels, fast, counts)
+    """The score for each label vector, with the test rows of all folds counting equally."""
+    scorer = SCORERS[target_of(learner.y).metric]
+    return scorer(learner, folds, labels, fast, np.ones(labels.shape[1]))[0]
 
 
 def _r2(
@@ -94,7 +95,7 @@ def _r2(
         baseline = np.average(taught, axis=1, weights=weight[train])
         errors += (truth - predicted) ** 2 @ counts[test]
         spreads += (truth - baseline[:, None]) ** 2 @ counts[test]
-    return 1 - errors / spreads
+    return np.tile(1 - errors / spreads, (2, 1))  # it is not all or nothing anyway
 
 
 def _balanced_accuracy(
@@ -102,25 +103,40 @@ def _balanced_accuracy(
 ) -> np.ndarray:
     labels = labels.astype(np.min_scalar_type(labels.max()))
     classes = range(labels.max() + 1)
-    hits, totals = np.zeros((2, len(classes), len(labels)))
+    hits, totals = (
+        np.zeros((len(classes), 2, len(labels))),
+        np.zeros((len(classes), 1, len(labels))),
+    )
     for index, (train, test) in enumerate(folds.rows()):
         taught, truth = labels[:, train], labels[:, test]
-        predicted = np.full(truth.shape, -1)
+        predicted, rated = np.full(truth.shape, -1), np.full((*truth.shape, len(classes)), np.nan)
         complete = np.all([(taught == label).any(axis=1) for label in classes], axis=0)
         if fast and complete.any():
             scaled, tested = _scaled(learner, train, test)
-            predicted[complete] = fast(scaled, taught[complete], tested)
+            predicted[complete], rated[complete] = fast(scaled, taught[complete], tested)
         one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
         for row in np.flatnonzero(predicted[:, 0] < 0):
             if taught[row].min() == taught[row].max():
                 predicted[row] = taught[row, 0]
             else:
                 relabelled = replace(learner, y=labels[row].astype(np.int64))
-                predicted[row] = relabelled.predict(one_fold).predicted
+                made = relabelled.predict(one_fold, with_scores=complete[row])
+                predicted[row] = made.predicted
+                rated[row] = np.nan if made.scores is None else made.scores
+        is_right = predicted == truth
+        earned = np.stack([is_right, _credit(rated, truth, is_right)])
         for label in classes:
-            hits[label] += ((truth == label) & (predicted == label)) @ counts[test]
+            hits[label] += (earned * (truth == label)) @ counts[test]
             totals[label] += (truth == label) @ counts[test]
     return (hits / np.maximum(totals, TIE)).sum(axis=0) / (totals > 0).sum(axis=0)
+
+
+def _credit(rated: np.ndarray, truth: np.ndarray, is_right: np.ndarray) -> np.ndarray:
+    """From probabilities or margins as (vectors, rows, classes). Without either, all or nothing."""
+    is_margin = ((rated.min(axis=2) < 0) | (np.abs(rated.sum(axis=2) - 1) > 1e-3)).any(axis=1)
+    rated[is_margin] = special.softmax(MARGIN_SCALE * rated[is_margin], axis=2)
+    credit = np.take_along_axis(rated, truth[..., None], axis=2)[..., 0]
+    return np.where(np.isnan(credit), is_right, credit)
 
 
 def _scaled(learner: Learner, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -70,7 +70,7 @@ def scored(
 ) -> tuple[np.ndarray, Folds]:
     if isinstance(arranged, Relabellings):
         folds = arranged.folds(HeldOut(**options).folds, 0)
-        return relabelled_scores(arranged, learner, [folds], start, stop), folds
+        return relabelled_scores(arranged, learner, [folds], start, stop)[0], folds
     rows, design = arranged.rows, arranged.design
     if len(rows) < len(design):
         learner = learner.subset(rows)
