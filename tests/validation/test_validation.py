@@ -7,7 +7,7 @@ from sklearn.linear_model import RidgeClassifier
 import forked
 import made
 from eegleak.statistics.refits import held_out_draws
-from eegleak.validation import listed, questions, random_designs, real_people, trial
+from eegleak.validation import listed, power, questions, random_designs, real_people, trial
 from eegleak.validation.cases import CASES, QUESTIONS, REAL_CASES
 from eegleak.validation.rates import rates_of
 from eegleak.validation.ridge import QuickRidge
@@ -17,7 +17,9 @@ from running import gathered
 
 def misses(cohorts):
     """Widths need hundreds of cohorts, so only rates are judged here."""
-    rows = [row for row in judge(rates_of(cohorts), by_kind(cohorts)) if "width" not in row[0]]
+    rows = [
+        row for row in judge(rates_of(cohorts), by_kind(cohorts), fewest=1) if "width" not in row[0]
+    ]
     assert len(rows) >= 4
     return [row for row in rows if row[-1] != "none"]
 
@@ -37,7 +39,7 @@ def test_rates(name):
     case = CASES[name].model_copy(update={"share_of_cohorts": 1})
     cohorts = listed.run(name, case, 20, 42)["cohorts"]
     assert misses(cohorts) == []
-    assert name in misses([row | {"truth": 2} for row in cohorts])[0][-1]
+    assert case.kinds[0] in misses([row | {"truth": 2} for row in cohorts])[0][-1]
 
 
 def test_random_designs():
@@ -48,7 +50,7 @@ def test_random_designs():
 @pytest.mark.parametrize("name", ["age-and-effect-0-60", "effect-1.5-6-of-12-10-draws"])
 def test_reviewers_questions(name):
     cohorts = questions.run(name, QUESTIONS[f"questions-{name}"], 20, 42)["cohorts"]
-    assert {row[-1] for row in judge(rates_of(cohorts), by_kind(cohorts))} == {"none"}
+    assert {row[-1] for row in judge(rates_of(cohorts), by_kind(cohorts), fewest=1)} == {"none"}
 
 
 def test_an_exact_interval_has_a_width_of_one():
@@ -90,5 +92,30 @@ def test_the_target():
     chosen = {"cohorts": 10, "cases": "^nothing-saved.*by-subject-12$|designs-0"}
     run = forked.snakemake({"dataset": {"kind": "simulated"}, "validation": chosen}, "validate")
     page = (run.results / "validation.md").read_text()
-    assert "| nothing-saved-predictions-by-subject-12 | 10 |" in page
-    assert "| all random designs | 12 |" in page
+    assert "| saved predictions | 10 |" in page
+    assert "| all | 8 |" in page
+
+
+def test_a_kind_misses_only_on_enough_cohorts_and_by_a_corrected_test():
+    def missed(*kinds):
+        rows = [
+            {"kinds": [str(kind)], "above_chance": index < alarms, "must_not": ["above_chance"]}
+            | {"must": []}
+            for kind, (alarms, count) in enumerate(kinds)
+            for index in range(count)
+        ]
+        return next(judge(rates_of(rows), by_kind(rows)))[-1]
+
+    # Of 200 at .025, ten or more have a probability of .030, and eleven or more of .013.
+    assert missed((10, 200), (0, 800)) == "none"
+    assert missed((11, 200), (0, 800)).startswith("0 (0.055 of 200)")
+    assert missed((20, 199), (0, 800)) == "none"
+    assert missed((7, 200), (7, 200)) == "all together"
+
+
+def test_the_exact_test_that_power_is_measured_against(monkeypatch):
+    monkeypatch.setattr(power, "PERMUTATIONS", 39)
+    for effect, is_found in ((0, False), (4, True)):
+        monkeypatch.setattr(power, "EFFECTS", dict.fromkeys(power.EFFECTS, effect))
+        for row in power.run("test", 16, 2, 0)["cohorts"]:
+            assert row["by_exact_test"] == row["above_chance"] == is_found

@@ -26,11 +26,11 @@ class Case(BaseModel):
     stimuli: int = 0
     stimulus_offset: float = 0
     classes: int = 2
-    model: Literal["ridge", "svm", "logistic"] = "ridge"
     draws: int = 10
     from_saved_predictions: bool = False
     real: Literal["eegmat", "adhd"] | None = None
-    share_of_cohorts: float = 1
+    share_of_cohorts: float = 0.5
+    kinds: list[str] = []
 
     @property
     def is_inflated(self) -> bool:
@@ -103,7 +103,12 @@ class NumberCase(BaseModel):
     subjects: int
     effect: float
     offset: float
-    share_of_cohorts: float = 0.25
+    share_of_cohorts: float = 0.2
+
+    @property
+    def kinds(self) -> list[str]:
+        planted = "an effect" if self.effect else "an offset" if self.offset else "nothing"
+        return [planted, f"labels by {self.level}", f"{self.shape} labels, {self.subjects} people"]
 
 
 SCENARIOS: dict[str, dict[str, Any]] = {
@@ -122,39 +127,47 @@ SIZES = ((12, False), (12, True), (36, False))
 
 def _case(scenario: str, level: str, subjects: int, note: str = "", **more: Any) -> Case:
     given = SCENARIOS.get(scenario, {}) | more | {"level": level, "subjects": subjects}
+    given.setdefault("kinds", [note or scenario])
     return Case(scenario=f"{scenario}, {note}" if note else scenario, **given)
 
 
 def _cases() -> list[Case]:
     cases = [
-        _case(scenario, level, subjects, is_unequal=is_unequal)
+        _case(
+            scenario,
+            level,
+            subjects,
+            is_unequal=is_unequal,
+            kinds=[
+                f"{scenario}, by {level}",
+                f"{scenario}, {subjects} people" + ", unequal" * is_unequal,
+            ],
+        )
         for scenario, level, (subjects, is_unequal) in product(SCENARIOS, LEVELS, SIZES)
     ]
     few = ("nothing", "effect 1", "effect 2 and offset")
     smaller: dict[str, dict[str, Any]] = {
-        "SVM": {"model": "svm", "draws": 2, "share_of_cohorts": 0.05},
-        "three classes": {"classes": 3, "share_of_cohorts": 0.2},
-        "two draws": {"draws": 2, "share_of_cohorts": 0.5},
-        "saved predictions": {"from_saved_predictions": True, "share_of_cohorts": 0.5},
+        "three classes": {"classes": 3, "share_of_cohorts": 0.25},
+        "two draws": {"draws": 2},
+        "saved predictions": {"from_saved_predictions": True},
     }
     for scenario, level, (note, more) in product(few, LEVELS, smaller.items()):
         cases.append(_case(scenario, level, 12, note, **more))
     for scenario in (*few, "fast drift", "personal effect"):
-        cases.append(_case(scenario, "trial", 12, share_of_cohorts=0.2))
+        cases.append(_case(scenario, "trial", 12, share_of_cohorts=0.2, kinds=["labels by trial"]))
     for level in LEVELS:
         cases.append(_case("strong offset", level, 12, offset=5))
-        cases.append(_case("effect 8", level, 12, effect=8, share_of_cohorts=0.2))
+        cases.append(_case("effect 8", level, 12, effect=8))
         cases.append(_case("effect 4 and offset", level, 12, effect=4, offset=0.7))
     for subjects in (12, 36):
-        weak: dict[str, Any] = {"personal": 20**-0.5, "share_of_cohorts": 0.2}
-        cases.append(_case("personal effect of length 1", "recording", subjects, **weak))
+        cases.append(_case("personal effect of length 1", "recording", subjects, personal=20**-0.5))
     for scenario, effect in (("stimuli", 0), ("effect 2 and stimuli", 2)):
         for stimuli in (6, 20):
             shown: dict[str, Any] = {"stimuli": stimuli, "stimulus_offset": 0.5, "offset": 0.5}
-            shown |= {"effect": effect, "draws": 2, "share_of_cohorts": 0.5}
+            shown |= {"effect": effect, "draws": 2, "kinds": [scenario]}
             cases.append(_case(f"{scenario} {stimuli}", "recording", 12, **shown))
     for real, subjects in (("eegmat", 36), ("adhd", 121)):
-        more = {"real": real, "model": "logistic", "draws": 2, "share_of_cohorts": 0.05}
+        more = {"real": real, "draws": 2, "kinds": ["coin flip"]}
         cases.append(_case(f"coin flip on {real.upper()}", "subject", subjects, **more))
     return cases
 
@@ -170,7 +183,7 @@ REAL_CASES = {
         real=real, model=model, subjects=subjects, share_of_cohorts=share
     )
     for real in ("adhd", "dementia")
-    for model, share in (("logistic", 0.5), ("svm", 0.5), ("forest", 0.25))
+    for model, share in (("logistic", 0.5), ("svm", 0.25), ("forest", 0.25))
     for subjects in (12, 24)
 }
 RANDOM_PARTS = [f"random-designs-{part}" for part in range(10)]
@@ -202,7 +215,9 @@ NUMBER_CASES = {
     for level in ("subject", "recording", "window")
     for shape, subjects in (("normal", 12), ("skewed", 36), ("ceiling", 36))
 }
-JOBS = [*CASES, *RANDOM_PARTS, *REAL_CASES, *QUESTIONS, *NUMBER_CASES]
+STUDY_PARTS = [f"studies-{part}" for part in range(20)]
+POWER_PARTS = {f"power-{people}-{part}": people for people in (12, 24, 40) for part in range(2)}
+JOBS = [*STUDY_PARTS, *POWER_PARTS, *CASES, *RANDOM_PARTS, *REAL_CASES, *QUESTIONS, *NUMBER_CASES]
 
 
 def real_data(name: str) -> str | None:
@@ -221,9 +236,14 @@ def chosen(settings: Validation) -> list[str]:
 
 
 def job_of(name: str, cohorts: int) -> dict[str, Any]:
-    """The task and its arguments. There are three random designs for each of `cohorts`."""
+    """The task and its arguments. For each of `cohorts`, there are 30 studies and 2 designs."""
+    if name in STUDY_PARTS:
+        studies = 30 * cohorts // len(STUDY_PARTS)
+        return {"task": "validation.claims", "name": name, "cohorts": studies}
+    if people := POWER_PARTS.get(name):
+        return {"task": "validation.power", "name": name, "people": people, "cohorts": cohorts}
     if name in RANDOM_PARTS:
-        designs = 3 * cohorts // len(RANDOM_PARTS)
+        designs = 2 * cohorts // len(RANDOM_PARTS)
         return {"task": "validation.random_designs", "name": name, "designs": designs}
     tables: dict[str, Any] = {
         "listed": CASES,

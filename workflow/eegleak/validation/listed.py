@@ -9,11 +9,9 @@ from eegleak.core.design import Design
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import person_scores
-from eegleak.models import classic
-from eegleak.statistics.refits import Predictor, Refits
+from eegleak.statistics.refits import Refits
 from eegleak.validation import planted, trial
 from eegleak.validation.cases import Case
 from eegleak.validation.ridge import QuickRidge
@@ -32,7 +30,7 @@ def run(name: str, case: Case, cohorts: int, seed: int, cohort: Cohort | None = 
     ]
     alike = {
         "design": name,
-        "kinds": [name],
+        "kinds": case.kinds,
         "truth": np.mean([row["truth"] for row in rows]),
         "true_gap": np.mean([row["gap"] for row in rows if "gap" in row]),
         "must_not": case.must_not,
@@ -43,7 +41,7 @@ def run(name: str, case: Case, cohorts: int, seed: int, cohort: Cohort | None = 
 
 def _cohort(case: Case, rng: np.random.Generator, real: Cohort | None, with_gap: bool) -> Json:
     design, X = _coin_flipped(real, rng) if real else planted.cohort(case, rng)
-    predict, seed = _predictor(case, X, design.y), int(rng.integers(2**32))
+    predict, seed = QuickRidge(X, design.y).predict, int(rng.integers(2**32))
     if case.from_saved_predictions:
         protocols = {"held_out": "subject_held_out", "windows": "random_window"}
         made = predict([make_folds(design, protocol, {}, seed) for protocol in protocols.values()])
@@ -60,7 +58,7 @@ def _on_strangers(case: Case, design: Design, X: np.ndarray, rng: np.random.Gene
     protocol = "stimulus_held_out" if case.stimuli else "subject_held_out"
     train = rng.choice(make_folds(design, protocol, {}, int(rng.integers(2**32))).train)
     is_old = np.arange(train.sum() + STRANGERS)[None] < train.sum()
-    predict = _predictor(case, np.vstack([X[train], fresh]), np.r_[design.y[train], labels])
+    predict = QuickRidge(np.vstack([X[train], fresh]), np.r_[design.y[train], labels]).predict
     (made,) = predict([Folds(is_old, ~is_old, np.arange(is_old.size))])
     return np.mean(made.predicted == labels)
 
@@ -70,9 +68,3 @@ def _coin_flipped(real: Cohort, rng: np.random.Generator) -> tuple[Design, np.nd
     flips = rng.integers(2, size=len(design.subjects))
     flipped = replace(design, classes=["heads", "tails"], y=flips[design.subject])
     return flipped, real.features.to_numpy()
-
-
-def _predictor(case: Case, X: np.ndarray, y: np.ndarray) -> Predictor:
-    if case.model == "ridge":
-        return QuickRidge(X, y).predict
-    return Learner(case.model, getattr(classic, case.model)(), X, y, 0).predict_each

@@ -1,6 +1,6 @@
 """The job that runs many cohorts with a numeric label, on the built-in ridge regression."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,18 +8,16 @@ from scipy import signal
 
 from eegleak.core.design import Design, codes
 from eegleak.core.files import Json
-from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.metrics import NUMBER_METRICS
 from eegleak.evaluation.metrics.guesses import Guesses
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.targets import target_of
 from eegleak.models.ridge import GroupRidge
 from eegleak.statistics import usual_metrics
 from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.cases import NumberCase
 from eegleak.validation.planted import FEATURES, GAP_WINDOWS
+from eegleak.validation.ridge import predict_numbers
 
 RECORDINGS_A_PERSON, WINDOWS_A_RECORDING = 2, 20
 LABEL_AR = 0.8
@@ -38,7 +36,7 @@ def run(name: str, case: NumberCase, cohorts: int, seed: int) -> Json:
     is_true = {"above_chance": case.effect, "inflated": case.offset, "shows_identity": case.offset}
     alike = {
         "design": name,
-        "kinds": [name],
+        "kinds": case.kinds,
         "must": ["numeric_gap"] * bool(case.offset and not case.effect and case.subjects >= 36),
         "must_not": [
             "shows_time",
@@ -55,23 +53,13 @@ def _cohort(case: NumberCase, rng: np.random.Generator) -> Json:
     design = _design(case, rng)
     X, seed = _features(case, design.truth, design.subject, rng), int(rng.integers(2**32))
 
-    def fitted(folds: Folds) -> list[GroupRidge]:
-        return [
-            GroupRidge().fit(X[own], design.truth[own], folds.units[own]) for own in folds.train
-        ]
-
-    def predict(splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
-        collect, made = target_of(design.truth).collect, []
-        for folds in splits:
-            parts = [m.predict(X[test]) for m, test in zip(fitted(folds), folds.test, strict=True)]
-            made.append(collect(folds, np.concatenate(parts), None, design.truth, design.weight))
-        return made
-
+    predict = predict_numbers(X, design.truth, design.weight)
     refits = trial.refitted(design, predict, seed, DRAWS, with_gap=True)
     (folds,) = held_out_draws(design, trial.FOLDS, seed, 1)
     truth = SHAPES[case.shape](rng.standard_normal(STRANGERS))
     fresh = _features(case, truth, np.arange(STRANGERS), rng)
-    guesses = np.array([model.predict(fresh) for model in fitted(folds)])
+    fitted = [GroupRidge().fit(X[own], design.truth[own], folds.units[own]) for own in folds.train]
+    guesses = np.array([model.predict(fresh) for model in fitted])
     means = np.repeat([design.truth[own].mean() for own in folds.train], STRANGERS)
     strangers = Guesses(
         np.tile(truth, len(folds)), guesses.ravel(), means, means, np.ones(len(means))

@@ -39,7 +39,7 @@ def _cohort(shape: Shape, prevalence: np.ndarray, rng: np.random.Generator) -> J
     model, seed = QuickRidge(X, design.y), int(rng.integers(2**32))
     refits = trial.refitted(design, model.predict, seed, DRAWS, with_gap=True)
     row = trial.claims(design, refits, rng)
-    if not shape.effect and not shape.personal:
+    if not shape.effect:
         row |= trial.p_values(design, X, seed)
     draws = held_out_draws(design, trial.FOLDS, seed, DRAWS_FOR_TRUTH)
     fitted = model.coefficients(np.vstack([folds.train for folds in draws]))
@@ -79,7 +79,7 @@ def _false_claims(shape: Shape, left_out: set[str]) -> list[str]:
     is_true = {
         "above_chance": shape.effect,
         "p_random_window": shape.effect or shape.personal,
-        "p_subject_held_out": shape.effect or shape.personal,
+        "p_subject_held_out": shape.effect,
         "inflated": shape.offset or shape.personal or shape.session_offset or shape.drift,
         "shows_time": shape.drift,
         "shows_session": has_session,

@@ -21,6 +21,8 @@ CLAIMS = (
     "told_apart",
     "adjusted",
     "cannot_adjust",
+    *("untested", "relabelled", "disagrees", "threat", "named", "called_clear"),
+    *("by_interval", "by_exact_test"),
     *COVERS,
 )
 NUMBERS = [f"{name}_{end}" for name in (*INTERVALS, "gap") for end in ("low", "high")]
@@ -47,9 +49,12 @@ def rates_of(cohorts: list[Json]) -> Json:
     for prefix, column in (("false", "must_not"), ("found", "must")):
         for claim in CLAIMS[: -len(COVERS)]:
             values[f"{prefix}_{claim}"] = rows[claim][[claim in own for own in given[column]]]
-    widths = rows.assign(design=given["design"])[is_below_ceiling]
+    # A width is measured against the errors of several cohorts of one design.
+    widths = rows.assign(design=given.get("design"))[is_below_ceiling]
+    exact = rows["by_exact_test"].sum()
     return {
         "cohorts": len(rows),
+        "relative_power": float(rows["above_chance"].sum() / exact) if exact else None,
         "gap_cohorts": int(rows["gap"].count()),
         **{name: float(own.mean()) if own.count() else None for name, own in values.items()},
         **{f"{name}_width": _relative_width(widths, name) for name in INTERVALS},

@@ -12,7 +12,9 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
 from eegleak.models import classic
 from eegleak.models.fast_forest import BalancedForest
+from eegleak.statistics import chance
 from eegleak.statistics.bootstrap import balanced_mean
+from eegleak.statistics.intervals import LEVEL, estimate
 from eegleak.statistics.refits import Refits, held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.cases import RealCase
@@ -37,7 +39,12 @@ def run(name: str, case: RealCase, cohorts: int, seed: int, cohort: Cohort) -> J
         BalancedForest(TREES, seed) if case.model == "forest" else getattr(classic, case.model)()
     )
     learner = Learner(case.model, model, cohort.features.to_numpy()[rows], everyone.y, seed)
-    alike = {"design": name, "kinds": [name], "must": [], "must_not": []}
+    alike = {
+        "design": name,
+        "kinds": [case.real, case.model, f"{case.subjects} people"],
+        "must": [],
+        "must_not": [],
+    }
     drawn = [
         _cohort(everyone, learner, case.subjects, stream(seed, "validation", name, index)) | alike
         for index in range(max(10, round(cohorts * case.share_of_cohorts)))
@@ -61,8 +68,12 @@ def _cohort(everyone: Design, learner: Learner, people: int, rng: np.random.Gene
         recalls.append(person_scores(everyone, made))
     inside = np.isin(np.arange(len(label)), everyone.subject[rows])
     own, others = np.array(recalls)[:, inside], np.array(recalls)[:, ~inside]
+    # Relabelling the other models in hundreds of cohorts would take hours.
+    is_cheap = learner.name == "logistic"
+    decides = chance.tested(design, learner.subset(rows), trial.FOLDS, is_cheap)
     return {
-        **trial.claims(design, Refits({"held_out": own}), rng),
+        **trial.claims(design, Refits({"held_out": own}), rng, decides),
+        "by_interval": (estimate(design, own).p(design.chance) or 1) <= LEVEL,
         **trial.bounds("resampled_t", trial.resampled_t(design, own, draws)),
         "truth": balanced_mean(others, everyone.shares[~inside]).mean(),
     }

@@ -1,4 +1,4 @@
-"""A class-weighted ridge classifier that fits all folds at once, so that cohorts can be many."""
+"""Linear models that skip the work around each fit, so that cohorts can be many."""
 
 from collections.abc import Container
 
@@ -6,6 +6,10 @@ import numpy as np
 
 from eegleak.core.folds import Folds
 from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.targets import target_of
+from eegleak.models import fast_logistic
+from eegleak.models.ridge import GroupRidge
+from eegleak.statistics.refits import Predictor
 
 
 class QuickRidge:
@@ -38,3 +42,31 @@ class QuickRidge:
             scores = np.vstack([self.X[test] @ next(fitted) for test in folds.test])
             made.append(Predictions.of(folds.test, scores.argmax(axis=1), scores))
         return made
+
+
+class QuickLogistic(QuickRidge):
+    """The built-in logistic regression, for features that are standardised already."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
+        self.X, self.y = np.column_stack([X, np.ones(len(X))]), y
+
+    def coefficients(self, masks: np.ndarray) -> np.ndarray:
+        weights, _ = fast_logistic.fit_all(self.X[:, :-1], np.where(masks, self.y, -1))
+        weights = np.concatenate([-weights, weights]) if len(weights) == 1 else weights
+        return weights.transpose(1, 2, 0)
+
+
+def predict_numbers(X: np.ndarray, truth: np.ndarray, weight: np.ndarray | None) -> Predictor:
+    """By the built-in ridge regression, on the features as they are."""
+
+    def predict(splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
+        collect, made = target_of(truth).collect, []
+        for folds in splits:
+            parts = [
+                GroupRidge().fit(X[train], truth[train], folds.units[train]).predict(X[test])
+                for train, test in folds.rows()
+            ]
+            made.append(collect(folds, np.concatenate(parts), None, truth, weight))
+        return made
+
+    return predict

@@ -1,5 +1,6 @@
 """One cohort through the product's own verdict, ladder and nulls."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from scipy import stats
 
 from eegleak.analyses.ladder.compute import PARTS, ladder
 from eegleak.analyses.nulls.compute import p_value
+from eegleak.analyses.nulls.permute import arranged_for, scored
 from eegleak.analyses.verdict.compute import verdict
 from eegleak.core.design import Design, first_of
 from eegleak.core.errors import NotApplicable
@@ -19,9 +21,8 @@ from eegleak.evaluation.metrics.weighted import Metric
 from eegleak.evaluation.scores import person_scores
 from eegleak.models.classic import logistic
 from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
-from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
+from eegleak.statistics.chance import ChanceTest
 from eegleak.statistics.refits import Predictor, Refits, held_out_draws, refit_draws
-from eegleak.statistics.relabelling import Permutations
 
 FOLDS = 6
 BOOTSTRAP_RESAMPLES = 500
@@ -38,9 +39,11 @@ def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap
     )
 
 
-def claims(design: Design, refits: Refits, rng: np.random.Generator) -> Json:
-    """What eegleak says of this cohort, as one flat row."""
-    entry = verdict(design, replace(refits, predictions=[]), "model")
+def claims(
+    design: Design, refits: Refits, rng: np.random.Generator, test: ChanceTest | None = None
+) -> Json:
+    """What eegleak says of this cohort, as one flat row. Without a `test`, the interval decides."""
+    entry = verdict(design, replace(refits, predictions=[]), "model", test=test)
     score = entry.new_stimuli or entry.new_subjects
     stratum = design.counts.argmax(axis=1) * (design.level == "subject")
     first_draw = refits.recalls["held_out"][0]
@@ -80,18 +83,12 @@ def covers(
 
 def p_values(design: Design, X: np.ndarray, seed: int) -> Json:
     """Whether each protocol's p is at most .05, for logistic regression."""
-    try:
-        permutations = Permutations(design, seed)
-    except NotApplicable:
-        return {}
-    rows = permutations.rows
-    labels = permutations.arrangements(0, PERMUTATIONS + 1)[:, rows]
-    learner = Learner("logistic", logistic(), X[rows], design.y[rows], seed)
-    row = {}
+    learner, row = Learner("logistic", logistic(), X, design.y, seed), {}
     for protocol in ("random_window", "subject_held_out"):
-        folds = label_free_folds(design.subset(rows), protocol, {}, seed)
-        observed, *null = permuted_scores(learner, folds, labels, FAST_PATHS["logistic"])
-        row[f"p_{protocol}"] = p_value(observed, np.array(null)) <= 0.05
+        with suppress(NotApplicable):
+            arranged = arranged_for(protocol, design, seed)
+            (observed, *null), _ = scored(arranged, learner, {}, 0, PERMUTATIONS + 1)
+            row[f"p_{protocol}"] = p_value(observed, np.array(null)) <= 0.05
     return row
 
 

@@ -1,0 +1,75 @@
+"""The job that compares the verdict's power with that of the exact permutation test."""
+
+import numpy as np
+
+from eegleak.core.design import Design
+from eegleak.core.files import Json
+from eegleak.core.seeds import stream
+from eegleak.evaluation.learner import Learner
+from eegleak.models.classic import logistic
+from eegleak.statistics import chance
+from eegleak.statistics.intervals import LEVEL, estimate
+from eegleak.statistics.null_scores import TIE
+from eegleak.statistics.refits import held_out_draws
+from eegleak.validation import trial
+from eegleak.validation.ridge import QuickLogistic
+
+WINDOWS, FEATURES, OFFSET = 6, 10, 0.5
+# Weak effects, which the exact test finds in about half of the cohorts of 24.
+EFFECTS = {"subject": 1.0, "recording": 0.75}
+DRAWS, PERMUTATIONS = 10, 199
+
+
+def run(name: str, people: int, cohorts: int, seed: int) -> Json:
+    alike = {"design": name, "kinds": [f"{people} people"], "must": [], "must_not": []}
+    rows = [
+        _cohort(people, list(EFFECTS)[index % 2], stream(seed, "validation", name, index)) | alike
+        for index in range(cohorts)
+    ]
+    return {"set": "power", "cohorts": rows}
+
+
+def _cohort(people: int, level: str, rng: np.random.Generator) -> Json:
+    subject = np.repeat(np.arange(people), WINDOWS)
+    y = (subject if level == "subject" else np.arange(len(subject))) % 2
+    recording = subject if level == "subject" else 2 * subject + y
+    design = Design(
+        ["0", "1"], list(map(str, range(people))), y, subject, subject, recording, recording
+    )
+    X = rng.standard_normal((len(y), FEATURES))
+    X += OFFSET * rng.standard_normal((people, FEATURES))[subject]
+    X[:, 0] += EFFECTS[level] * y
+    X, seed = (X - X.mean(axis=0)) / X.std(axis=0), int(rng.integers(2**32))
+    refits = trial.refitted(design, QuickLogistic(X, y).predict, seed, DRAWS, with_gap=False)
+    score = estimate(design, refits.recalls["held_out"])
+    test = chance.tested(design, Learner("logistic", logistic(), X, y, seed), trial.FOLDS)
+    return {
+        "level": level,
+        "above_chance": chance.decided(score, design.chance, test).above_chance,
+        "by_interval": (score.p(design.chance) or 1) <= LEVEL,
+        "by_exact_test": score.value > design.chance
+        and _is_extreme(design, X, seed, score.value, rng),
+    }
+
+
+def _is_extreme(
+    design: Design, X: np.ndarray, seed: int, value: float, rng: np.random.Generator
+) -> bool:
+    """The verdict's own score, with all its draws, made anew for each permutation of the people.
+
+    Labels and folds stay put and the features move, so every draw stays stratified.
+    """
+    people, as_high = len(design.subjects), 0
+    test = np.vstack([folds.test for folds in held_out_draws(design, trial.FOLDS, seed, DRAWS)])
+    rows = np.arange(len(design)).reshape(people, WINDOWS)
+    for _ in range(PERMUTATIONS):
+        if design.level == "subject":
+            source = rng.permutation(rows).ravel()
+        else:
+            source = (rows ^ rng.integers(2, size=(people, 1))).ravel()
+        model = QuickLogistic(X[source], design.y)
+        is_right = (model.X @ model.coefficients(~test)).argmax(axis=2) == design.y
+        as_high += is_right[test].mean() >= value - TIE
+        if (1 + as_high) / (1 + PERMUTATIONS) > LEVEL:
+            return False
+    return True
