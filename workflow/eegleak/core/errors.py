@@ -14,6 +14,13 @@ class NotApplicable(Exception):
     """The data or the model cannot answer an analysis. The message is the reason."""
 
 
+def full_disk(folder: object) -> str:
+    return (
+        f"{folder} cannot be written: the disk is full, or a quota is reached. Free some space and "
+        "run the same command again; finished jobs are kept."
+    )
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Join items for a message, cutting a long list short."""
     names = [str(item) for item in items]

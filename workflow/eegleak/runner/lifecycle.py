@@ -1,5 +1,6 @@
 """What happens around the jobs: planning, locking, retiring old results, and the last words."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
 
 from eegleak.config.loading import check_settings, load_settings
-from eegleak.core.errors import InputError, listing
+from eegleak.core.errors import InputError, full_disk, listing
 from eegleak.core.files import Json, read_json
 from eegleak.core.paths import native_path
 from eegleak.core.user_code import leave_user_file
@@ -29,6 +30,7 @@ from eegleak.sources.eegmat import CHECKSUM_LIST_SHA256, DOWNLOAD_FOLDER
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 MOST_HEADLINE_LINES = 25
 MOST_ERRORS = 5
+FULL_DISK_BYTES = 1_000_000
 CLOCKS_DIFFER_SECONDS = 60
 is_brief = False  # `eegleak run` sets this, for progress by stage
 _runs: dict[str, "Run"] = {}
@@ -117,7 +119,7 @@ class Run:
                 self._warm_up()
             try:
                 yield
-            except WorkflowError:
+            except (WorkflowError, OSError):
                 if self.has_started and (last_words := self._errors()):
                     sys.exit(last_words)  # Python prints it after all else
                 raise
@@ -235,6 +237,8 @@ class Run:
         files = sorted(log for log in self.logs if log.suffix == ".error" and log.exists())
         left = [file.read_text(encoding="utf-8") for file in files]
         messages = list(dict.fromkeys(filter(None, [*dispatch.failures.values(), *left])))
+        if not messages and shutil.disk_usage(self.results).free < FULL_DISK_BYTES:
+            messages = [full_disk(self.results)]
         if self.screen and not messages:
             messages = [
                 f"the run stopped before its end, and {self.log} says why. Run the same command "

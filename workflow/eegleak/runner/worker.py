@@ -21,7 +21,7 @@ from typing import Any
 from pydantic import validate_call
 
 from eegleak.core import seen_files
-from eegleak.core.errors import InputError, NotApplicable
+from eegleak.core.errors import InputError, NotApplicable, full_disk
 from eegleak.core.files import write_json
 from eegleak.core.user_code import leave_user_file
 from eegleak.harness.inside import once_imported
@@ -86,17 +86,19 @@ def attempt(request: Request, owns_process: bool = False) -> str | None:
             f"The job of {log} ran out of memory. Use fewer --cores, or fewer windows or features."
         )
     except (Exception, SystemExit) as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            return (
-                f"{request.results} cannot be written: the disk is full, or a quota is reached. "
-                "Free some space and run the same command again; finished jobs are kept."
-            )
+        if isinstance(error, OSError) and _is_lack_of_space(error):
+            return full_disk(request.results)
         if isinstance(error, OSError) and error.filename:
             return (
                 f"{error.filename}: {error.strerror}. Correct that and run the same command again."
             )
         return f"eegleak has a bug ({type(error).__name__}: {error}). Please report it with {log}."
     return None
+
+
+def _is_lack_of_space(error: OSError) -> bool:
+    is_numpys = " requested and " in str(error)  # a short write, for which it gives no errno
+    return is_numpys or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def execute(request: Request) -> None:

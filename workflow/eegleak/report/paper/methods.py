@@ -243,7 +243,7 @@ def _intervals(summary: Json) -> Iterator[str]:
         f"The 95% confidence intervals (CI) treat {unit}, not windows, as the independent units. "
         f"They are t intervals from the variation between {unit} {cite('bell2002')}, on {bounded}, "
         f"and were made {WIDENING} times as wide because folds share training data. Differences "
-        "were taken within each person. A score is called inflated if the gap's interval is above 0."
+        "were taken within each person. A score is inflated if the gap's interval is above 0."
     )
     yield from _tests(verdicts)
     if not has_classes:
