@@ -40,7 +40,7 @@ def check_ids(
     typed = set(as_typed)
     findings = check_known(where, column, typed, distinct, declaration)
     doubtful = []
-    for group in _alike(typed, _bare_id):
+    for group in _alike(typed, bare_id):
         stripped = {unicodedata.normalize("NFC", text.strip()) for text in group}
         shown = " and ".join(map(repr, group))
         if len(stripped) == 1:
@@ -172,7 +172,7 @@ def _visible(text: str) -> str:
     return "".join(c for c in plain if unicodedata.category(c) != "Cf")
 
 
-def _bare_id(text: str) -> Hashable:
+def bare_id(text: str) -> Hashable:
     bare = _visible(text).strip().strip("'\"").removeprefix("sub-")
     if NUMBER.fullmatch(bare):
         return Decimal(bare.replace(",", "."))

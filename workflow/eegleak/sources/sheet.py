@@ -35,7 +35,7 @@ Row = dict[str, Any]
 def manifest(dataset: Recordings, work: Path) -> Manifest:
     path = native_path(dataset.path)
     sheet = read_sheet(path, ["subject", "path"])
-    table, findings = _columns(sheet, dataset)
+    table, findings = read_columns(sheet, dataset)
     rows: dict[tuple[str, Path], list[Row]] = defaultdict(list)
     for number, cells in table.iterrows():
         row = {**cells.dropna(), "number": number}
@@ -66,7 +66,7 @@ def manifest(dataset: Recordings, work: Path) -> Manifest:
     )
 
 
-def _columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Finding]]:
+def read_columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Finding]]:
     """The columns that are used, under their own names."""
     path, distinct = sheet.path, dataset.distinct_ids
     found, unused = sheet_columns.find_columns(sheet, dataset)
@@ -121,9 +121,8 @@ def _columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[Find
 def _uses_labels(sheet: Sheet, dataset: Recordings, found: dict[str, str]) -> bool:
     """`events` take the place of the column, unless they rename the labels of its stretches."""
     if dataset.events:
-        return {"label", "onset"} <= found.keys() and sheet.filled("label").isin(
-            dataset.events
-        ).any()
+        names = {*dataset.events, *(name.rpartition("/")[2] for name in dataset.events)}
+        return {"label", "onset"} <= found.keys() and sheet.filled("label").isin(names).any()
     return "label" in found or not ("annotations" in found or dataset.event_column)
 
 
@@ -222,9 +221,12 @@ def _check_people(path: Path, recordings: list[Recording], distinct: bool) -> li
 
 
 def _with_short_names(recordings: list[Recording]) -> Iterator[Recording]:
-    """Name a recording by its file's stem, or by its path where that is taken."""
-    stems = Counter((r.subject, Path(r.name).stem) for r in recordings)
-    for recording in recordings:
-        stem = Path(recording.name).stem
-        is_free = stems[recording.subject, stem] == 1
-        yield recording.model_copy(update={"name": stem if is_free else recording.name})
+    """Name a recording by its session and run, or its file's stem, or else by its path."""
+    short = [
+        "/".join(filter(None, [r.session, r.run])) if r.run else Path(r.name).stem
+        for r in recordings
+    ]
+    uses = Counter(zip((r.subject for r in recordings), short, strict=True))
+    for recording, name in zip(recordings, short, strict=True):
+        is_free = uses[recording.subject, name] == 1
+        yield recording.model_copy(update={"name": name if is_free else recording.name})
