@@ -24,7 +24,6 @@ from eegleak.cli.main import main
 from eegleak.config.loading import check_settings
 from eegleak.placebos.copying import Placebos
 from eegleak.placebos.excess import excess, permutation_p
-from eegleak.placebos.shelf import Shelf
 
 SCRIPTS = Path(__file__).resolve().parents[1] / "docs" / "examples" / "scripts"
 PLACEBOS = 19
@@ -66,8 +65,8 @@ def table(folder: Path, dementia: Path, adhd: Path, names: list[str]) -> None:
         config = {"name": name, "dataset": dataset | {"path": str(data)}}
         (folder / "config.json").write_text(json.dumps(config))
         settings = check_settings(config)
-        made, shelf = Placebos(settings.dataset, settings.seed), Shelf(folder / "shared")
-        copies = [made.write(n, folder / f"{name}{n}", shelf).data for n in range(PLACEBOS + 1)]
+        made = Placebos(settings.dataset, settings.seed)
+        copies = [made.write(n, folder / f"{name}{n}", True).data for n in range(PLACEBOS + 1)]
         for script in sorted(SCRIPTS.glob("*.p[yl]")):
             text = script.read_text()
             is_on_it = ("import dementia" in text) == (name == "dementia")

@@ -14,7 +14,9 @@ from eegleak.core.errors import InputError
 from eegleak.harness import landlock
 from eegleak.harness.launch import Script, run_command, run_script
 
-needs_landlock = pytest.mark.skipif(landlock.version() < 3, reason="needs Linux 6.2 with Landlock")
+needs_landlock = pytest.mark.skipif(
+    not landlock.is_complete(), reason="needs Linux 6.2 with Landlock"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -204,11 +206,7 @@ def test_another_interpreter_gets_its_own_packages_and_runs_hooks():
     python = os.environ.get("EEGLEAK_TEST_PYTHON", sys.executable)
     subprocess.run([python, "-m", "venv", "--without-pip", "../env"], check=True)
     put({"hook.py": "def start(options): return lambda failed: [options, failed]"})
-    put(
-        {
-            "train.py": "import pathlib, sys; pathlib.Path('x').touch(); print(sys.argv); import numpy"
-        }
-    )
+    put({"train.py": "import sys; open('x', 'w'); print(sys.argv); import numpy"})
     script = Script(Path("train.py"), ("a b",), python="../env/bin/python")
     script.check()
     outcome = run_script(script, Path("../run"), {"hook": 1})

@@ -13,9 +13,8 @@ import yaml
 import made
 from eegleak.cli.main import main
 from eegleak.config.loading import check_settings
-from eegleak.core.errors import InputError, NotApplicable
+from eegleak.core.errors import NotApplicable
 from eegleak.placebos.copying import Placebos
-from eegleak.placebos.shelf import Shelf
 
 
 def placebos(dataset):
@@ -23,7 +22,7 @@ def placebos(dataset):
 
 
 def copy(dataset, draw=1):
-    return placebos(dataset).write(draw, Path(f"copy{draw}"), Shelf(None)).data
+    return placebos(dataset).write(draw, Path(f"copy{draw}")).data
 
 
 def names(folder):
@@ -194,22 +193,10 @@ def test_a_copy_by_hand_links_to_nothing_of_the_users(capsys):
         main(["placebo", "c.yaml", "one"]) == main(["placebo", "c.yaml", "two", "--draw", "2"]) == 0
     )
     links = [file for folder in ("one", "two") for file in Path(folder).rglob("*.fif")]
-    assert all(link.is_symlink() for link in links) and len({f.resolve() for f in links}) == 6
+    assert len(links) == 12
     for link in links:
-        link.chmod(0o644)
         link.write_bytes(b"overwritten")
     assert before == {file: file.read_bytes() for file in Path("data").rglob("*.*")}
     assert main(["placebo", "c.yaml", "three"]) == 0
     assert len(set(donors(Path("three/sheet.csv"))[1]["path"])) == 6
     assert main(["placebo", "c.yaml", "one"]) == 2 and "no empty folder" in capsys.readouterr().err
-
-
-def test_a_write_to_a_shared_copy_is_noticed():
-    Path("big").write_bytes(bytes(10_000))
-    shelf = Shelf(Path("shared"))
-    shelf.put(Path("big"), Path("copy/big"))
-    shelf.check_unchanged()
-    Path("copy/big").chmod(0o644)
-    Path("copy/big").write_bytes(b"less")
-    with pytest.raises(InputError, match="changed its copy of big"):
-        shelf.check_unchanged()

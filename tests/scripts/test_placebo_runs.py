@@ -10,6 +10,8 @@ import made
 from eegleak.config.loading import check_settings
 from eegleak.core.errors import InputError
 from eegleak.core.files import write_json
+from eegleak.harness import landlock
+from eegleak.placebos import runs
 from eegleak.placebos.command import as_number, printed_score
 from eegleak.runner.jobs import job
 from eegleak.runner.plan import Plan
@@ -35,6 +37,7 @@ def config(command, path="table.csv", **script):
 
 def run(settings, task="placebos.runs", **more):
     arguments = Plan(check_settings(settings)).running_script
+    more |= {"printed": "output.txt"} if "draw" in more else {}
     return task_named(task)(**job(task, **arguments, **more)["settings"])
 
 
@@ -61,12 +64,26 @@ def test_a_script_has_its_files_and_cannot_change_the_users():
     Path("lib").mkdir()
     Path("lib/value.txt").write_text("score: 0.7")
     Path("model.txt").write_text("mine")
-    Path("unnamed.txt").touch()
-    Path("go.sh").write_text('echo x > "$1"; echo x > model.txt; cat lib/value.txt; ! ls unn*')
+    Path("go.sh").write_text('echo x > "$1"; echo x > model.txt; cat lib/value.txt')
     settings = config("sh go.sh {data}")
     before = Path("table.csv").read_bytes()
     assert run(settings, draw=1)["score"] == 0.7
     assert (Path("table.csv").read_bytes(), Path("model.txt").read_text()) == (before, "mine")
+
+
+@pytest.mark.skipif(not landlock.is_complete(), reason="needs Linux 6.2 with Landlock")
+def test_large_data_is_linked_and_no_language_writes_through_the_link(monkeypatch):
+    monkeypatch.setattr(runs, "LARGEST_OWN_COPY", 0)
+    Path("go.sh").write_text("""
+        file=$(find "$(dirname "$1")" -type l -name '*.fif' | head -1)
+        python -c 'import sys; open(sys.argv[1], "a").write("x")' "$file" && echo redirected
+        echo x >> "$(find "$(dirname "$1")" -type l -name '*.fif' | head -1)"
+    """)
+    settings = config("sh go.sh {data}") | {"dataset": made.sheet()}
+    before = {file: file.read_bytes() for file in Path().rglob("*.fif")}
+    with pytest.raises(InputError, match=r"(?s)no file outside its own folder.*redirected"):
+        run(settings, draw=1)
+    assert before and before == {file: file.read_bytes() for file in before}
 
 
 @pytest.mark.parametrize(
@@ -77,10 +94,6 @@ def test_a_script_has_its_files_and_cannot_change_the_users():
         ("echo score: 700", "script.metric cannot be"),
         ("read answer", "failed"),
         ("awk -f neighbours.awk table.csv", "ignores the copy"),
-        (
-            'C="$EEGLEAK_HOME/kept"; cp -n {data} "$C"; awk -f neighbours.awk "$C"',
-            "ignores the copy",
-        ),
         ("test -s {data} && awk -f neighbours.awk table.csv", "ignores the labels"),
     ],
 )
@@ -90,12 +103,11 @@ def test_a_script_that_gives_no_answer_gets_no_verdict(command, message):
 
 
 def test_a_script_that_hangs_is_ended_with_all_that_it_started():
-    command = 'sleep 600 & echo $! > "$EEGLEAK_HOME/pid"; wait # {data}'
-    with pytest.raises(InputError, match=r"stopped on placebo 1 .* script\.timeout"):
-        run(config(command, timeout=1), draw=1)
+    with pytest.raises(InputError, match=r"stopped on placebo 1 .* script\.timeout") as error:
+        run(config("sleep 600 & echo $!; wait # {data}", timeout=1), draw=1)
     for _ in range(100):
         try:
-            if psutil.Process(int(Path("pid").read_text())).status() == psutil.STATUS_ZOMBIE:
+            if psutil.Process(int(str(error.value).split()[-1])).status() == psutil.STATUS_ZOMBIE:
                 return
         except psutil.NoSuchProcess:
             return
@@ -143,7 +155,9 @@ def test_settings_that_could_give_no_verdict_are_refused():
 
 
 def test_the_workflow_reports_a_script_alone_and_reruns_it_when_edited():
-    settings = config("awk -f neighbours.awk {data}")
+    Path("../unlisted").write_text("1")
+    Path("go.py").write_text("print(open('../un' + 'listed').read()); open('../unlisted', 'w')")
+    settings = config("python go.py && awk -f neighbours.awk {data}")
     done = snakemake(settings)
     found = done.summary["script"]
     assert found["leaks"] and found["chance"] == 0.5 and len(found["values"]) == 4
@@ -152,6 +166,10 @@ def test_the_workflow_reports_a_script_alone_and_reruns_it_when_edited():
     assert "It leaks" in done.output and "It leaks" in (done.results / "report.html").read_text()
     settings["script"]["placebos"] = 6
     assert planned(settings)["placebo"] == 2
+    assert Path("../unlisted").read_text() == "1"
+    Path("../unlisted").write_text("2")
+    assert planned(settings)["placebo"] == 7
+    Path("../unlisted").write_text("1")
     Path("neighbours.awk").write_text(NEIGHBOURS + "# edited")
     jobs = planned(settings)
     assert (jobs["placebo"], jobs["cohort"]) == (7, 0)

@@ -6,7 +6,6 @@ from pathlib import Path
 from eegleak.config.loading import load_settings
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.placebos.copying import Placebos
-from eegleak.placebos.shelf import Shelf
 from eegleak.runner.data_plan import DataPlan
 
 
@@ -21,12 +20,14 @@ def write_placebo(config: Path, folder: Path, draw: int) -> int:
         Path(recording.path).exists() for recording in plan.every_recording
     ):
         raise InputError(f"{config}: the data is not downloaded yet. Run: eegleak run {config}")
-    shared = Path(plan.work, "script", "shared")
+    existed = folder.exists()
     try:
         placebos = Placebos(settings.dataset, settings.seed)
-        copy = placebos.write(draw, folder, Shelf(shared))
+        copy = placebos.write(draw, folder)
     except BaseException as error:
         shutil.rmtree(folder, ignore_errors=True)
+        if existed:
+            folder.mkdir(exist_ok=True)
         if isinstance(error, NotApplicable):
             raise InputError(f"{config}: no placebo can be made, since {error}.") from None
         raise
@@ -36,6 +37,4 @@ def write_placebo(config: Path, folder: Path, draw: int) -> int:
         else "Draw 0 has the real labels."
     )
     print(f"{what} Run your pipeline on:\n{copy.data}")
-    if placebos.recordings:
-        print(f"Its recordings are links to read-only copies in {shared}, not to your own files.")
     return 0

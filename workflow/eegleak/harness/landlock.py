@@ -32,6 +32,11 @@ def version() -> int:
         return 0
 
 
+def is_complete() -> bool:
+    """Before Linux 6.2, it lets a program cut a file short."""
+    return version() >= 3
+
+
 def confine_thread(folders: list[Path]) -> None:
     """For good, and with every process that this thread starts."""
     if not (abi := version()):

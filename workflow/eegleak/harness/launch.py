@@ -29,7 +29,7 @@ THREADS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 REFUSED = re.compile(r"Permission denied|PermissionError|errno = 13|cannot be opened")
 REFUSAL = (
     "A run that eegleak starts may change no file outside its own folder, and this write could "
-    "not be redirected there. Have the script write a new file in its working directory instead."
+    "not be redirected there. Have the script write a new file in its working directory instead"
 )
 Limit = float | Callable[[], float] | None
 
@@ -108,6 +108,10 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     opened: list[Path] = field(default_factory=list)
 
+    @property
+    def was_refused(self) -> bool:
+        return bool(self.status and landlock.version() and REFUSED.search(self.printed[-2000:]))
+
 
 def run_script(
     script: Script,
@@ -122,6 +126,7 @@ def run_script(
     Unless it is `confined`, the script has the terminal, and writes where it says.
     """
     text, skipped = script.source()
+    _clear(folder)
     python = script.interpreter()
     run = {
         "script": str(script.path),
@@ -157,7 +162,7 @@ def run_command(
     hooks: Mapping[str, Any],
     timeout: Limit,
 ) -> Outcome:
-    """Run a shell command, confined. It may overwrite the files `copied` in any language."""
+    """Run a shell command, confined. It may change what is `copied`, in any language."""
     run = {"script": None, "data": None, "hooks": dict(hooks), "seed": None, "confined": True}
     return _run(["sh", "-c", command], Path.cwd(), folder, run, environment, timeout, copied)
 
@@ -171,16 +176,16 @@ def _run(
     timeout: Limit,
     copied: Sequence[Path] = (),
 ) -> Outcome:
-    folder.mkdir(parents=True, exist_ok=True)
     folder, home = folder.resolve(), home.resolve()
-    _clear(folder)
     overlay = Overlay(str(folder / "files"))
     overlay.create()
     # Not within the folder, whose path may be too long for a socket's.
     with tempfile.TemporaryDirectory(prefix="eegleak-", ignore_cleanup_errors=True) as temporary:
         run |= {"folder": str(folder), "home": str(home), "temporary": temporary}
         (folder / "run.json").write_text(json.dumps(run), encoding="utf-8")
-        search = [str(BOOT.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+        # A worker's path has eegleak's packages, which are not the script's.
+        search = [str(BOOT.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        search = [entry for entry in search if entry not in ("", str(BOOT.parents[3]))]
         environment = {**os.environ, **variables, "EEGLEAK_RUN": str(folder / "run.json")}
         environment["PYTHONPATH"] = os.pathsep.join(search)
         if run["seed"] is not None:
@@ -197,6 +202,11 @@ def _run(
             _clear(folder)
 
 
+def place_for_data(folder: Path) -> Path:
+    """Python takes a link in there for the file itself, so its target's name tells no label."""
+    return folder.resolve() / "files" / "eegleak-data"
+
+
 def _clear(folder: Path) -> None:
     shutil.rmtree(folder / "files", ignore_errors=True)
     for name in ("ending-*.json", "log.jsonl", "run.json", "lock"):
@@ -206,12 +216,15 @@ def _clear(folder: Path) -> None:
 
 def _mirror(overlay: Overlay, home: Path, copied: Sequence[Path]) -> str:
     """The working directory in the layer, where a program in any language can read and write."""
-    for file in copied:
-        overlay.file(str(home / file), str(home / file))
-    inner = {home / folder for file in copied for folder in file.parents}
-    for folder in [*inner, *home.parents[:2]]:
+    for path in (home / name for name in copied):
+        if path.is_file():
+            overlay.file(str(path), str(path))
+    for folder in {above for name in copied for above in [name, *name.parents]}:
+        if (home / folder).is_dir():
+            overlay.whole_folder(str(home / folder))
+    for folder in home.parents:  # for paths that start with ../
         with suppress(PermissionError):
-            overlay.whole_folder(str(folder))
+            overlay.link_entries(str(folder))
     return overlay.whole_folder(str(home))
 
 
@@ -275,8 +288,8 @@ def _outcome(folder: Path, home: Path, status: int | None, seconds: float) -> Ou
         outcome.failure = f"it was stopped after {seconds:.0f} seconds"
     elif status and not outcome.failure:
         outcome.failure = f"it ended with the status {status}"
-    if status and landlock.version() and REFUSED.search(outcome.printed[-2000:]):
-        outcome.failure = f"{outcome.failure}. {REFUSAL[:-1]}"
+    if outcome.was_refused:
+        outcome.failure = f"{outcome.failure}. {REFUSAL}"
     entries = [json.loads(line) for line in text("log.jsonl").splitlines()]
     outcome.opened = sorted({Path(entry[1]) for entry in entries if entry[0] == "opened"})
     pairs = (_shortest(*map(Path, entry[1:]), home) for entry in entries if entry[0] == "stood_in")

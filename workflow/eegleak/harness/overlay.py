@@ -26,7 +26,7 @@ class Overlay:
         self.root = root
 
     def create(self) -> None:
-        os.mkdir(self.root)
+        os.makedirs(self.root, exist_ok=True)
         os.symlink("/", f"{self.root}/{REST}")
 
     def find(self, named: str) -> str:
@@ -62,14 +62,19 @@ class Overlay:
                 os.symlink(source, f"{own}/{REST}")
         return own
 
-    def whole_folder(self, named: str) -> str:
-        """The same with a link for each entry, so that entries can go, and any program can read."""
+    def link_entries(self, named: str) -> str:
+        """The same with a link for each entry, so that any program finds them there."""
         own = self.folder(named)
         source = _rest(own)
-        if source:
-            for name in os.listdir(source):
-                with suppress(FileExistsError):
-                    os.symlink(os.path.join(source, name), f"{own}/{name}")
+        for name in os.listdir(source) if source else ():
+            with suppress(FileExistsError):
+                os.symlink(os.path.join(source or "", name), f"{own}/{name}")
+        return own
+
+    def whole_folder(self, named: str) -> str:
+        """The same, but it has those entries only, so that they can go."""
+        own = self.link_entries(named)
+        if _rest(own):
             os.unlink(f"{own}/{REST}")
         return own
 

@@ -55,6 +55,8 @@ class Paths:
     def real(self, named: str) -> str:
         if self.is_left_alone(named):
             return named
+        if named in self.swaps:
+            return self.swaps[named]
         found = self.overlay.find(named)
         if self.stand_ins and not os.path.lexists(found) and not os.path.lexists(named):
             found = self.stand_ins.find(named) or found

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shutil
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,6 @@ from eegleak.placebos import labelled_rows
 from eegleak.placebos.cells import Edits, rewrite
 from eegleak.placebos.companions import Companions, write_header
 from eegleak.placebos.draws import Draws
-from eegleak.placebos.shelf import Shelf
 from eegleak.placebos.trades import Trades
 from eegleak.sources import eegmat
 from eegleak.sources.manifest import Manifest
@@ -87,7 +87,8 @@ class Placebos:
     def size(self) -> int:
         return sum(file.stat().st_size for file in self.own_files)
 
-    def write(self, draw: int, folder: Path, shelf: Shelf) -> Copy:
+    def write(self, draw: int, folder: Path, links: bool = False) -> Copy:
+        """`links` to the user's own files are only for a run that cannot write through them."""
         folder = folder.absolute()
 
         def moved(file: Path) -> Path:
@@ -106,7 +107,7 @@ class Placebos:
                 targets = {role: moved(parts[place.path].place(role)) for role in files}
                 for role, target in targets.items():
                     if not write_header(files[role], target, list(targets.values())):
-                        shelf.put(files[role], target)
+                        _put(files[role], target, links)
                 copy.carriers += targets.values()
                 copy.signals.append((donor.subject, donor.name, str(place.label)))
             copy.class_sizes = [dict(Counter(label for *_, label in copy.signals))]
@@ -128,14 +129,15 @@ class Placebos:
                 }
             tables[self.path] = sheet, edits
         for file, (sheet, edits) in tables.items():
+            moved(file).unlink(missing_ok=True)  # it may be a link
             if changes := {column: cells for column, cells in edits.items() if cells}:
                 is_utf8 = self.dataset.kind == "bids" or (self.recordings and file == self.path)
                 rewrite(sheet, changes, moved(file), "utf-8" if is_utf8 else self.dataset.encoding)
             else:
-                Shelf(None).put(file, moved(file))
+                _put(file, moved(file), links=False)
         for file in dict.fromkeys([*self.own_files, *self._neighbours()]):
             if file not in done and not moved(file).exists():
-                shelf.put(file, moved(file))
+                _put(file, moved(file), links)
         return copy
 
     def _class_sizes(self, labels: np.ndarray) -> list[dict[str, float]]:
@@ -164,6 +166,19 @@ class Placebos:
             and file.stat().st_size <= LARGEST_NEIGHBOUR
             and file.suffix not in signals
         ]
+
+
+def _put(source: Path, target: Path, links: bool) -> None:
+    if source.is_dir():
+        target.mkdir(exist_ok=True)
+        for inside in source.iterdir():
+            _put(inside, target / inside.name, links)
+        return
+    target.unlink(missing_ok=True)
+    if links:
+        target.symlink_to(source.absolute())
+    else:
+        shutil.copyfile(source, target)
 
 
 def _plain(path: Path) -> Path:

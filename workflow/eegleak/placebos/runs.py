@@ -1,7 +1,9 @@
 """The jobs that run the user's script: on the real labels, on a placebo, and on emptied files."""
 
-import shutil
-from collections.abc import Callable, Iterator
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,16 +12,18 @@ from typing import Annotated
 from pydantic import Field
 
 from eegleak.config.datasets import Dataset, Table
+from eegleak.core import seen_files
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json, read_json
 from eegleak.core.paths import native_path
-from eegleak.placebos.command import Outcome, as_number, execute, printed_score
+from eegleak.harness import landlock
+from eegleak.harness.launch import REFUSAL, Outcome, place_for_data, run_command
+from eegleak.placebos.command import as_number, printed_score, with_reference
 from eegleak.placebos.copying import Copy, Placebos
 from eegleak.placebos.excess import ROUNDING
-from eegleak.placebos.script_files import furnish
-from eegleak.placebos.shelf import Shelf
+from eegleak.placebos.script_files import copied
 
-# Smaller data is copied for each run and deleted after it, so a script may even write to it.
+# Smaller data is copied for each run, so a script in any language may even write to it.
 LARGEST_OWN_COPY = 200_000_000
 LONGEST_RUN = 4 * 3600.0
 TIMES_THE_REAL_RUN, SHORTEST_LIMIT = 20, 60.0
@@ -38,16 +42,18 @@ def run(
     timeout: float | None,
     taken: list[Path],
     work: Path,
+    logs: Path,
+    printed: Path,
 ) -> Json:
     """Draw 0 has the real labels."""
-    placebos, folder = _placebos(dataset, seed), work / str(draw)
-    with _prepared(placebos, draw, folder, taken) as (copy, shelf):
-        limit = _limit(timeout, work, is_real=not draw)
-        outcome = execute(command, copy.data, folder / "run", folder / "output.txt", limit)
-        shelf.check_unchanged()
+    placebos = _placebos(dataset, seed)
+    with _prepared(placebos, draw) as (copy, folder):
+        outcome = _execute(command, copy, folder, taken, _limit(timeout, work, is_real=not draw))
     text, number = _score(outcome, score, dataset)
     if outcome.status != 0 or number is None:
-        raise InputError(_failure(outcome, text, score, draw, folder))
+        print(outcome.printed)
+        raise InputError(_failure(outcome, text, score, draw, logs / f"{draw}.log"))
+    printed.write_text(outcome.printed, encoding="utf-8")
     return {
         "score": number,
         "seconds": outcome.seconds,
@@ -65,14 +71,12 @@ def on_nothing(
     timeout: float | None,
     taken: list[Path],
     work: Path,
+    logs: Path,
 ) -> Json:
-    """Empty the files in which placebos differ. A script that reads them has no score to print.
-
-    This comes after the real run, so that any cache of the script's has been filled.
-    """
-    made, folder = _placebos(dataset, seed), work / "emptied"
+    """Empty the files in which placebos differ. A script that reads them has no score to print."""
+    made = _placebos(dataset, seed)
     made.draws.check_there_are(placebos)
-    with _prepared(made, 0, folder, taken) as (copy, _):
+    with _prepared(made, 0) as (copy, folder):
         for carrier in copy.carriers:
             for file in [f for f in [carrier, *carrier.rglob("*")] if f.is_file()]:
                 file.unlink()
@@ -82,8 +86,7 @@ def on_nothing(
         def unless_flooding() -> float:
             return limit() if log.stat().st_size < LONGEST_COMPLAINT else 0
 
-        outcome = execute(command, copy.data, folder / "run", log, unless_flooding)
-        log.unlink()
+        outcome = _execute(command, copy, folder, taken, unless_flooding)
     _, number = _score(outcome, score, dataset)
     if outcome.status == 0 and number is not None and not _is_blind_guess(number, copy, work):
         raise InputError(
@@ -121,23 +124,38 @@ def _of_table(dataset: str, seed: int, *version: object) -> Placebos:
 
 def _score(outcome: Outcome, pattern: str, dataset: Dataset) -> tuple[str | None, float | None]:
     is_signed = dataset.label_type == "number"
-    text = printed_score(outcome.output, pattern, is_signed)
+    text = printed_score(outcome.printed, pattern, is_signed)
     return text, as_number(text, is_signed)
 
 
 @contextmanager
-def _prepared(
-    placebos: Placebos, draw: int, folder: Path, taken: list[Path]
-) -> Iterator[tuple[Copy, Shelf]]:
-    shutil.rmtree(folder, ignore_errors=True)
-    (folder / "run").mkdir(parents=True)
-    shelf = Shelf(folder.with_name("shared") if placebos.size() > LARGEST_OWN_COPY else None)
-    try:
-        furnish(folder / "run", taken)
-        yield placebos.write(draw, folder / "data" / placebos.root.name, shelf), shelf
-    finally:
-        for made in ("data", "run"):
-            shutil.rmtree(folder / made, ignore_errors=True)
+def _prepared(placebos: Placebos, draw: int) -> Iterator[tuple[Copy, Path]]:
+    links = placebos.size() > LARGEST_OWN_COPY and landlock.is_complete()
+    with run_folder() as folder:
+        yield placebos.write(draw, place_for_data(folder) / placebos.root.name, links), folder
+
+
+@contextmanager
+def run_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="eegleak-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def note_inputs(opened: Iterable[Path]) -> None:
+    for path in opened:
+        (seen_files.note_listed if path.is_dir() else seen_files.note_read)(path)
+
+
+def _execute(
+    command: str, copy: Copy, folder: Path, taken: list[Path], limit: Callable[[], float]
+) -> Outcome:
+    variables = {
+        "EEGLEAK_DATA": str(copy.data),
+        "PATH": os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)]),
+    }
+    outcome = run_command(with_reference(command), folder, variables, copied(taken), {}, limit)
+    note_inputs(outcome.opened)
+    return outcome
 
 
 def _limit(timeout: float | None, work: Path, is_real: bool) -> Callable[[], float]:
@@ -153,7 +171,7 @@ def _limit(timeout: float | None, work: Path, is_real: bool) -> Callable[[], flo
     return limit
 
 
-def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, folder: Path) -> str:
+def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, log: Path) -> str:
     on = f"on placebo {draw}" if draw else "on the real labels"
     if outcome.status is None:
         cause = (
@@ -161,10 +179,8 @@ def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, folder
             "longer, set script.timeout."
         )
     elif outcome.status:
-        cause = (
-            f"script.command failed {on} (status {outcome.status}). It runs in a folder of its "
-            "own: if it misses a file of yours, list that in script.reads."
-        )
+        cause = f"script.command failed {on} (status {outcome.status})."
+        cause += f" {REFUSAL}." * outcome.was_refused
     elif text is None:
         cause = (
             f"script.score: '{pattern}' matches nothing that the script printed {on}. Correct it."
@@ -172,7 +188,7 @@ def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, folder
     else:
         cause = f"script.score: it found '{text}' {on}, which script.metric cannot be. Correct it."
     # A traceback's own lines are indented, and say less than its last one.
-    lines = [line for line in outcome.output.splitlines() if line[:1].strip()]
+    lines = [line for line in outcome.printed.splitlines() if line[:1].strip()]
     last = [line[:200] for line in lines if not line.startswith("Traceback")][-LAST_LINES:]
     ending = "".join(f"\n    {line}" for line in last) or " It printed nothing."
-    return f"{cause} Its output is in {folder / 'output.txt'}.{ending}"
+    return f"{cause} Its output is in {log}.{ending}"

@@ -1,13 +1,12 @@
-"""Which of the user's files a command needs. Every start of the workflow reads this.
+"""Which of the user's files a command names. Every start of the workflow reads this.
 
-Each run has a working folder of its own, so that no run sees another's checkpoints or overwrites
-the user's. It gets whatever in the user's working directory the command or its code names.
+Only Python is seen to open files, and only its writes are redirected. For other languages, what
+the command or its code names counts as an input, and is copied so that it can be overwritten.
 """
 
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -58,19 +57,10 @@ def script_files(command: str, reads: list[str]) -> ScriptFiles:
     return files
 
 
-def furnish(folder: Path, taken: list[Path]) -> None:
-    """Copy what is small. Link the rest, such as an environment or pretrained weights."""
-    for entry in taken:
-        target = folder / entry.name
-        if entry == Path("results"):  # eegleak's own, and a common place for a script's output
-            target.mkdir()
-        elif _small_tree(entry) is None:
-            target.symlink_to(entry.absolute())
-        elif entry.is_dir():
-            ignored = shutil.ignore_patterns("__pycache__")
-            shutil.copytree(entry, target, ignore=ignored, ignore_dangling_symlinks=True)
-        elif entry.exists():
-            shutil.copy(entry, target)
+def copied(taken: list[Path]) -> list[Path]:
+    """The files of small entries, and the folders in which a command may make new ones."""
+    small = [file for entry in taken for file in _small_tree(entry) or ()]
+    return [*small, *filter(Path.is_dir, taken)]
 
 
 def _is_outside(path: Path) -> bool:

@@ -28,6 +28,7 @@ def running_script(plan: DataPlan) -> Json:
         "dataset": dataset,
         "seed": plan.settings.seed,
         "taken": files.taken,
+        "logs": f"{plan.logs}/placebo",
         "work": f"{plan.work}/script",
         **script.model_dump(include={"command", "score", "timeout"}),
     }

@@ -9,6 +9,7 @@ if SETTINGS.script:
             tracked=tracked(downloads(PLAN)),
         output:
             result=rf"{WORK}/script/{{draw,\d+}}.json",
+            printed=rf"{WORK}/script/{{draw,\d+}}/output.txt",
         log:
             f"{LOGS}/placebo/{{draw}}.log",
         priority: lambda wildcards: 6 if wildcards.draw == "0" else 3
