@@ -54,7 +54,7 @@ def test_the_plain_path_takes_over(name, monkeypatch):
     monkeypatch.setattr(fast_logistic, "MOST_ITERATIONS", 1)
     monkeypatch.setattr(fast_svm, "MOST_ROWS", 1)
     design, X, folds, labels = problem("plain")
-    assert (FAST_PATHS[name](X, labels, X) == -1).all()
+    assert (FAST_PATHS[name](X, labels, X)[0] == -1).all()
     learner = Learner(name, getattr(classic, name)(), X, design.y, 0)
     fast = permuted_scores(learner, folds, labels, FAST_PATHS[name])
     np.testing.assert_array_equal(fast, permuted_scores(learner, folds, labels))
