@@ -5,42 +5,38 @@ it is given, and a cross-validation is known by the folds that its splitter hand
 needs watching in worker processes, and `n_jobs` stays as it is.
 """
 
-import math
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn import feature_selection, inspection, model_selection
 
-from eegleak.tracing import learning
-from eegleak.tracing.events import Fit, Trace
-from eegleak.tracing.patching import Handler, Patches
-from eegleak.tracing.recorder import Recorder, continued
+from eegleak.tracing import learning, reading
+from eegleak.tracing.columns import Columns
+from eegleak.tracing.events import Choice, Fit, Score, Test, Trace
+from eegleak.tracing.labels import are_classes, as_labels
+from eegleak.tracing.patching import Patches, argument, has
+from eegleak.tracing.recorder import Notes, Recorder, continued
 from eegleak.tracing.rows import Rows, as_rows, row_set
-from eegleak.tracing.scope import Place, here, mentions
+from eegleak.tracing.scope import Place, here
+from eegleak.tracing.scores import Scores
+from eegleak.tracing.splits import Splits
 
-FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_predict")
+if TYPE_CHECKING:
+    from eegleak.tracing.patching import Function
+    from eegleak.tracing.splits import Fold
+
+FITS = ("fit", "partial_fit", "fit_transform", "fit_resample", "fit_sample", "fit_predict")
+RESAMPLINGS = ("fit_resample", "fit_sample")
 TRANSFORMS = ("transform", "fit_transform")
 PREDICTIONS = ("predict", "predict_proba", "predict_log_proba", "decision_function", "score")
 METHODS = (*FITS, "transform", *PREDICTIONS)
-CROSS_VALIDATIONS = (
-    "cross_val_score",
-    "cross_validate",
-    "cross_val_predict",
-    "learning_curve",
-    "validation_curve",
-    "permutation_test_score",
-)
-# These predict made-up rows to explain a model, which is no test.
-EXPLANATIONS = ("permutation_importance", "partial_dependence")
-RANKINGS = ("f_classif", "chi2", "mutual_info_classif", "f_regression", "mutual_info_regression")
-# With fewer ways to pick so many columns, a script may keep a fit's best ones by coincidence.
-WAYS_BEYOND_CHANCE = 1000
-
-Function = Callable[..., Any]
+DATA = ("X", "x", "data", "epochs", "inst")
+EARLY_STOPPING = "decided when its training stopped, or which of its rounds was kept"
 
 
 @dataclass
@@ -50,264 +46,327 @@ class Call:
     place: Place
     rows: Rows | None = None
     trace: Trace | None = None
-    fitted: list[Any] = field(default_factory=list)
-    folds: list[tuple[np.ndarray, np.ndarray]] | None = None
-
-
-@dataclass
-class Scores:
-    """Stands for a selector, where a script calls a selector's function by itself."""
-
-    scores_: np.ndarray
+    labels: Any = None
+    folds: list[Fold] = field(default_factory=list)
+    fitted: dict[int, Any] = field(default_factory=dict)
+    # Fitted before this call, and used in it as they were.
+    frozen: set[Fit] = field(default_factory=set)
+    # What was predicted after each of the outermost fits.
+    outputs: list[list[Any]] = field(default_factory=lambda: [[]])
+    depth: int = 0
+    thread: int = field(default_factory=threading.get_ident)
 
 
 class Estimators:
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder, self.ledger = recorder, recorder.ledger
-        self.call = Call(Place("", 0))
-        self.rankers: deque[tuple[Any, Fit, Rows, Trace]] = deque(maxlen=4)
-        self.by_mark: dict[int | None, set[Fit]] = defaultdict(set)
+    def __init__(self, recorder: Recorder, scores: Scores) -> None:
+        self.recorder, self.ledger, self.scores = recorder, recorder.ledger, scores
+        self.columns, self.splits = Columns(recorder), Splits(recorder, scores.labels)
+        self.call: Call | None = None
+        self.by_mark: dict[int, list[Fit]] = {}
+        # The rows and labels in a DMatrix, a Dataset or a Pool.
+        self.holders = Notes()
+        # The best settings of each search.
+        self.searches: list[tuple[set[Any], Choice]] = []
 
-    def handlers(self) -> dict[str, Handler]:
-        return {
-            **{name: partial(self._method, name) for name in METHODS},
-            **dict.fromkeys(CROSS_VALIDATIONS, self._cross_validation),
-            **dict.fromkeys(EXPLANATIONS, self._explanation),
-            **dict.fromkeys(RANKINGS, self._ranking),
-            "split": self._split,
-            "train_test_split": self._train_test_split,
-        }
+    def visit(self, patches: Patches, kind: type) -> None:
+        is_keras = has(kind, "train_on_batch")
+        if has(kind, "fit") and not is_keras and any(has(kind, name) for name in METHODS[2:]):
+            patches.methods(kind, {name: partial(self.method, name) for name in METHODS})
+        else:
+            self.splits.visit(patches, kind)
 
-    def install(self, patches: Patches) -> None:
-        def visit(kind: type) -> None:
-            if _has(kind, "fit") and any(_has(kind, name) for name in METHODS[2:]):
-                patches.methods(kind, METHODS)
-            elif _has(kind, "get_n_splits"):
-                patches.methods(kind, ("split",))
-
-        patches.every_class(visit)
-        patches.functions(model_selection, (*CROSS_VALIDATIONS, "train_test_split"))
-        patches.functions(inspection, EXPLANATIONS)
-        patches.functions(feature_selection, RANKINGS)
-
-    def _begin(self, data: Any, may_be_reshaped: bool = False, trains: bool = True) -> Call:
-        call = Call(here())
+    def begin(self, data: Any, labels: Any, is_step: bool = False, trains: bool = True) -> Call:
+        call = Call(here(), labels=labels)
         with self.recorder.guarded():
-            if rows := as_rows(data):
+            rows, call.labels = self.holders.on(data) or (as_rows(data), labels)
+            if call.labels is None and hasattr(data, "event_id"):  # MNE's Epochs hold their labels
+                call.labels = data.events[:, 2]
+            if rows:
                 self.recorder.catch_up()
-                call.rows = self.ledger.regrouped(rows) if may_be_reshaped else rows
-                trace = self.ledger.follow(call.rows, call.place)
-                call.trace = self._chosen(call.rows, trace, trains)
-        self.call = call
+                call.rows = self.ledger.regrouped(rows) if is_step else rows
+                trace = self.recorder.follow(call.rows, call.place)
+                call.trace = self.columns.chosen(call.rows, trace, trains)
         return call
 
-    def _method(self, name: str, method: Function, args: Any, kwargs: Any) -> Any:
+    def run(self, call: Call, function: Function, args: Any, kwargs: Any) -> Any:
+        self.call, self.splits.wanted = call, call.folds
+        try:
+            with self.recorder.inside():
+                return function(*args, **kwargs)
+        finally:
+            self.call = self.splits.wanted = None
+
+    def method(self, name: str, method: Function, args: Any, kwargs: Any) -> Any:
         if self.recorder.is_inside or not args:
-            if name in FITS and args:
-                self.call.fitted.append(args[0])
-            return method(*args, **kwargs)
-        estimator = args[0]
-        data = _argument(args, kwargs, 1, "X")
-        call = self._begin(data, not hasattr(estimator, "predict"), trains=name in FITS)
-        if call.trace is None:
-            # Perhaps a trainer that takes a loader: what it calls in turn may still be followed.
-            return method(*args, **kwargs)
-        is_step = hasattr(estimator, "transform")
-        before = learning.numbers_in(estimator) if name in FITS and is_step else {}
-        with self.recorder.inside():
-            result = method(*args, **kwargs)
-            with self.recorder.guarded():
-                if name in FITS:
-                    learned = not is_step or learning.numbers_in(estimator).keys() - before.keys()
-                    labelled = _argument(args, kwargs, 2, "y") is not None
-                    self._fitted(name, estimator, call, labelled, bool(learned))
-                self._used(name, estimator, call, result)
+            return self._within(name, method, args, kwargs)
+        estimator, is_model = args[0], has(type(args[0]), "predict") and _can(args[0], "predict")
+        data, labels = argument(args, kwargs, 1, *DATA), argument(args, kwargs, 2, "y", "Y")
+        takes_labels = name in FITS or name == "score"
+        call = self.begin(data, labels if takes_labels else None, not is_model, name in FITS)
+        library = learning.library_of(estimator)
+        if call.trace is None or library == "skorch":
+            return self._seen_through(name, call, method, args, kwargs)
+        before, earlier = {}, None
+        with self.recorder.guarded():
+            if name in FITS:
+                before = {} if is_model else learning.numbers_in(estimator)
+                earlier = self.starting_point(estimator, kwargs, library, name == "partial_fit")
+        result = self.run(call, method, args, kwargs)
+        with self.recorder.guarded():
+            if name in FITS:
+                learned = is_model or learning.numbers_in(estimator).keys() - before.keys()
+                fit = self.fitted(estimator, call, earlier, bool(learned), name == "partial_fit")
+                self._validated(estimator, fit, call, args, kwargs)
+            self._used(name, estimator, call, result)
         return result
 
-    def _fitted(self, name: str, estimator: Any, call: Call, labelled: bool, learned: bool) -> None:
+    def _within(self, name: str, method: Function, args: Any, kwargs: Any) -> Any:
+        call = self.call
+        if call is None or not args:
+            return method(*args, **kwargs)
+        if name in FITS:
+            call.fitted[id(args[0])] = args[0]
+        elif id(args[0]) not in call.fitted and (fit := self.recorder.fits.on(args[0])):
+            call.frozen.add(fit)
+        if name == "score" or call.thread != threading.get_ident():
+            return method(*args, **kwargs)
+        call.depth += 1
+        try:
+            result = method(*args, **kwargs)
+        finally:
+            call.depth -= 1
+        if not call.depth and name in FITS:
+            call.outputs.append([])
+        elif not call.depth and name in PREDICTIONS:
+            call.outputs[-1].append(result)
+        return result
+
+    def _seen_through(self, name: str, call: Call, method: Function, args: Any, kwargs: Any) -> Any:
+        """For skorch, and for a trainer that takes a loader: follow what it calls in turn."""
+        estimator, start = args[0], len(self.recorder.tests)
+        seen = self.scores.count
+        if name in FITS and self.recorder.fits.on(estimator):
+            self.recorder.fits.put(estimator, None)
+        result = method(*args, **kwargs)
+        with self.recorder.guarded():
+            if call.trace and call.labels is not None:
+                self.scores.labels.note(call.trace.ids, call.labels)
+            if name in FITS and learning.stops_early(getattr(estimator, "__dict__", {})):
+                for test in self.recorder.tests[start:]:
+                    test.fit.choices.append(Choice(test.rows, EARLY_STOPPING, call.place))
+            elif name in PREDICTIONS and seen == self.scores.count:
+                what = f"watch could not read the rows that {learning.name_of(estimator)} was given"
+                self.recorder.lost.append((call.place, what))
+        return result
+
+    def fit_of(self, estimator: Any) -> Fit | None:
+        """Also of a copy, or of one that was saved and loaded."""
+        if fit := self.recorder.fits.on(estimator):
+            return fit
+        alike = self.by_mark.get(learning.mark_of(estimator) or 0, [])
+        return alike[-1] if len({fit.rows | fit.carried for fit in alike}) == 1 else None
+
+    def starting_point(
+        self, estimator: Any, kwargs: Any, library: str, is_partial: bool = False
+    ) -> Fit | None:
+        """The fit whose weights this one goes on from."""
+        start = kwargs.get("init_model", kwargs.get("xgb_model"))
+        if isinstance(start, (str, PurePath)):
+            start = learning.loaded(library, str(start))
+        if start is not None:
+            if (fit := self.fit_of(start)) is None:
+                self.recorder.lost.append(
+                    (here(), "watch did not see the first model being fitted")
+                )
+            return fit
+        parts = [p for p in learning.parts_of(estimator) if is_partial or learning.keeps_weights(p)]
+        modules = [part.module for part in parts if learning.library_of(part) == "skorch"]
+        fits = [*map(self.recorder.fits.on, modules), *map(self.fit_of, parts)]
+        return next(filter(None, fits), None)
+
+    def fitted(
+        self, estimator: Any, call: Call, earlier: Fit | None, learned: bool, is_partial: bool
+    ) -> Fit:
         assert call.rows and call.trace
-        parts = [estimator, *call.fitted]
-        fit = Fit(learning.name_of(estimator), call.place)
-        fit.saw_labels = labelled and any(map(learning.reads_labels, parts))
-        # A convex model ends at the same weights wherever it starts.
-        convex = type(estimator).__module__.startswith("sklearn.linear_model")
-        if name == "partial_fit" or (getattr(estimator, "warm_start", False) and not convex):
+        parts = [estimator, *call.fitted.values()]
+        fit = self.new_fit(estimator, call)
+        fit.saw_labels = call.labels is not None and any(map(learning.reads_labels, parts))
+        trace = self.through_frozen(estimator, call)
+        if earlier or is_partial:
+            fit = earlier or fit
             fit.in_batches = True
-            fit = self.recorder.fit_of(estimator) or fit
-            fit = continued(fit, fit.rows, call.trace)
-        elif learned or hasattr(estimator, "predict"):
-            fit.rows, fit.routes = row_set(call.trace.ids), {call.trace.routes}
+            fit = continued(fit, fit.rows, trace)
+        elif learned:
+            fit.rows, fit.routes = row_set(trace.ids), {trace.routes}
         for part in parts:
-            self.recorder.assign(part, fit)
-        self.by_mark[learning.mark_of(estimator)].add(fit)
+            self.recorder.fits.put(part, fit)
+            if learning.library_of(part) == "skorch" and learning.keeps_weights(part):
+                self.recorder.fits.put(part.module, fit)
+        for part in (estimator, getattr(estimator, "best_estimator_", None)):
+            if mark := learning.mark_of(part):
+                self.by_mark.setdefault(mark, []).append(fit)
         if fit.saw_labels:
-            self.rankers.appendleft((estimator, fit, call.rows, call.trace))
-        if not hasattr(estimator, "predict") and call.rows.width > 1:
+            self.scores.labels.note(trace.ids, call.labels, fit)
+            self.columns.rankers.appendleft((estimator, fit, call.rows, call.trace))
+        if not _can(estimator, "predict") and call.rows.width > 1:
             self.recorder.steps.append(fit)
         if call.folds and hasattr(estimator, "best_params_"):
-            tried = len(getattr(estimator, "cv_results_", {}).get("params", [None]))
-            self._folds(fit.name, call, tried, mentions("best_score_", "cv_results_"))
+            self._searched(estimator, call)
+        return fit
+
+    def new_fit(self, estimator: Any, call: Call) -> Fit:
+        fit = Fit(learning.name_of(estimator), call.place)
+        if self.searches and hasattr(estimator, "get_params"):
+            settings = learning.leaf_settings(estimator, estimator.get_params())
+            wins = [choice for best, choice in self.searches if best <= settings]
+            # Where each fold has its own search, several may agree. One that was fair will do.
+            if wins and not hasattr(estimator, "refit"):
+                common = wins[0].rows
+                for choice in wins:
+                    common &= choice.rows
+                fit.choices.append(wins[-1]._replace(rows=common))
+        return fit
+
+    def through_frozen(self, estimator: Any, call: Call) -> Trace:
+        """A part that is not fitted again brings along what it learned."""
+        assert call.trace
+        for part in learning.frozen_in(estimator):
+            if known := self.fit_of(part):
+                call.frozen.add(known)
+            elif learning.numbers_in(part):
+                self._unseen(part, call)
+        return call.trace.through(*call.frozen)
+
+    def folds(self, estimator: Any, call: Call) -> list[Test]:
+        assert call.trace
+        number, tests = next(self.recorder.calls), []
+        first = self.new_fit(estimator, call)
+        trace = self.through_frozen(estimator, call)
+        for train, test in call.folds:
+            rows = row_set(trace.ids[train])
+            fit = Fit(first.name, call.place, rows, {trace.routes}, choices=first.choices)
+            tests.append(self.recorder.tested(fit, trace[test], call.place, number))
+            tests[-1].is_fold = True
+        return tests
+
+    def fold_scores(self, tests: list[Test], call: Call, metric: str, values: Any) -> None:
+        assert call.trace
+        labels = as_labels(call.labels)
+        for test, (_, rows), value in zip(tests, call.folds, values):
+            true = None if labels is None else labels[rows]
+            ids = call.trace.ids[rows]
+            self.scores.add(Score(metric, float(value), call.place, [test], true, None, ids))
+
+    def _searched(self, search: Any, call: Call) -> None:
+        assert call.trace
+        files, results = reading.running_files(), getattr(search, "cv_results_", {})
+        tests, tried = self.folds(search, call), len(results.get("params", [None]))
+        for test in tests:
+            test.candidates = tried
+            test.is_read = reading.names(files, "best_score_", "cv_results_")
+        has_several = isinstance(getattr(search, "refit", None), str)
+        name = search.refit if has_several else "score"
+        keys = [f"split{fold}_test_{name}" for fold in range(len(tests))]
+        if results.keys() >= set(keys) and tests[0].is_read:
+            scoring = search.scoring[name] if isinstance(search.scoring, dict) else search.scoring
+            metric = metric_of(
+                name if isinstance(scoring, (list, tuple)) else scoring, search, call
+            )
+            self.fold_scores(tests, call, metric, [results[k][search.best_index_] for k in keys])
+        if tried > 1 and reading.names(files, "best_estimator_", "best_params_"):
+            winner = getattr(search, "best_estimator_", search.estimator)
+            how = f"chose its settings, in {learning.name_of(search)}"
+            choice = Choice(row_set(call.trace.ids), how, call.place)
+            self.searches.append((learning.leaf_settings(winner, search.best_params_), choice))
+
+    def _validated(self, estimator: Any, fit: Fit, call: Call, args: Any, kwargs: Any) -> None:
+        """Record the rows that a fit was given besides, to score itself on."""
+        given = {name.rpartition("__")[2]: value for name, value in kwargs.items()}
+        sets = given.get("eval_set", given.get("validation_data"))
+        for x, y in (("X_val", "y_val"), ("eval_X", "eval_y")):
+            if given.get(x) is not None:
+                is_many = isinstance(given[x], tuple)
+                sets = list(zip(given[x], given[y])) if is_many else (given[x], given.get(y))
+        if learning.is_own(estimator):
+            for extra in (*args[3:], *(v for k, v in kwargs.items() if k not in DATA)):
+                rows = as_rows(extra[0] if isinstance(extra, tuple) and extra else extra)
+                if rows and call.rows and rows.width == call.rows.width:
+                    ids = self.recorder.follow(rows, call.place).ids
+                    fit.choices.append(Choice(row_set(ids) & ~fit.rows, "", call.place))
+        elif sets is not None:
+            settings = {**learning.settings_of(estimator), **given}
+            self.validations(fit, sets if isinstance(sets, list) else [sets], settings)
+
+    def validations(self, fit: Fit, sets: list[Any], settings: dict[str, Any]) -> None:
+        chooses = learning.stops_early(settings) or settings.get("use_best_model")
+        for number, data in enumerate(sets, 1):
+            rows_and_labels = data[:2] if isinstance(data, (tuple, list)) else (data, None)
+            call = self.begin(rows_and_labels[0], rows_and_labels[1], trains=False)
+            if call.trace is None:
+                self.recorder.lost.append((call.place, "watch could not read the validation rows"))
+            elif rows := row_set(call.trace.ids) & ~fit.rows:
+                self.recorder.tested(fit, call.trace, call.place)
+                # XGBoost and CatBoost go by the last set.
+                if chooses and (number == len(sets) or "gbm" in fit.name.lower()):
+                    fit.choices.append(Choice(rows, EARLY_STOPPING, call.place))
 
     def _used(self, name: str, estimator: Any, call: Call, result: Any) -> None:
         assert call.rows and call.trace
-        trace, fit = call.trace, self.recorder.fit_of(estimator)
-        if fit is None and (mark := learning.mark_of(estimator)) and len(self.by_mark[mark]) == 1:
-            (fit,) = self.by_mark[mark]
+        trace, fit = call.trace, self.fit_of(estimator)
         if fit is None and isinstance(getattr(estimator, "steps", None), list):
             # A pipeline that was put together from fitted parts.
-            *earlier, fit = (self.recorder.fit_of(step) for _, step in estimator.steps)
-            for step in filter(None, earlier):
-                trace = trace.through(step)
+            *earlier, fit = (self.fit_of(step) for _, step in estimator.steps)
+            trace = trace.through(*filter(None, earlier))
         if name in TRANSFORMS:
             output = as_rows(result)
             if output and not len(output) % len(call.rows):
                 output = Rows(output.values.reshape(len(call.rows), -1))
+                trace = self.through_frozen(estimator, call) if fit else trace
                 self.ledger.add(output, trace.through(fit) if fit else trace)
             if fit is None and learning.numbers_in(estimator):
                 self._unseen(estimator, call)
-        elif name == "fit_resample" and fit and (output := as_rows(result[0])):
+        elif name in RESAMPLINGS and fit and (output := as_rows(result[0])):
             trace = self.ledger.resampled(call.rows, trace, output)
             ids, counts = np.unique(trace.ids, return_counts=True)
             fit.copied = row_set(ids[counts > 1])
             self.ledger.add(output, trace.through(fit), is_side=True)
-        elif name in PREDICTIONS:
-            if fit is None:
-                self._unseen(estimator, call)
-            elif fit.saw_labels:
-                self.recorder.tested(fit, trace, call.place)
+        elif name in PREDICTIONS and fit is None:
+            self._unseen(estimator, call)
+        elif name in PREDICTIONS and fit and fit.saw_labels:
+            test = self.recorder.tested(fit, trace, call.place)
+            if name != "score":
+                self.scores.tested(test, trace.ids, result, call.labels)
+                return
+            if call.outputs[-1]:
+                self.scores.tested(test, trace.ids, call.outputs[-1][0], call.labels)
+            if isinstance(result, (float, np.floating)):
+                metric = metric_of(getattr(estimator, "scoring", None), estimator, call)
+                true = as_labels(call.labels)
+                score = Score(metric, float(result), call.place, [test], true, None, trace.ids)
+                self.scores.add(score)
+        elif name in (*PREDICTIONS, "fit_predict"):  # clusters, or outliers
+            self.scores.predicted([], trace.ids, result, call.place)
 
     def _unseen(self, estimator: Any, call: Call) -> None:
         name = learning.name_of(estimator)
         self.recorder.lost.append((call.place, f"{name} was fitted where watch did not see it"))
 
-    def _chosen(self, rows: Rows, trace: Trace, trains: bool) -> Trace:
-        """Add the fit that chose these columns, if the script took them out by hand."""
-        choosers = []
-        for estimator, fit, wide, theirs in self.rankers:
-            if self.recorder.fit_of(estimator) is not fit or rows.width >= wide.width:
-                continue
-            if math.comb(wide.width, rows.width) < WAYS_BEYOND_CHANCE:
-                if hasattr(estimator, "predict") and not mentions(*learning.CHOICES):
-                    continue
-                fit = replace(fit, is_suspected=True)
-            ids, ours, others = np.intersect1d(trace.ids, theirs.ids, return_indices=True)
-            if not len(ids) or ids[-1] < 0:
-                continue
-            # Another fold may prefer the same columns, and only training rows show whose they are.
-            if not trains and not np.isin(theirs.ids, ids).all():
-                continue
-            row, whole = rows.values[ours[-1]], wide.values[others[-1]]
-            best = (
-                learning.best_columns(estimator, rows.width) if np.isin(row, whole).all() else None
-            )
-            if best is not None and best.max() < wide.width:
-                choosers += [fit] * np.array_equal(np.sort(row), np.sort(whole[best]))
-        if not choosers or any(step.saw_labels for route in trace.routes for step in route):
-            return trace
-        return Trace(trace.ids, tuple(r for fit in choosers for r in trace.through(fit).routes))
 
-    def _folds(self, name: str, call: Call, candidates: int = 0, is_read: bool = True) -> list[Fit]:
-        assert call.trace and call.folds
-        number, fits = next(self.recorder.calls), []
-        for train, test in call.folds:
-            fit = Fit(name, call.place, row_set(call.trace.ids[train]), {call.trace.routes})
-            made = self.recorder.tested(fit, call.trace[test], call.place, number)
-            made.is_fold, made.candidates, made.is_read = True, candidates, is_read
-            fits.append(fit)
-        return fits
-
-    def _cross_validation(self, function: Function, args: Any, kwargs: Any) -> Any:
-        if self.recorder.is_inside:
-            return function(*args, **kwargs)
-        call = self._begin(_argument(args, kwargs, 1, "X"))
-        with self.recorder.inside():
-            result = function(*args, **kwargs)
-        with self.recorder.guarded():
-            if call.trace is None or not call.folds:
-                self.recorder.lost.append((call.place, "watch could not read these rows or folds"))
-            else:
-                fits = self._folds(learning.name_of(_argument(args, kwargs, 0, "estimator")), call)
-                returned = result.get("estimator", ()) if isinstance(result, dict) else ()
-                for estimator, fit in zip(returned, fits, strict=False):
-                    self.recorder.assign(estimator, fit)
-        return result
-
-    def _ranking(self, function: Function, args: Any, kwargs: Any) -> Any:
-        if self.recorder.is_inside:
-            return function(*args, **kwargs)
-        call = self._begin(_argument(args, kwargs, 0, "X"))
-        result = function(*args, **kwargs)
-        if call.rows and call.trace:
-            scores = Scores(result[0] if isinstance(result, tuple) else result)
-            fit = Fit(function.__name__, call.place, row_set(call.trace.ids))
-            self.recorder.assign(scores, fit)
-            self.rankers.appendleft((scores, fit, call.rows, call.trace))
-        return result
-
-    def _explanation(self, function: Function, args: Any, kwargs: Any) -> Any:
-        if self.recorder.is_inside:
-            return function(*args, **kwargs)
-        with self.recorder.inside():
-            return function(*args, **kwargs)
-
-    def _split(self, method: Function, args: Any, kwargs: Any) -> Any:
-        if self.recorder.is_inside:
-            if self.call.folds is not None:
-                return method(*args, **kwargs)
-            # The first splitter that a call asks gives its outermost folds.
-            folds = self.call.folds = []
-            return _passing(method(*args, **kwargs), folds.append)
-        call = Call(here())
-        with self.recorder.guarded():
-            rows = as_rows(_argument(args, kwargs, 1, "X"))
-            if rows and len(rows.measured):
-                call.trace = self.ledger.follow(rows, call.place)
-
-        def note(fold: tuple[np.ndarray, np.ndarray]) -> None:
-            with self.recorder.guarded():
-                self.ledger.recent_picks.extend(map(np.asarray, fold))
-                if call.trace:
-                    self.recorder.test_sides.add(row_set(call.trace.ids[fold[1]]))
-
-        return _passing(method(*args, **kwargs), note)
-
-    def _train_test_split(self, function: Function, args: Any, kwargs: Any) -> Any:
-        if self.recorder.is_inside or not args:
-            return function(*args, **kwargs)
-        call = self._begin(args[0])
-        with self.recorder.inside():
-            sides = function(*args, **kwargs)
-        with self.recorder.guarded():
-            for side in sides[:2] if call.trace else ():
-                if rows := as_rows(side):
-                    trace = self.ledger.follow(rows, call.place)
-                    self.ledger.add(rows, trace, is_side=True)
-                    if side is sides[1]:
-                        self.recorder.test_sides.add(row_set(trace.ids))
-        return sides
+def metric_of(scoring: Any, estimator: Any, call: Call) -> str:
+    """The name of a `scoring`, or of what the estimator's `score` gives."""
+    if isinstance(scoring, str):
+        return "roc_auc" if scoring.startswith("roc_auc") else scoring
+    if scoring is not None:
+        name = getattr(getattr(scoring, "_score_func", None), "__name__", "score")
+        return name[: -len("_score")] if name.endswith("_score") else name
+    labels = as_labels(call.labels)
+    kinds = " ".join(k.__name__ for it in learning.parts_of(estimator) for k in type(it).__mro__)
+    is_regressor = "Regressor" in kinds and "Classifier" not in kinds
+    return "accuracy" if labels is not None and are_classes(labels) and not is_regressor else "r2"
 
 
-def _has(kind: type, name: str) -> bool:
-    """Not `hasattr`, which would run the code of a metaclass."""
+def _can(estimator: Any, name: str) -> bool:
     try:
-        type.__getattribute__(kind, name)
-    except AttributeError:
+        return hasattr(estimator, name)
+    except Exception:  # a property of an unfitted estimator may raise anything
         return False
-    return True
-
-
-def _argument(args: Any, kwargs: Any, position: int, name: str) -> Any:
-    return args[position] if len(args) > position else kwargs.get(name, kwargs.get(name.lower()))
-
-
-def _passing(folds: Any, note: Callable[[Any], None]) -> Any:
-    def noting() -> Iterator[Any]:
-        for fold in folds:
-            note(fold)
-            yield fold
-
-    if isinstance(folds, Iterator):
-        return noting()
-    for fold in folds:
-        note(fold)
-    return folds

@@ -1,17 +1,23 @@
-"""What a script did, as sets of rows: its fits, and the tests of its models."""
+"""What a script did, as sets of rows: its fits, the tests of its models, and their scores."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from eegleak.tracing.rows import RowSet
 from eegleak.tracing.scope import Place
 
-# The fitted steps that some rows came through.
-Route = frozenset["Fit"]
-# Equal values can come by several routes, as when two folds select the same features. They hold
-# nothing of the test rows if any one route does not.
-Routes = tuple[Route, ...]
+if TYPE_CHECKING:
+    # The fitted steps that some rows came through.
+    Route = frozenset["Fit"]
+    # Equal values can come by several routes, as when two folds select the same features. They
+    # hold nothing of the test rows if any one route does not.
+    Routes = tuple[Route, ...]
+else:
+    Route, Routes = frozenset, tuple
 DIRECT: Routes = (frozenset(),)
 
 
@@ -22,11 +28,19 @@ class Trace:
     ids: np.ndarray
     routes: Routes = DIRECT
 
-    def __getitem__(self, rows: np.ndarray) -> "Trace":
+    def __getitem__(self, rows: np.ndarray | slice) -> Trace:
         return Trace(self.ids[rows], self.routes)
 
-    def through(self, step: "Fit") -> "Trace":
-        return Trace(self.ids, tuple(route | {step} for route in self.routes))
+    def through(self, *steps: Fit) -> Trace:
+        return Trace(self.ids, tuple(route.union(steps) for route in self.routes))
+
+
+class Choice(NamedTuple):
+    """Scores on these rows chose a model's weights or settings. `how` continues a sentence."""
+
+    rows: RowSet
+    how: str
+    place: Place
 
 
 @dataclass(eq=False)
@@ -48,8 +62,9 @@ class Fit:
     copied: RowSet = 0
     # On a route: the rows have this fit's best columns, but perhaps by coincidence.
     is_suspected: bool = False
+    choices: list[Choice] = field(default_factory=list)
     # Since the last update, by the lines that asked.
-    tests: dict[tuple[int, ...], "Test"] = field(default_factory=dict)
+    tests: dict[tuple[int, ...], Test] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -65,3 +80,22 @@ class Test:
     # For a fold of a search: how many settings were tried, and whether the script reads the scores.
     candidates: int = 0
     is_read: bool = True
+    # Of a validation that a library repeats after each epoch.
+    epochs: int = 1
+    # The most rows that one of the script's own scores was computed on.
+    compared: RowSet = 0
+
+
+@dataclass(eq=False)
+class Score:
+    """`true`, `predicted` and `ids` go row by row. Votes over rows have no ids."""
+
+    metric: str
+    value: float
+    place: Place
+    tests: list[Test]
+    true: np.ndarray | None
+    predicted: np.ndarray | None = None
+    ids: np.ndarray | None = None
+    # Otherwise watch compared the predictions with the labels.
+    by_script: bool = True

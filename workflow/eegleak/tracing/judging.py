@@ -1,18 +1,28 @@
 """Decide which of a script's tests were fair."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
+from typing import TYPE_CHECKING
 
-from eegleak.tracing.events import Fit, Routes, Test
+from eegleak.tracing import reading
+from eegleak.tracing.events import Choice, Fit, Routes, Score, Test
 from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet
+from eegleak.tracing.rows import RowSet, size
 from eegleak.tracing.scope import Place
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    import numpy as np
 
 # A script that predicts less of its data than this with a last model only shows some examples.
 LEAST_SCORED = 0.1
+# A line that predicts no more rows than this, and scores none, shows how the model is used.
+MOST_SHOWN = 5
 
 
 @dataclass
@@ -27,6 +37,20 @@ class Fault:
     people: set[str] = field(default_factory=set)
     of_people: set[str] = field(default_factory=set)
     times: int = 0
+    # What the scores on the tested rows chose, if anything.
+    choice: Choice | None = None
+
+    @property
+    def is_leak(self) -> bool:
+        if self.code == "test_set_reused":
+            return self.choice is not None
+        return self.fit.saw_labels is not False
+
+    @property
+    def at(self) -> Place:
+        if self.code != "test_set_reused":
+            return self.fit.place
+        return self.choice.place if self.choice else self.tested_at
 
 
 @dataclass
@@ -38,25 +62,37 @@ class Judgement:
     tests: int
     # Faults only if the script chose its columns by that fit.
     suspicions: list[Fault]
+    # The tests that count, each with its rows, and those of which the script keeps the best.
+    scored: dict[Test, RowSet]
+    best_kept: set[Test]
+    scores: list[Score] = field(default_factory=list)
+    # The most labels that any call was given.
+    labels: np.ndarray | None = None
 
 
 def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
     scored = _scored(recorder, [test for test in tests if test.rows])
-    everything = _union(scored.values())
+    everything = union(scored.values())
     lost = list(_lost(recorder, scored))
     inner = {test for test in scored if _is_inner(recorder, test, scored, everything)}
     # A search whose scores the script never reads only picks the settings of a last model.
     unread = {test for test in scored if not test.is_read}
     inner |= unread if len(unread) < len(scored) else set()
     outer = {test: rows for test, rows in scored.items() if test not in inner}
-    faults = _faults(recorder, outer) + list(_reuse(outer))
+    best_kept = {test for test in outer if test.epochs > 1 and _chosen(test, outer[test])}
+    faults = _faults(recorder, outer)
+    faults += _reuse(outer, scored, reading.keeps_best(recorder.files), best_kept)
+    # The script's own `fit` was given tested rows, and what it did with them is unknown.
+    doubts = [fault for fault in faults if fault.choice and not fault.choice.how]
+    lost += [(it.at, f"{it.fit.name}.fit was also given rows that are tested") for it in doubts]
+    faults = [fault for fault in faults if fault not in doubts]
     inner_faults = _faults(recorder, {test: scored[test] for test in scored if test in inner})
     certain = [fault for fault in faults if not fault.fit.is_suspected]
     suspicions = [fault for fault in faults if fault.fit.is_suspected]
-    return Judgement(certain, inner_faults, lost, len(outer), suspicions)
+    return Judgement(certain, inner_faults, lost, len(outer), suspicions, outer, best_kept)
 
 
-def _union(sets: Iterable[RowSet]) -> RowSet:
+def union(sets: Iterable[RowSet]) -> RowSet:
     return reduce(or_, sets, 0)
 
 
@@ -66,30 +102,55 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
     Honest scripts also print a training score, or predict with a last model fitted on all rows.
     """
     scored, within = {}, []
+    by_line: dict[Place, RowSet] = defaultdict(int)
     for test in tests:
+        by_line[test.place] |= test.rows
+    for test in tests:
+        is_few = size(by_line[test.place]) <= MOST_SHOWN and not test.compared
+        if is_few and not test.is_fold and test.rows not in recorder.test_sides:
+            continue
         trained = test.fit.rows & ~recorder.ledger.synthetic
         new = test.rows & ~test.fit.rows
-        covers_training = (test.rows & trained).bit_count() >= 0.9 * trained.bit_count() > 0
+        covers_training = size(test.rows & trained) >= 0.9 * size(trained) > 0
         if test.is_fold:
             scored[test] = test.rows
         elif not new:
             within.append((test, covers_training))
         elif not covers_training:
             scored[test] = test.rows
+        elif size(test.compared) >= 0.9 * size(test.rows) and not _has_own(test, new, tests):
+            scored[test] = test.rows  # the only score is one of trained and new rows together
         elif new := new & ~test.fit.carried:
             scored[test] = new
     tested_fits = {test.fit for test in scored}
-    has_new_rows = any(test.is_read for test in scored)
+    trained = union(test.fit.rows for test in tests)
+    data = union(
+        it for it in [*recorder.ledger.sources, *recorder.ledger.people.values()] if it & trained
+    )
+    data |= union(recorder.ledger.people.values())
+    # Rows from elsewhere that are never scored may be made up, or have no labels.
+    has_new_rows = any(t.is_read and (t.compared or t.is_fold or t.rows & data) for t in scored)
     held_out = recorder.test_sides | set(scored.values())
     for test, covers_training in within:
-        if test.fit in tested_fits or (test.fit.in_batches and not test.fit.tests):
-            continue
-        least = LEAST_SCORED * test.fit.rows.bit_count()
-        is_part = not covers_training and test.rows.bit_count() >= least
         was_held_out = test.rows in held_out and test.rows != test.fit.rows
+        if test.fit.in_batches and not test.fit.tests:
+            continue
+        if has_new_rows and test.fit in tested_fits and (covers_training or not was_held_out):
+            continue
+        least = LEAST_SCORED * size(test.fit.rows)
+        is_part = not covers_training and size(test.rows) >= least
         if was_held_out or (is_part and not test.fit.carried) or not has_new_rows:
             scored[test] = test.rows
     return scored
+
+
+def _has_own(test: Test, new: RowSet, tests: list[Test]) -> bool:
+    """Whether the new rows are also tested without the trained ones."""
+    return any(other.rows & new and not other.rows & other.fit.rows for other in tests)
+
+
+def _chosen(test: Test, rows: RowSet) -> list[Choice]:
+    return [choice for choice in test.fit.choices if choice.rows & rows]
 
 
 def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every: RowSet) -> bool:
@@ -98,7 +159,7 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
     if not every & ~used:
         return False
     real = test.fit.rows & ~recorder.ledger.synthetic
-    sources = _union(source for source in recorder.ledger.sources if source & used)
+    sources = union(source for source in recorder.ledger.sources if source & used)
     last = max(
         other.call for other in scored if other.fit is test.fit and scored[other] == scored[test]
     )
@@ -108,7 +169,7 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
         other.call > last
         and not rows & used
         and (validates or rows & sources)
-        and (other.fit.rows & real).bit_count() * 2 > real.bit_count()
+        and size(other.fit.rows & real) * 2 > size(real)
         for other, rows in scored.items()
     )
 
@@ -137,6 +198,8 @@ def _faults(recorder: Recorder, scored: dict[Test, RowSet]) -> list[Fault]:
             found = fault("subject_in_training", fit, test, 0)
             found.people |= known
             found.of_people |= tested
+        for choice in _chosen(test, rows):
+            fault("test_set_reused", fit, test, choice.rows & rows).choice = choice
         for routes in fit.routes | test.routes:
             for step in _spoiled(routes, rows, trained):
                 fault("fitted_on_test_rows", step, test, step.rows & rows)
@@ -155,39 +218,51 @@ def _spoiled(routes: Routes, tested: RowSet, trained: RowSet) -> list[Fit]:
     return min(spoiled, key=len)
 
 
-def _reuse(scored: dict[Test, RowSet]) -> Iterator[Fault]:
+def _reuse(
+    outer: dict[Test, RowSet], scored: dict[Test, RowSet], keeps_best: bool, best_kept: set[Test]
+) -> Iterator[Fault]:
+    """Lines that test one kind of model again and again. Adds to `best_kept`."""
     by_line = defaultdict(list)
-    for test in scored:
-        by_line[test.place, test.place.callers].append(test)
-    for tests in by_line.values():
+    for test in outer:
+        by_line[test.place, test.place.callers, test.fit.name].append(test)
+    for key, tests in by_line.items():
+        first = tests[0]
         by_call: dict[int, RowSet] = defaultdict(int)
         for test in tests:
-            by_call[test.call] |= scored[test]
-        rows = _union(by_call.values())
-        uses = sum(map(int.bit_count, by_call.values())) / rows.bit_count()
-        times = len(by_call) * max(1, tests[0].candidates)
-        if tests[0].candidates > 1 or (len(by_call) > 2 and uses >= 1.5):
-            yield Fault("test_set_reused", tests[0].fit, tests[0].place, rows, times=times)
+            by_call[test.call] |= outer[test]
+        rows = union(by_call.values())
+        uses = sum(map(size, by_call.values())) / size(rows)
+        is_repeated = len(by_call) > 2 and uses >= 1.5
+        if not is_repeated and max(first.candidates, first.epochs) < 2:
+            continue
+        # The best may be that of several kinds of model, or of other rows that are also watched.
+        others = [test for test in scored if test.fit is first.fit and not scored[test] & rows]
+        has_validation = sum(test.epochs for test in others) > 2
+        is_alone = not has_validation and sum(other[:2] == key[:2] for other in by_line) == 1
+        times = len(by_call) * max(first.candidates, first.epochs)
+        found = Fault("test_set_reused", first.fit, first.place, rows, rows, times=times)
+        if (first.candidates > 1 and first.is_read) or (keeps_best and is_alone):
+            how = f"were scored {times} times, and the script keeps the best score"
+            found.choice = Choice(rows, how, first.place)
+            best_kept.update(tests)
+        if not _chosen(first, rows) and (found.choice or is_repeated or first.candidates > 1):
+            yield found
 
 
 def _lost(recorder: Recorder, scored: dict[Test, RowSet]) -> Iterator[tuple[Place, str]]:
     ledger = recorder.ledger
     if ledger.people:
-        owned = _union(ledger.people.values()) | ledger.synthetic
+        owned = union(ledger.people.values()) | ledger.synthetic
         strangers: dict[tuple[Place, str], RowSet] = defaultdict(int)
         for test, rows in scored.items():
             strangers[test.fit.place, f"{test.fit.name} was fitted"] |= test.fit.rows & ~owned
             strangers[test.place, f"{test.fit.name} was tested"] |= rows & ~owned
         for (place, what), rows in strangers.items():
             if rows:
-                yield place, f"{what} on {rows.bit_count():,} rows that match nobody's"
-        return
-    # Without people, any rows may be new. But a step whose rows reach no model broke the trail.
-    used = _union(test.fit.rows | rows for test, rows in scored.items())
-    least = min((test.fit.rows.bit_count() for test in scored), default=0)
-    lines = [step.place for step in recorder.steps]
+                yield place, f"{what} on {size(rows):,} rows that match nobody's"
+    # A step whose rows reach no model broke the trail, and may hide what it learned.
+    used = union(test.fit.rows | rows for test, rows in scored.items())
     for step in recorder.steps if scored else ():
         is_loose = step.rows and not step.rows & used and step.rows.bit_length() < used.bit_length()
-        is_large = step.rows.bit_count() >= least and lines.count(step.place) == 1
-        if is_loose and (step.saw_labels or is_large):
+        if is_loose and step.saw_labels:
             yield step.place, f"the rows of {step.name} were not recognised in any later model"

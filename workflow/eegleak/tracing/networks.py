@@ -1,24 +1,30 @@
 """Record what PyTorch modules are trained and tested on.
 
 A batch is trained on if a gradient comes back through its output and the weights then change. Any
-other batch is tested. What a network has learned is looked up by its weights' values, so it follows
-them into a copy or a checkpoint, and is gone once they are reset.
+other batch is tested.
 """
 
+from __future__ import annotations
+
+import sys
 import weakref
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from eegleak.tracing.events import Fit, Trace
+from eegleak.tracing.labels import as_labels
 from eegleak.tracing.patching import Patches
-from eegleak.tracing.recorder import Recorder, continued
-from eegleak.tracing.rows import Rows, RowSet, as_rows, is_tensor, row_set
+from eegleak.tracing.recorder import Notes, Recorder
+from eegleak.tracing.rows import Rows, RowSet, as_rows, row_set
 from eegleak.tracing.scope import Place, here
+from eegleak.tracing.scores import Prediction, Scores
+from eegleak.tracing.weights import WIDEST_ANSWER, Learned, Weights
 
-Learned = tuple[Fit, RowSet]
+if TYPE_CHECKING:
+    from eegleak.tracing.patching import Function
 
 
 @dataclass
@@ -28,6 +34,11 @@ class Batch:
     marks: list[int]
     place: Place
     trace: Trace
+    width: int = 0
+    labels: np.ndarray | None = None
+    answer: Any = None
+    made: Prediction | None = None
+    is_reconstruction: bool = False
     has_gradient: bool = False
 
     def note_gradient(self, _: Any) -> None:
@@ -35,27 +46,34 @@ class Batch:
 
 
 class Networks:
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder = recorder
-        self.learned: dict[int, Learned | None] = {}
+    def __init__(self, recorder: Recorder, scores: Scores, weights: Weights) -> None:
+        self.recorder, self.scores, self.weights = recorder, scores, weights
         self.waiting: list[Batch] = []
         self.last: tuple[Any, Batch] | None = None
         self.last_trained: RowSet = 0
+        self.loaded: Any = None
         self.outputs: list[tuple[Any, Batch]] = []
-        self.weights: weakref.WeakKeyDictionary[Any, list[Any]] = weakref.WeakKeyDictionary()
-        self.are_heads: weakref.WeakSet[Any] = weakref.WeakSet()
-        self.untrained: dict[str, Place] = {}
-        self.has_trained = False
+        self.telling, self.are_heads = Notes(), Notes()
         recorder.catch_up = self.catch_up
 
     def install(self, patches: Patches) -> None:
-        from torch import nn
-        from torch.optim.optimizer import register_optimizer_step_post_hook
+        def patch(torch: ModuleType) -> None:
+            patches.methods(torch.nn.Module, {"__call__": self._forward})
+            loading = torch.utils.data.dataloader
+            patches.methods(
+                getattr(loading, "_BaseDataLoaderIter", object), {"__next__": self._load}
+            )
+            optimizing = sys.modules["torch.optim.optimizer"]
+            if hasattr(optimizing, "register_optimizer_step_post_hook"):  # since PyTorch 2
+                patches.callback(optimizing.register_optimizer_step_post_hook(self._step).remove)
 
-        patches.methods(nn.Module, ("__call__",))
-        patches.callback(register_optimizer_step_post_hook(self._after_step).remove)
+        patches.once_imported("torch", patch)
 
-    def forward(self, method: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    def _load(self, method: Function, args: Any, kwargs: Any) -> Any:
+        self.loaded = method(*args, **kwargs)
+        return self.loaded
+
+    def _forward(self, method: Function, args: Any, kwargs: Any) -> Any:
         if self.recorder.is_inside:
             return method(*args, **kwargs)
         batch = None
@@ -66,19 +84,70 @@ class Networks:
         with self.recorder.inside():
             result = method(*args, **kwargs)
         with self.recorder.guarded():
-            outputs = _tensors(result)
-            learning = [output for output in outputs if output.requires_grad]
-            for output in learning:
-                output.register_hook(batch.note_gradient)
-            if learning:
-                self.waiting.append(batch)
-            else:
-                self._test(batch)
-            if outputs:
-                self.last = (weakref.ref(outputs[0]), batch)
-                if not learning and outputs[0].ndim == 2 and len(self.outputs) < 10_000:
-                    self.outputs.append((as_rows(outputs[0]), batch))
+            self._end(batch, [it for it in _tensors(result) if it.is_floating_point() and it.ndim])
         return result
+
+    def _begin(self, module: Any, inputs: list[Any]) -> Batch | None:
+        if not any(True for _ in module.parameters()):
+            if self.last and len(inputs) == 2 and type(module).__name__.endswith("Loss"):
+                self._label(self.last[1], inputs[1])
+            return None
+        data = next((it for it in inputs if it.is_floating_point() and it.ndim > 1), None)
+        if data is None:
+            return None
+        if any(batch.has_gradient and batch.module is module for batch in self.waiting):
+            self._settle(unless_unchanged=True)  # the script may update the weights by hand
+        # Lazy layers make their weights in the first call.
+        weights = self.telling.on(module) or _telling_weights(module)
+        self.telling.put(module, weights)
+        place, marks = here(), _marks(weights)
+        follows = self.last and len(data) == len(self.last[1].trace.ids)
+        if self.last and follows and self.last[1].module is not module:
+            if data.grad_fn is not None or data is self.last[0]():
+                self.are_heads.put(module, True)
+            if self.are_heads.on(module):
+                first = self.last[1]
+                return Batch(module, weights, marks, place, first.trace, first.width, first.labels)
+        if (rows := as_rows(data)) is None:
+            return None
+        batch = Batch(module, weights, marks, place, self.recorder.follow(rows, place), rows.width)
+        loaded, self.loaded = _tensors(self.loaded), None
+        if loaded and loaded[0].ndim and len(loaded[0]) == len(data):
+            for tensor in loaded[1:]:
+                self._label(batch, tensor)
+        return batch
+
+    def _label(self, batch: Batch, tensor: Any) -> None:
+        if batch.labels is None and tensor.ndim and len(tensor) == len(batch.trace.ids):
+            batch.labels = as_labels(tensor)
+            if batch.made and batch.labels is not None:
+                batch.made.labels = batch.labels
+
+    def _end(self, batch: Batch, outputs: list[Any]) -> None:
+        count = len(batch.trace.ids)
+        answers = [it for it in outputs if len(it) == count]
+        if answers:
+            batch.answer = min(answers, key=lambda it: it.numel()).detach()
+            widths = {it.numel() // count for it in answers}
+            batch.is_reconstruction = widths == {batch.width} and batch.width > WIDEST_ANSWER
+        learning = [output for output in outputs if output.requires_grad]
+        for output in learning:
+            output.register_hook(batch.note_gradient)
+        if learning:
+            if (
+                not batch.module.training
+                and batch.labels is None
+                and (known := self.weights.learned(batch.marks))
+            ):
+                batch.labels = self.scores.labels.of(batch.trace.ids, known.fit)
+            self.waiting.append(batch)
+            self.scores.count += 1
+        else:
+            self._test(batch)
+        if outputs:
+            self.last = (weakref.ref(outputs[0]), batch)
+            if not learning and outputs[0].ndim == 2 and len(self.outputs) < 10_000:
+                self.outputs.append((as_rows(outputs[0]), batch))
 
     def catch_up(self) -> None:
         """Settle the open batches, and let outputs be recognised as another model's features."""
@@ -91,50 +160,18 @@ class Networks:
         for parts in by_weights.values():
             first = parts[0][1]
             trace = Trace(np.concatenate([b.trace.ids for _, b in parts]), first.trace.routes)
-            learned = self._learned(first.marks)
+            learned = self.weights.learned(first.marks)
             values = Rows(np.concatenate([rows.values for rows, _ in parts]))
-            self.recorder.ledger.add(values, trace.through(learned[0]) if learned else trace)
+            self.recorder.ledger.add(values, trace.through(learned.fit) if learned else trace)
 
-    def unseen(self) -> list[tuple[Place, str]]:
-        """Networks that were used, in a script that trained nothing in sight."""
-        if self.has_trained or self.recorder.tests:
-            return []
-        return [
-            (at, f"{n} was trained where watch did not see it") for n, at in self.untrained.items()
-        ]
-
-    def _begin(self, module: Any, inputs: list[Any]) -> Batch | None:
-        if module not in self.weights:
-            self.weights[module] = _telling_weights(module)
-        weights = self.weights[module]
-        data = next((tensor for tensor in inputs if tensor.ndim > 1), None)
-        if data is None or not any(True for _ in module.parameters()):
-            return None
-        if any(batch.has_gradient and batch.module is module for batch in self.waiting):
-            self._settle(unless_unchanged=True)  # the script may update the weights by hand
-        place = here()
-        follows = self.last and len(data) == len(self.last[1].trace.ids)
-        if self.last and follows and self.last[1].module is not module:
-            if data.grad_fn is not None or data is self.last[0]():
-                self.are_heads.add(module)
-            if module in self.are_heads:
-                return Batch(module, weights, _marks(weights), place, self.last[1].trace)
-        if not weights:  # lazy layers make theirs in the first call
-            del self.weights[module]
-        rows = as_rows(data)
-        if rows is None:
-            return None
-        trace = self.recorder.ledger.follow(rows, place)
-        return Batch(module, weights, _marks(weights), place, trace)
-
-    def _after_step(self, *_: Any) -> None:
+    def _step(self, *_: Any) -> None:
         if not self.recorder.is_inside:
             with self.recorder.guarded():
                 self._settle(unless_unchanged=True)
 
     def _settle(self, unless_unchanged: bool = False) -> None:
         waiting, self.waiting = self.waiting, []
-        trained: dict[int, Learned] = {}
+        trained: dict[int, tuple[Batch, Learned]] = {}
         marks_now: dict[int, list[int]] = {}
         for batch in waiting:
             if not batch.has_gradient:
@@ -146,42 +183,49 @@ class Networks:
                 # Gradients that add up for a later step, or that only explain the model.
                 self.waiting += [batch] * (unless_unchanged and batch.module.training)
                 continue
-            for mark in batch.marks:
-                self.learned.setdefault(mark, None)
-            fresh = Fit(type(batch.module).__name__, batch.place, saw_labels=None, in_batches=True)
-            fit, rows = trained.get(key) or self._learned(batch.marks) or (fresh, 0)
-            fit = continued(fit, rows, batch.trace)
-            trained[key] = (fit, fit.rows)
-            self.last_trained, self.has_trained, self.outputs = row_set(batch.trace.ids), True, []
-        for key, learned in trained.items():
-            for mark in marks_now[key]:
-                self.learned.setdefault(mark, learned)
-
-    def _learned(self, marks: list[int]) -> Learned | None:
-        known = [learned for mark in marks if (learned := self.learned.get(mark))]
-        return max(known, key=lambda it: (it[0].carried | it[1]).bit_count(), default=None)
+            # An encoder's labels are those of what comes after it.
+            last = [other for other in waiting if other.trace is batch.trace][-1]
+            saw_labels = False if last.is_reconstruction else None
+            fresh = Fit(type(batch.module).__name__, batch.place, 0, set(), saw_labels, True)
+            before = trained[key][1] if key in trained else self.weights.learned(batch.marks)
+            trained[key] = batch, self.weights.trained(before, fresh, batch.trace)
+            self.last_trained, self.outputs = row_set(batch.trace.ids), []
+            self._untested(batch)
+        for key, (batch, learned) in trained.items():
+            self.weights.changed(batch.marks, marks_now[key], learned)
 
     def _test(self, batch: Batch) -> None:
-        learned = self._learned(batch.marks)
+        learned, ids = self.weights.learned(batch.marks), batch.trace.ids
         if learned is None:
-            self.untrained.setdefault(type(batch.module).__name__, batch.place)
-        elif row_set(batch.trace.ids) != self.last_trained or self.last_trained == learned[1]:
-            # The accuracy on the batch that was just trained on is no test.
-            self.recorder.tested(learned[0], batch.trace, batch.place)
+            if batch.answer is not None and batch.answer.numel() <= WIDEST_ANSWER * len(ids):
+                self.weights.used_unseen(
+                    batch.marks, type(batch.module).__name__, batch.place, batch.trace
+                )
+            return self._untested(batch)
+        # The accuracy on the batch that was just trained on is no test.
+        was_just_trained = row_set(ids) == self.last_trained != learned.rows
+        if was_just_trained or learned.fit.saw_labels is False:
+            return self._untested(batch)
+        test = self.recorder.tested(learned.fit, batch.trace, batch.place)
+        batch.made = self.scores.tested(test, ids, batch.answer, batch.labels)
+
+    def _untested(self, batch: Batch) -> None:
+        """So that a score on these predictions is known to be none on new rows."""
+        batch.made = self.scores.predicted([], batch.trace.ids, batch.answer, batch.place)
+        if batch.made:
+            batch.made.labels = batch.labels
 
 
 def _tensors(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, (list, tuple, dict)):
         items = value.values() if isinstance(value, dict) else value
         return [tensor for item in items for tensor in _tensors(item)]
-    return [value] if is_tensor(value) and value.is_floating_point() else []
+    return [value] if isinstance(value, sys.modules["torch"].Tensor) else []
 
 
 def _telling_weights(module: Any) -> list[Any]:
     """A few of a network's weights, from first to last."""
-    from torch.nn.parameter import is_lazy
-
-    weights = [weight for weight in module.parameters() if not is_lazy(weight)]
+    weights = [w for w in module.parameters() if "Uninitialized" not in type(w).__name__]
     weights = [weight for weight in weights if weight.ndim > 1] or weights
     spread = np.linspace(0, len(weights) - 1, min(4, len(weights))).astype(int)
     return [weights[index] for index in spread]

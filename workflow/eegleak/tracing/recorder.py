@@ -1,16 +1,33 @@
 """Keep the record of a running script. Nothing that goes wrong here may reach the script."""
 
+from __future__ import annotations
+
 import threading
 import weakref
-from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from eegleak.tracing.events import Fit, Test, Trace
 from eegleak.tracing.ledger import Ledger
-from eegleak.tracing.rows import RowSet, row_set
-from eegleak.tracing.scope import Place, here
+from eegleak.tracing.reading import running_files
+from eegleak.tracing.rows import Rows, RowSet, row_set, size
+from eegleak.tracing.scope import Place, here, user_frames
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+
+class Notes(dict):  # type: ignore[type-arg]
+    """Notes on objects, kept apart from them so that copies and pickles are as without watch."""
+
+    def on(self, thing: Any) -> Any:
+        return self.get(id(thing))
+
+    def put(self, thing: Any, note: Any) -> None:
+        if id(thing) not in self:
+            weakref.finalize(thing, self.pop, id(thing), None).atexit = False
+        self[id(thing)] = note
 
 
 class Recorder:
@@ -20,12 +37,15 @@ class Recorder:
         self.steps: list[Fit] = []
         self.test_sides: set[RowSet] = set()
         self.lost: list[tuple[Place, str]] = []
+        # The user's files that were running when a model was tested.
+        self.files: set[str] = set()
         # Called before the record is read or rows are followed, by whoever records late.
         self.catch_up: Callable[[], None] = lambda: None
+        self.before_fit: list[Callable[[Rows, Place], None]] = []
         self.calls = count()
-        self._fits: dict[int, Fit] = {}
+        self.fits = Notes()
         self._lock = threading.RLock()
-        self._busy: set[int | None] = set()
+        self._busy: list[int | None] = []
 
     @property
     def is_inside(self) -> bool:
@@ -34,36 +54,37 @@ class Recorder:
 
     @contextmanager
     def inside(self) -> Iterator[None]:
-        self._busy.add(threading.get_ident())
+        self._busy.append(threading.get_ident())
         try:
             yield
         finally:
-            self._busy.discard(threading.get_ident())
+            self._busy.remove(threading.get_ident())
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        with self._lock:
+        with self._lock, self.inside():
             try:
                 yield
             except Exception as error:
                 self.lost.append((here(), f"watch failed to read this call ({error!r})"))
 
-    def fit_of(self, estimator: Any) -> Fit | None:
-        return self._fits.get(id(estimator))
-
-    def assign(self, estimator: Any, fit: Fit) -> None:
-        """Kept apart from the estimator, so that its copies and pickles are as without watch."""
-        if id(estimator) not in self._fits:
-            weakref.finalize(estimator, self._fits.pop, id(estimator), None).atexit = False
-        self._fits[id(estimator)] = fit
+    def follow(self, rows: Rows, place: Place) -> Trace:
+        """Number rows that are about to reach a model or a step."""
+        for callback in self.before_fit:
+            callback(rows, place)
+        return self.ledger.follow(rows, place)
 
     def tested(self, fit: Fit, trace: Trace, place: Place, call: int | None = None) -> Test:
         """Predictions that one line asks for batch by batch make one test."""
-        if place.callers not in fit.tests:
-            fit.tests[place.callers] = Test(fit, place, next(self.calls) if call is None else call)
-            self.tests.append(fit.tests[place.callers])
-        test = fit.tests[place.callers]
-        test.rows |= row_set(trace.ids)
+        rows, frames = row_set(trace.ids), user_frames()
+        # A line may hold two calls, or one in a loop over the training rows and the test rows.
+        key = (*place.callers, frames[0].f_lasti if frames else 0, rows == fit.rows)
+        if key not in fit.tests:
+            fit.tests[key] = Test(fit, place, next(self.calls) if call is None else call)
+            self.tests.append(fit.tests[key])
+            self.files |= running_files()
+        test = fit.tests[key]
+        test.rows |= rows
         test.routes.add(trace.routes)
         if (trace.ids < 0).mean() > 0.5 and len(trace.ids) > 8:
             self.lost.append((place, "most rows have the same values as others"))
@@ -74,7 +95,7 @@ def continued(fit: Fit, learned: RowSet, trace: Trace) -> Fit:
     """Train on a further batch, from weights that had `learned` those of the fit's rows."""
     batch = row_set(trace.ids)
     for test in fit.tests.values():
-        if (test.rows & fit.rows).bit_count() * 10 < test.rows.bit_count():
+        if size(test.rows & fit.rows) * 10 < size(test.rows):
             fit.held_out |= test.rows & ~fit.rows
     fit.tests = {}
     if batch & fit.held_out or learned != fit.rows:

@@ -9,10 +9,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.core.errors import InputError
-from eegleak.tracing.estimators import Estimators
-from eegleak.tracing.judging import judge
-from eegleak.tracing.networks import Networks
-from eegleak.tracing.patching import Patches
+from eegleak.tracing.following import Following
 from eegleak.tracing.recorder import Recorder
 from eegleak.tracing.rows import as_rows
 from eegleak.tracing.telling import Account, Finding, account
@@ -24,10 +21,8 @@ class Session:
     def __init__(self) -> None:
         self.home = Path.cwd()
         self.recorder = Recorder()
-        estimators, self.networks = Estimators(self.recorder), Networks(self.recorder)
-        self.patches = Patches(estimators.handlers() | {"__call__": self.networks.forward})
-        estimators.install(self.patches)
-        self.patches.once_imported("torch", lambda: self.networks.install(self.patches))
+        self.following = Following(self.recorder)
+        self.patches = self.following.patches
         Session.current = self
 
     def declare(self, data: Any, subjects: Any) -> None:
@@ -48,12 +43,8 @@ class Session:
         self.recorder.ledger.declare(rows, people.ravel().astype(str))
 
     def account(self, tests_from: int = 0, lost_from: int = 0) -> Account:
-        recorder = self.recorder
-        with recorder.guarded():
-            recorder.catch_up()
-        judgement = judge(recorder, recorder.tests[tests_from:])
-        judgement.lost += recorder.lost[lost_from:] + self.networks.unseen()
-        ledger = recorder.ledger
+        judgement = self.following.judge(tests_from, lost_from)
+        ledger = self.recorder.ledger
         return account(judgement, bool(ledger.people), ledger.changed_by_hand, self.home)
 
     def tell(self) -> None:

@@ -7,6 +7,7 @@ from typing import NotRequired, TypedDict
 
 from eegleak.tracing.judging import Fault, Judgement
 from eegleak.tracing.scope import Place
+from eegleak.tracing.wording import words
 
 CLEAN, LEAK, NOT_TRACED = 0, 1, 2
 
@@ -20,6 +21,7 @@ class Remark(TypedDict):
 class Finding(Remark):
     code: str
     count: int
+    leak: bool
     remedy: str
     saw_labels: NotRequired[bool | None]
 
@@ -37,7 +39,7 @@ class Account:
 
     @property
     def leaks(self) -> list[Finding]:
-        return [found for found in self.findings if found["code"] != "test_set_reused"]
+        return [found for found in self.findings if found["leak"]]
 
     @property
     def status(self) -> int:
@@ -49,8 +51,6 @@ class Account:
     def conclusion(self) -> str:
         if self.script_failed:
             return "The script failed, so it was not checked to its end."
-        if self.leaks and all(found.get("saw_labels") is False for found in self.leaks):
-            return "LEAK, but only through steps that saw no labels, which rarely matters."
         if self.leaks:
             return "LEAK: the score does not say how the model does on new people."
         if self.untraced:
@@ -82,12 +82,13 @@ def account(judgement: Judgement, has_people: bool, changed: set[Place], home: P
 
     findings = []
     for fault in judgement.faults:
-        count, message, remedy = _words(fault)
-        place = fault.tested_at if fault.code == "test_set_reused" else fault.fit.place
+        count, message, remedy = words(fault, lambda place: f"line {place.line}")
+        place = fault.at
         found: Finding = {
             "code": fault.code,
             **remark(place, message),
             "count": count,
+            "leak": fault.is_leak,
             "remedy": remedy,
         }
         if fault.code == "fitted_on_test_rows":
@@ -128,37 +129,3 @@ def _suspicion(fault: Fault) -> tuple[Place, str]:
         "on just the columns that it ranks highest. If the script chose them by it, that is a "
         "leak: choose them on the training rows only"
     )
-
-
-def _words(fault: Fault) -> tuple[int, str, str]:
-    name, rows, test = fault.fit.name, fault.rows.bit_count(), fault.tested_at
-    line = f"line {test.line}"
-    line += "" if test.file == fault.fit.place.file else f" of {Path(test.file).name}"
-    start_afresh = "Make a new model, and a new optimiser, for each fold."
-    if fault.code == "subject_in_training":
-        known, tested = len(fault.people), len(fault.of_people)
-        by_person = "Split by person, as with GroupKFold and groups=subjects."
-        message = f"{name}: {known} of {tested} tested people are also in training"
-        return known, message, start_afresh if fault.fit.carried else by_person
-    if fault.code == "row_in_training":
-        message = f"{name}: {rows:,} of {fault.of_rows.bit_count():,} rows tested at {line} "
-        if fault.fit.carried:
-            carried = "were trained on in an earlier fold, whose weights were carried over"
-            return rows, message + carried, start_afresh
-        remedy = (
-            "Test on rows that the model was not fitted on, and copy rows only after the split."
-        )
-        return rows, message + "are also in training", remedy
-    if fault.code == "test_set_reused":
-        return (
-            fault.times,
-            f"{name}: tested {fault.times} times on rows that overlap, which is no leak by itself",
-            "If you report the best epoch, seed or setting, choose it on other people than these.",
-        )
-    message = f"{name} was fitted on {rows:,} rows that are tested at {line}"
-    remedy = "Fit it on the training rows only, as a step of a Pipeline."
-    if fault.fit.saw_labels is False:
-        message += ". It saw no labels, which rarely matters"
-    elif fault.fit.saw_labels:
-        message += ", and saw their labels"
-    return rows, message, remedy

@@ -1,0 +1,86 @@
+"""Run a few lines of a script under watch, in this process, on a table of twelve people."""
+
+from pathlib import Path
+from textwrap import dedent
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+
+from eegleak.tracing.following import Following
+from eegleak.tracing.recorder import Recorder
+from eegleak.tracing.reporting import as_json
+from eegleak.tracing.rows import as_rows
+
+PEOPLE, FITTED, ROWS = "subject_in_training", "fitted_on_test_rows", "row_in_training"
+REUSED = "test_set_reused"
+
+START = """\
+import copy, sys
+import numpy as np, pandas as pd
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.pipeline import make_pipeline
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import *
+from sklearn.neighbors import KNeighborsClassifier as KNN
+from sklearn.preprocessing import *
+from sklearn.tree import DecisionTreeClassifier as Tree
+df = pd.read_csv("table.csv")
+F, y, g = df.filter(like="f"), df.label.to_numpy(), df.subject.to_numpy()
+X = F.to_numpy()
+folds = list(GroupKFold(3).split(y, y, g))
+tr, te = folds[0]
+"""
+TORCH = """\
+import torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+torch.manual_seed(0)
+def net(): return nn.Sequential(nn.Flatten(), nn.Linear(24, 8), nn.ReLU(), nn.Linear(8, 2))
+def loader(A, b, **more):
+    return DataLoader(TensorDataset(torch.tensor(A).float(), torch.tensor(b)), 32, **more)
+def train(model, batches, epochs=2):
+    optimiser = torch.optim.SGD(model.parameters(), 0.05)
+    for _ in range(epochs):
+        for a, b in batches:
+            optimiser.zero_grad()
+            nn.CrossEntropyLoss()(model(a), b).backward()
+            optimiser.step()
+def test(model, batches):
+    with torch.no_grad():
+        return sum((model(a).argmax(1) == b).sum() for a, b in batches)
+"""
+
+
+def write_table():
+    random = np.random.default_rng(0)
+    person = np.repeat(np.arange(12), 25)
+    values = random.normal(size=(12, 24))[person] + random.normal(size=(300, 24))
+    table = pd.DataFrame(values).add_prefix("f")
+    table = table.assign(subject=[f"s{p:02}" for p in person], label=(person % 4 == 0).astype(int))
+    table.to_csv("table.csv", index=False)
+    return table
+
+
+def followed(code, before="", wants_predictions=False):
+    """What watch makes of it, and in `names` what the script left behind."""
+    write_table()
+    table, path = pd.read_csv("table.csv"), Path("train.py").absolute()
+    path.write_text(START + before + dedent(code), encoding="utf-8")
+    recorder, names = Recorder(), {"__name__": "__main__"}
+    following = Following(recorder, wants_predictions)
+    with following.patches:
+        recorder.ledger.declare(as_rows(table.filter(like="f")), table["subject"].to_numpy(str))
+        exec(compile(path.read_bytes(), str(path), "exec"), names)
+    judgement, people = following.judge(), recorder.ledger.people.items()
+    return SimpleNamespace(
+        judgement=judgement,
+        leaks={fault.code for fault in judgement.faults if fault.is_leak},
+        notes={fault.code for fault in judgement.faults if not fault.is_leak},
+        lost=[reason for _, reason in judgement.lost],
+        names=names,
+        whose=lambda ids: [next(n for n, own in people if own >> int(at) & 1) for at in ids],
+        **as_json(judgement, lambda place: {"line": place.line}),
+    )

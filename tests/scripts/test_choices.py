@@ -1,0 +1,152 @@
+"""Leaks that pass through a model's weights or settings, each beside its honest twin."""
+
+import pytest
+from followed import FITTED, PEOPLE, REUSED, ROWS, followed
+
+IMPORTS = """\
+import joblib, pickle
+from sklearn.ensemble import *
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import *
+from sklearn.metrics import accuracy_score
+def search(A, b): return GridSearchCV(KNN(), {"n_neighbors": [1, 3]}, cv=2).fit(A, b)
+"""
+FOLDS = "\nfor a, b in folds: m.fit(X[a], y[a]).score(X[b], y[b])"
+CARRIED = {ROWS, PEOPLE}
+
+SCRIPTS = {
+    "warm start": ("m = SGDClassifier(warm_start=True)" + FOLDS, CARRIED),
+    "warm start in a pipeline": (
+        "m = make_pipeline(StandardScaler(), RandomForestClassifier(2, warm_start=True))" + FOLDS,
+        CARRIED,
+    ),
+    "a convex warm start": ("m = LogisticRegression(warm_start=True)" + FOLDS, set()),
+    "a cold start": ("m = SGDClassifier()" + FOLDS, set()),
+    "partial fits": (
+        "m = SGDClassifier()\n"
+        "for a, b in folds: m.partial_fit(X[a], y[a], classes=[0, 1]).score(X[b], y[b])",
+        CARRIED,
+    ),
+    "the winner, cross-validated": (
+        "cross_val_score(search(X, y).best_estimator_, X, y, cv=folds)",
+        {REUSED},
+    ),
+    "the winner's settings, in a pipeline": (
+        "m = make_pipeline(StandardScaler(), KNN(**search(X, y).best_params_))" + FOLDS,
+        {REUSED},
+    ),
+    "a winner for each fold": (
+        "for a, b in folds: KNN(**search(X[a], y[a]).best_params_).fit(X[a], y[a]).predict(X[b])",
+        set(),
+    ),
+    "the winner, on new people": (
+        "m = search(X[tr], y[tr]).best_estimator_; cross_val_score(m, X[tr], y[tr])\n"
+        "pickle.loads(pickle.dumps(m)).score(X[te], y[te])",
+        set(),
+    ),
+    "the best setting kept": (
+        """
+        best = 0
+        for k in (1, 3, 5):
+            accuracy = KNN(k).fit(X[tr], y[tr]).score(X[te], y[te])
+            if accuracy > best: best = accuracy""",
+        {REUSED},
+    ),
+    "the best of several models": (
+        "scores = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in (KNN(), Tree(), Perceptron())]\n"
+        "max(scores)",
+        set(),
+    ),
+    "a step kept as a function": (
+        "k = SelectKBest(k=5).fit(X, y)\n"
+        "m = make_pipeline(FunctionTransformer(lambda A: k.transform(A)), KNN())" + FOLDS,
+        {FITTED},
+    ),
+    "a prefitted selector": (
+        "m = make_pipeline(SelectFromModel(Tree().fit(X, y), prefit=True), KNN())" + FOLDS,
+        {FITTED},
+    ),
+    "a frozen step": (
+        "from sklearn.frozen import FrozenEstimator\nk = FrozenEstimator(SelectKBest().fit(X, y))\n"
+        "cross_val_score(make_pipeline(k, KNN()), X, y, cv=folds)",
+        {FITTED},
+    ),
+    "a fitted step that is fitted again": (
+        "m = make_pipeline(SelectKBest().fit(X, y), KNN()); cross_val_score(m, X, y, cv=folds)"
+        + FOLDS,
+        set(),
+    ),
+    "Xdawn first": (
+        "from pyriemann.estimation import XdawnCovariances\n"
+        "Z = XdawnCovariances(1).fit_transform(X.reshape(-1, 3, 8), y).reshape(300, -1)\n"
+        "cross_val_score(KNN(), Z, y, cv=folds)",
+        {FITTED},
+    ),
+    "MNE's Xdawn first": (
+        """
+        import mne
+        events = np.c_[np.arange(300) * 8, 0 * y, y + 1]
+        epochs = mne.EpochsArray(X.reshape(-1, 3, 8), mne.create_info(3, 8, "eeg"), events)
+        Z = mne.preprocessing.Xdawn(1).fit(epochs).transform(epochs).reshape(300, -1)
+        cross_val_score(KNN(), Z, y, cv=folds)""",
+        {FITTED},
+    ),
+    "one's own scaler first": (
+        """
+        class Centre:
+            def fit(self, A, b): self.mean = A.mean(0); return self
+            def transform(self, A): return A - self.mean
+        cross_val_score(KNN(), Centre().fit(X, y).transform(X), y, cv=folds)""",
+        set(),
+    ),
+    "a made-up row": (
+        "m = KNN().fit(X, y); accuracy_score(y, m.predict(X))\nm.predict(np.arange(24)[None] / 9)",
+        CARRIED,
+    ),
+    "a made-up row after a fair test": (
+        "m = KNN()" + FOLDS + "\nm.predict(np.arange(24)[None] / 9)",
+        set(),
+    ),
+    "trained and new rows scored together": ("KNN().fit(X[tr], y[tr]).score(X, y)", CARRIED),
+    "the last fold's model on every fold": (
+        "m = KNN()" + FOLDS + "\nm.score(X[te], y[te])",
+        CARRIED,
+    ),
+    "a saved search": (
+        "s = GridSearchCV(Tree(), {'max_depth': [2, 3]}, scoring='accuracy').fit(X[tr], y[tr])\n"
+        "joblib.dump(s, 'model'); joblib.load('model').score(X[te], y[te])",
+        set(),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_what_reached_the_model(name):
+    code, leaks = SCRIPTS[name]
+    if "frozen" in name:
+        pytest.importorskip("sklearn.frozen")
+    seen = followed(code, IMPORTS)
+    assert (seen.leaks, seen.lost) == (leaks, [])
+    assert seen.judgement.tests
+
+
+def test_several_models_on_one_test_set_get_no_warning():
+    assert followed(SCRIPTS["the best of several models"][0], IMPORTS).notes == set()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Own:\n"
+        "    def fit(self, A, b, V, v): self.m = KNN().fit(A, b); return self\n"
+        "    def predict(self, A): return self.m.predict(A)\n"
+        "Own().fit(X[tr], y[tr], X[te], y[te]).predict(X[te])",
+        "class Own:\n"
+        "    def fit(self, names, b): return self\n"
+        "    def predict(self, names): return y[1::2]\n"
+        "Own().fit(g[::2], y[::2]).predict(g[1::2])",
+    ],
+)
+def test_one_fair_test_does_not_clear_another_that_was_not_followed(code):
+    seen = followed("cross_val_score(KNN(), X, y, cv=folds)\n" + code)
+    assert seen.lost and not seen.leaks

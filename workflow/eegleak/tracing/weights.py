@@ -1,0 +1,57 @@
+"""What networks have learned, looked up by their weights' values.
+
+So it follows them into a copy or a checkpoint, and is gone once they are reset.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from eegleak.tracing.events import Fit, Trace
+from eegleak.tracing.recorder import continued
+from eegleak.tracing.rows import RowSet, row_set, size
+from eegleak.tracing.scope import Place
+
+# A wider output is features, and fewer rows only try a network out.
+WIDEST_ANSWER, FEWEST_TESTED = 10, 9
+
+
+class Learned(NamedTuple):
+    fit: Fit
+    rows: RowSet
+
+
+class Weights:
+    def __init__(self) -> None:
+        # None for weights that a training started from, which had learned nothing.
+        self._learned: dict[int, Learned | None] = {}
+        self._unknown: dict[tuple[int, ...], tuple[str, Place, RowSet]] = {}
+
+    def learned(self, marks: list[int]) -> Learned | None:
+        known = [learned for mark in marks if (learned := self._learned.get(mark))]
+        return max(known, key=lambda it: size(it.fit.carried | it.rows), default=None)
+
+    def trained(self, before: Learned | None, fresh: Fit, trace: Trace) -> Learned:
+        """Weights that first learned without labels, as an autoencoder's do, are a step."""
+        if before and before.fit.saw_labels is False and fresh.saw_labels is not False:
+            before, trace = None, trace.through(before.fit)
+        fit = continued(*(before or Learned(fresh, 0)), trace)
+        return Learned(fit, fit.rows)
+
+    def changed(self, before: list[int], after: list[int], learned: Learned) -> None:
+        for mark in before:
+            self._learned.setdefault(mark, None)
+        for mark in set(after) - set(before):
+            self._learned[mark] = learned
+
+    def used_unseen(self, marks: list[int], name: str, place: Place, trace: Trace) -> None:
+        name, place, rows = self._unknown.get(tuple(marks), (name, place, 0))
+        self._unknown[tuple(marks)] = name, place, rows | row_set(trace.ids)
+
+    def unseen(self, data: RowSet) -> list[tuple[Place, str]]:
+        """Networks that gave answers for the script's data, and were never trained in sight."""
+        return [
+            (place, f"{name} was trained where watch did not see it")
+            for marks, (name, place, rows) in self._unknown.items()
+            if size(rows & data) >= FEWEST_TESTED and self._learned.keys().isdisjoint(marks)
+        ]
