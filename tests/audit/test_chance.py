@@ -139,6 +139,8 @@ def test_a_label_that_is_the_site_is_not_tested():
     entry = judged(labels, effect=5, sites=labels)
     assert entry["p"] is entry["above_chance"] is None
     assert "cannot be told from the site" in entry["text"]
+    one_stray = labels | (np.arange(24) == 0)
+    assert judged(labels, by_site=2, sites=one_stray)["p"] is None
     table = made.table("subject", 24)
     design, _ = made.design_of(
         table.assign(site=(table["subject"].str[1:].astype(int) % 8).astype(str))

@@ -1,5 +1,6 @@
 """Is a score above chance? One test decides, and the interval is made to say the same."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -32,9 +33,6 @@ ENOUGH_IF_FAR, QUICK_ENOUGH_IF_FAR = 40, 200
 FAR_SDS = 3.5
 # Solvers stop short of the minimum, so labels that are only renamed earn not quite the same.
 SAME_WITHIN_SDS = 0.005
-# Swapping names tests only what differs within a person. Beyond this share of the label's
-# variance between people, that would leave out too much of the score.
-MOST_BETWEEN_PEOPLE = 0.25
 VISIBLE = 0.001
 NOT_CHEAP = "eegleak relabels only models that it can refit quickly"
 
@@ -78,7 +76,9 @@ def tested(design: Design, learner: Learner, folds: int, is_cheap: bool = True) 
         why = "people differ too much in their mix of classes to test by relabelling"
     else:
         try:
-            return _by_relabelling(relabellings, learner, folds)
+            # The fits on the true labels have given any warning that matters.
+            with warnings.catch_warnings(action="ignore"):
+                return _by_relabelling(relabellings, learner, folds)
         except (NotApplicable, InputError):  # as when a rare class is missing from an inner split
             why = "the model could not be fitted to every relabelling"
     if relabellings.batch.any():
@@ -88,8 +88,11 @@ def tested(design: Design, learner: Learner, folds: int, is_cheap: bool = True) 
 
 def without_refits(design: Design) -> ChanceTest:
     """For saved predictions, and models that are too slow to fit again."""
-    if not new_people.in_batches(design).any():
-        return ChanceTest(kind="interval", why=NOT_CHEAP)
+    try:
+        if design.site is None or not new_people.Relabellings(design, 0).batch.any():
+            return ChanceTest(kind="interval", why=NOT_CHEAP)
+    except NotApplicable as reason:
+        return ChanceTest(kind=None, why=str(reason))
     why = (
         "most sites have a single label, which cannot be told from the site without training "
         "the model again"
@@ -211,7 +214,6 @@ def _over_batches(design: Design, units: np.ndarray, learner: Learner, folds: in
 
 
 def _mixes_differ(design: Design) -> bool:
-    if design.values is not None or design.level == "subject":
-        return False
-    mean = design.shares.mean(axis=0)
-    return bool(design.shares.var(axis=0).sum() > MOST_BETWEEN_PEOPLE * mean @ (1 - mean))
+    """Trading names tests only what differs within a person, which then leaves out too much."""
+    trades_names = design.values is None and design.level != "subject"
+    return trades_names and new_people.lies_between(design, design.subject)

@@ -12,12 +12,14 @@ from eegleak.core.design import Design, codes, crosstab, distinct_in, first_of, 
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
+from eegleak.statistics.intervals import LEVEL
 from eegleak.statistics.moves import Moves, Shuffles
 from eegleak.statistics.relabelling import Arrangements
 
+MUCH_VARIANCE = 0.25
 ONLY_THE_SITE = (
-    "the label cannot be told from the site: too few sites have each label, and too few people "
-    "share a site with someone whose label is different"
+    "the label cannot be told from the site: there are too few sites, and too few people share "
+    "one with someone whose label is different"
 )
 
 
@@ -46,6 +48,10 @@ class Relabellings(Arrangements):
         elif design.group.max() < design.subject.max():
             description += ", a family at a time"
         super().__init__(design, seed, moves, description, rows)
+        # Then the score's interval would decide, which takes the site for an effect.
+        is_tied = not self.batch.any() and lies_between(design, self.site)
+        if is_tied and not self.can_reach(LEVEL):
+            raise NotApplicable(ONLY_THE_SITE)
 
     def folds(self, count: int, draw: int) -> Folds:
         """Of `rows`. Made without the labels, they treat the true ones like any others."""
@@ -105,6 +111,18 @@ class Relabellings(Arrangements):
     @property
     def _in_sites(self) -> str:
         return " within each site" if self.site.any() else ""
+
+
+def lies_between(design: Design, units: np.ndarray) -> bool:
+    """Whether much of the label's variance lies between these units. People count equally."""
+    weight = design.weight / design.weight.sum()
+    columns = np.eye(len(design.classes))[design.y].T if design.values is None else [design.values]
+    between = total = 0.0
+    for column in columns:
+        around = column - weight @ column
+        between += (np.bincount(units, weight * around) ** 2 / np.bincount(units, weight)).sum()
+        total += weight @ around**2
+    return between > MUCH_VARIANCE * total
 
 
 def in_batches(design: Design) -> np.ndarray:
