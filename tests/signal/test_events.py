@@ -16,6 +16,7 @@ from eegleak.cohort.accounting import account_for_events
 from eegleak.config.cleaning import Window
 from eegleak.config.reading import Labelling
 from eegleak.core.files import read_json
+from eegleak.report.paper.data import _windows
 from eegleak.signal.events import Event
 from eegleak.signal.recorded import Signal
 from eegleak.signal.windows import lay_out
@@ -89,6 +90,13 @@ def test_a_table_of_labels_needs_no_map():
     assert cut.windows == [(0, "calm"), (8, "bad"), (12, "bad")]
 
 
+def test_an_event_called_na_is_no_class_unless_it_is_kept():
+    dataset = night(write("h.csv", [("onset", "duration", "label"), (0, 4, "a"), (8, 4, "NA")]))
+    with pytest.raises(InputError, match=r"the label is 'NA' for night.*keep"):
+        Cut(dataset | {"events": None})
+    assert Cut(dataset | {"events": None}, keep={"classes": ["a"]}).windows == [(0, "a")]
+
+
 def test_another_spelling_does_not_pass_for_the_time_between_events():
     file = write("h.csv", [("onset", "duration", "label"), (0, 8, "ictal"), (12, 4, "Ictal.")])
     with pytest.raises(InputError, match=r"'Ictal.' is spelled almost like.*count as calm"):
@@ -125,7 +133,7 @@ def test_stretches_in_the_sheet():
     with pytest.raises(InputError, match=r"row 2: a stretch needs an onset, and a duration"):
         Cut(listed([["P", file, "ictal", 12, "", "x"]], header))
     with pytest.raises(InputError, match=r"rows 2, 3 list a.edf.*onset and duration"):
-        Cut(listed(rows, "subject,path,label,from,length,scorer"))
+        Cut(listed(rows, "subject,path,label,a,b,scorer"))
 
 
 def test_an_onset_that_is_a_covariate_is_no_stretch():
@@ -231,7 +239,10 @@ def test_epochs_without_events_have_no_time():
 
     cohort = gathered(made.sheet(cut))
     assert cohort.windows["onset"].isna().all() and not findings(cohort, "overlapping_windows")
-    assert not read_json(cohort.description)["design"]["time_order"]
+    described = read_json(cohort.description)
+    assert not described["design"]["time_order"]
+    methods = _windows(described | {"settings": {"window": None, "dataset": {}}})
+    assert "unknown if any overlapped" in methods
 
 
 def test_two_identical_trials():

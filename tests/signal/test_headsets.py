@@ -211,18 +211,10 @@ def test_a_rate_that_the_file_contradicts():
         open_recording(Recording(subject="P", name="a", path=file, sampling_rate=250), Reading())
 
 
-def test_a_stacked_table_with_a_column_of_rates():
-    parts = [
-        pd.DataFrame(noise(rate, 4, 8, rate).T, columns=SITES).assign(
-            subject=f"P{rate}", label="a", sfreq=rate, time=np.arange(8 * rate) / rate
-        )
-        for rate in (100, 200)
-    ]
-    dataset = made.table_config(pd.concat(parts), sampling_rate=100)
-    cut = Cut(dataset)
-    assert [r["sfreq"] for r in cut.survey["recordings"]] == [100, 200] and len(cut.table) == 4
+def test_a_stacked_table_whose_clock_shows_another_rate():
+    table = pd.DataFrame(VALUES, columns=SITES).assign(subject="P", label="a", time=UNIX)
     with pytest.raises(InputError, match="200 rows a second, and sampling_rate says 100"):
-        Cut(dataset | {"ignore": ["sfreq"]})
+        Cut(made.table_config(table, sampling_rate=100))
 
 
 def test_channels_are_renamed_to_their_sites():

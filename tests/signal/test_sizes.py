@@ -10,6 +10,7 @@ import pytest
 import made
 from eegleak import InputError
 from eegleak.config.loading import check_settings
+from eegleak.features import stack
 from eegleak.runner.plan import Plan
 from held import SITES, Cut, edf, listed, noise
 
@@ -57,6 +58,18 @@ def test_a_disk_that_is_too_small(monkeypatch):
         Cut(whole(), window=DENSE)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2 * written))
     assert len(Cut(whole(), window=DENSE).table) == 51
+
+
+def test_raw_windows_are_stacked_only_if_they_fit(monkeypatch):
+    cut = Cut(whole())
+    cut.table.to_parquet("table")
+    paths = Path("table"), [cut.folder / "P-epo.fif"], Path("raw.bin"), Path("raw.json")
+    stack.run(*paths)
+    size = Path("raw.bin").stat().st_size
+    Path("raw.bin").unlink()
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=size - 1))
+    with pytest.raises(InputError, match="the disk is too small"):
+        stack.run(*paths)
 
 
 def test_a_simulated_cohort_is_refused_before_it_is_made():

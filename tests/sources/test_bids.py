@@ -166,6 +166,14 @@ def test_a_discontinuous_recording_is_cut_at_its_breaks_or_refused():
         windows((7, 1, "cue"))
 
 
+def test_na_is_no_person_site_or_class():
+    resting("sub-1_task-x", "sub-2_task-x")
+    people("mixed known", ("sub-1", "a", "x"), ("sub-2", "NA", "y"))
+    for key in ("subject", "site", "label"):
+        with pytest.raises(InputError, match=r"no 'mixed' for sub-2|the label is 'NA'"):
+            Cut(BIDS | {"label": "known", key: "mixed"})
+
+
 def test_a_processed_copy_is_not_counted_twice():
     resting("sub-1_task-x", "sub-1_task-x_desc-clean", "sub-1_task-x_desc-ica")
     cut = Cut(BIDS | {"label": "task"})

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from eegleak.core.disk import check_room
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import write_json
 from eegleak.core.window_table import KEY
@@ -19,6 +20,9 @@ def run(
     covariances: list[Path] | None = None,
 ) -> None:
     keys = pd.MultiIndex.from_frame(pd.read_parquet(table, columns=KEY))
+    if not covariances:
+        size = sum(f.stat().st_size for f in epochs[0].parent.glob("*-epo*.fif"))
+        check_room(array, "The raw windows in one array", size, "lower the rate (resample)")
     shapes, rates = set(), set()
     with array.open("wb") as file:
         for index, path in enumerate(epochs):

@@ -73,8 +73,8 @@ def give_labels(
         names = (*event.aliases, event.name)
         keys = [loosely.get((scope, _plain(n))) for scope in scopes for n in names]
         keys += [n for n in names if n in labels] + [loosely.get(("", _plain(n))) for n in names]
-        if key := next(filter(None, keys), None):
-            event.key, event.label = key, labels[key]
+        if found := next(filter(None, keys), None):
+            event.key, event.label = found, labels[found]
 
 
 def _plain(name: str) -> str:

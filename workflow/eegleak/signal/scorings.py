@@ -32,7 +32,7 @@ def xml_events(path: Path, reading: Reading) -> list[Event]:
                 f"{path}: this XML is neither NSRR's nor Profusion's. Save the events as a table "
                 "with the columns onset, duration and label, in seconds."
             )
-        stages, others = [], []
+        stages, others = list[Event](), list[Event]()
         for node in root.iter("ScoredEvent"):
             name = (node.findtext("EventConcept") or node.findtext("Name") or UNNAMED).strip()
             onset, duration = (float(node.findtext(tag) or "") for tag in ("Start", "Duration"))

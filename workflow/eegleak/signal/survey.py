@@ -10,6 +10,7 @@ from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.files import Json, sha256, write_json
 from eegleak.core.findings import Finding, finding
+from eegleak.core.unknown import check_known_labels
 from eegleak.signal.agreement import UNUSABLE, agree_on_channels
 from eegleak.signal.cleaning import filter_seconds
 from eegleak.signal.event_checks import about_files, event_findings, label_problems, window_problems
@@ -59,6 +60,9 @@ def run(
     raise_problems(problems, UNUSABLE)
     if not reading.events and reading.label_type == "class":
         check_labels("The events", (label for h in headers for label in h.events.found))
+        named = [(label, h.recording.name) for h in headers for label in h.events.found]
+        if named and not classes:
+            check_known_labels("The events", *zip(*named, strict=True))
     if reading.stimulus:
         stimuli = (name for h in headers for name in h.events.stimuli if name)
         findings += check_ids("dataset.stimulus", stimuli, "stimulus", distinct_ids)

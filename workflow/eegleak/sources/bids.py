@@ -35,7 +35,9 @@ def manifest(dataset: Bids, work: Path) -> Manifest:
     labels = _label_origin(root, dataset)
     label_column = labels.column if labels.kind == "participants" else None
     needed = [name for name in (label_column, dataset.subject, dataset.site) if name]
-    people = _participants(root, [*needed, *filter(None, [dataset.family]), *dataset.covariates])
+    people = _participants(
+        root, [*needed, *filter(None, [dataset.family]), *dataset.covariates], dataset
+    )
     sidecars = SidecarFinder(root)
 
     subs = sorted({entities_of(paths[0])["sub"] for paths in chosen.values()})
@@ -164,12 +166,15 @@ def _label_origin(root: Path, dataset: Bids) -> LabelOrigin:
     )
 
 
-def _participants(root: Path, columns: list[str]) -> dict[str, list[dict[str | None, str]]]:
+def _participants(
+    root: Path, columns: list[str], dataset: Bids
+) -> dict[str, list[dict[str | None, str]]]:
     """Each participant's filled cells. Someone who is listed in two ways has both."""
     if not columns:
         return {}
     sheet = read_sheet(root / "participants.tsv", ["participant_id", *columns], is_sidecar=True)
-    table = pd.DataFrame({name: sheet.filled(name) for name in columns})
+    ids = (dataset.subject, dataset.site)
+    table = pd.DataFrame({n: sheet.known(n) if n in ids else sheet.filled(n) for n in columns})
     people: dict[str, list[dict[str | None, str]]] = defaultdict(list)
     for row, participant in sheet.filled("participant_id").dropna().items():
         own, cells = people[participant.removeprefix("sub-")], table.loc[row].dropna().to_dict()

@@ -67,9 +67,12 @@ def rows_of_other_streams(sheet: Sheet, eeg: Sequence[str]) -> pd.Series:
     def filled(cells: pd.DataFrame) -> pd.DataFrame:
         return ~cells.fillna("").isin([*EMPTY_NUMBERS, "NaN", "NA"])
 
+    none = pd.Series(False, sheet.cells.index)
+    if sheet.path.suffix.lower() == ".parquet":  # the labels of a stacked table count its rows
+        return none
     is_sample = filled(sheet.cells[list(eeg)]).any(axis=1)
-    if is_sample.all() or not is_sample.any() or sheet.path.suffix.lower() == ".parquet":
-        return pd.Series(False, sheet.cells.index)
+    if is_sample.all() or not is_sample.any():
+        return none
     others = filled(sheet.cells.drop(columns=list(eeg)))
     return ~is_sample & others.loc[:, others[is_sample].mean() < 0.5].any(axis=1)
 

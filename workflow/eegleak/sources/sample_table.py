@@ -15,14 +15,13 @@ from eegleak.core.errors import InputError
 from eegleak.core.files import file_stems
 from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, header_key
+from eegleak.core.spreadsheets import Sheet
 from eegleak.core.window_table import covariate_column
 from eegleak.sources.recording import Recording, Stretch
 from eegleak.sources.sample_columns import check_rate, clock_column, gaps, read_clock
 from eegleak.sources.table_rows import describe_rows, named_columns, open_table
 
 CLOCK_NAMES = ["time", "times", "timestamp", "timestamps", "time stamp", "t", "seconds"]
-RATE_NAMES = ["sampling_rate", "sample_rate", "sampling_frequency", "sfreq", "srate", "fs"]
 SHORTEST_LABEL_SECONDS = 0.1
 
 
@@ -32,15 +31,13 @@ def list_recordings(dataset: Table, folder: Path) -> tuple[list[Recording], list
         *dataset.covariates,
         dataset.time or "",
         *CLOCK_NAMES,
-        *RATE_NAMES,
     ]
     sheet = open_table(native_path(dataset.path), dataset, only=needed)
     rows, findings = describe_rows(sheet, dataset)
     parts = list(_parts(sheet, rows, dataset))
     stems = file_stems(f"{own['subject'].iloc[0]} {name}" for name, own, _ in parts)
-    rates = _rates(sheet, dataset)
     recordings = [
-        _recording(name, own, breaks, dataset, rates, folder / f"{stem}.parquet")
+        _recording(name, own, breaks, dataset, folder / f"{stem}.parquet")
         for (name, own, breaks), stem in zip(parts, stems.values(), strict=True)
     ]
     runs = sum(max(1, len(r.stretches)) for r in recordings)
@@ -52,13 +49,11 @@ def list_recordings(dataset: Table, folder: Path) -> tuple[list[Recording], list
         )
     column = _clock_name(sheet, dataset)
     if column and (clock := read_clock(sheet, column, dataset.decimal)) is not None:
-        times, doubts = pd.Series(clock, sheet.cells.index), defaultdict(list)
-        for recording, (_, own, _) in zip(recordings, parts, strict=True):
-            rate, ticks = recording.sampling_rate or 1, times[own.index]
-            if ticks.nunique() > 2 and (
-                doubt := check_rate(sheet.path, column, ticks.to_numpy(), rate)
-            ):
-                doubts[doubt.replace("{}", sheet.path.name)].append(recording.subject)
+        doubts, rate = defaultdict(list), dataset.sampling_rate or 1
+        for _, own, _ in parts:
+            ticks = clock[sheet.cells.index.get_indexer(own.index)]
+            if len(set(ticks)) > 2 and (doubt := check_rate(sheet.path, column, ticks, rate)):
+                doubts[doubt.replace("{}", sheet.path.name)].append(own["subject"].iloc[0])
         findings += [finding("sampling_rates", doubt, people) for doubt, people in doubts.items()]
     return recordings, findings
 
@@ -70,8 +65,7 @@ def run(dataset: Table, wanted: list[tuple[str, str]], files: list[Path]) -> Non
     named = [*named_columns(dataset).values(), *dataset.covariates, *dataset.ignore]
     unused = {sheet.column(name) for name in named if name != dataset.event_column}
     cells = sheet.cells.drop(
-        columns=[*unused, *filter(None, [_clock_name(sheet, dataset), _rate_name(sheet, dataset)])],
-        errors="ignore",
+        columns=[*unused, *filter(None, [_clock_name(sheet, dataset)])], errors="ignore"
     )
     # Here a message can still name the user's file and row.
     numeric = [name for name in cells if sheet.is_numeric(name) and name != dataset.event_column]
@@ -88,22 +82,6 @@ def _clock_name(sheet: Sheet, dataset: Table) -> str | None:
         return sheet.column(str(dataset.time))
     found = (sheet.find(name) for name in CLOCK_NAMES if name not in dataset.ignore)
     return clock_column([name for name in found if name])
-
-
-def _rate_name(sheet: Sheet, dataset: Table) -> str | None:
-    ignored = set(map(header_key, dataset.ignore))
-    return next(filter(None, (sheet.find(n) for n in RATE_NAMES if n not in ignored)), None)
-
-
-def _rates(sheet: Sheet, dataset: Table) -> pd.Series:
-    """Each row's sampling rate. A column of them takes the place of the config's."""
-    rates = pd.Series(dataset.sampling_rate, sheet.cells.index)
-    if name := _rate_name(sheet, dataset):
-        remedy = "Give samples a second, or list the column in dataset.ignore."
-        rates = sheet.numbers([name], dataset.decimal, remedy)[name].ffill().fillna(rates)
-        if (rates <= 0).any():
-            raise InputError(f"{sheet.path}: '{name}' is no rate in row {rates.idxmin()}. {remedy}")
-    return rates
 
 
 def _parts(
@@ -139,14 +117,9 @@ def _changes(rows: pd.DataFrame, columns: list[str]) -> np.ndarray:
 
 
 def _recording(
-    name: str, rows: pd.DataFrame, breaks: np.ndarray, dataset: Table, rates: pd.Series, file: Path
+    name: str, rows: pd.DataFrame, breaks: np.ndarray, dataset: Table, file: Path
 ) -> Recording:
-    rate, *others = rates[rows.index].unique()
-    if others:
-        raise InputError(
-            f"{dataset.path}: the sampling rate changes within a recording of "
-            f"{rows['subject'].iloc[0]}. Name a column that parts it in dataset.recording."
-        )
+    rate = dataset.sampling_rate or 1
     first = rows.iloc[0].dropna()
     starts = [0, *np.flatnonzero(_changes(rows, ["label", "stimulus", "trial"]))]
     stretches = [
@@ -162,7 +135,6 @@ def _recording(
         name=name,
         path=str(file),
         run=first.get("recording"),
-        sampling_rate=rate,
         **first.filter(["subject", "session", "site", "family", *["label", "stimulus"] * is_whole]),
         covariates={c: first.get(covariate_column(c)) for c in dataset.covariates},
         stretches=[] if is_whole else stretches,

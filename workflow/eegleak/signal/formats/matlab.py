@@ -54,7 +54,7 @@ def _to_volts(opened: Opened, name: str, reading: Reading) -> None:
     from pymatreader import read_mat
 
     struct = read_mat(opened.path, [name], ignore_fields=["previous", "trial", "time"])[name]
-    stated = {}
+    stated: dict[str, str] = {}
     for part in (struct.get("hdr"), struct):
         if isinstance(part, dict):
             labels, units = (np.ravel(part.get(key, [])) for key in ("label", "chanunit"))

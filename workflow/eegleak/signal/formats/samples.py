@@ -75,9 +75,12 @@ def _is_signal(sheet: Sheet, name: str) -> bool:
     """An unnamed column of codes or row numbers would hand the label to the model."""
     if not sheet.is_numeric(name):
         return False
-    # Only their order matters here, so either mark will do, and that of thousands is dropped.
-    text = sheet.text(name, required=False).str.replace(r"[.,](\d{3}[.,])", r"\1", regex=True)
-    values = pd.to_numeric(text.str.replace(",", "."), errors="coerce").dropna()
+    cells = sheet.cells[name]
+    if not pd.api.types.is_numeric_dtype(cells):
+        # Only their order matters here, so either mark will do, and that of thousands is dropped.
+        cells = cells.astype("str").str.replace(r"[.,](\d{3}[.,])", r"\1", regex=True)
+        cells = cells.str.replace(",", ".")
+    values = pd.to_numeric(cells, errors="coerce").dropna()
     is_code = 1 < values.nunique() <= MOST_VALUES_OF_A_CODE
     return len(values) > 1 and not is_code and (np.diff(values) > 0).mean() <= 0.99
 
