@@ -96,6 +96,17 @@ def test_arrays_as_moabb_gives_them(prepared):
     assert len(files()) == 4 and len(files().items() & before.items()) == 3
 
 
+def test_runs_and_onsets_stay_as_they_were_given(prepared):
+    runs = np.repeat(np.arange(1, 13), 2)
+    metadata = pd.DataFrame({"subject": "P", "run": runs, "onset": [7.0, 30.0] * 12})
+    events = np.arange(24)[:, None] * [500, 0, 0] + [0, 0, 1]
+    info = mne.create_info(SITES[:1], 100, "eeg")
+    epochs = mne.EpochsArray(noise(0, 24, 2)[:, None] * 1e-6, info, events, metadata=metadata)
+    table = Cut(**prepared(epochs, [f"class {run}" for run in runs])).table
+    assert ("class " + table["recording"] == table["label"]).all()
+    assert table["onset"].tolist() == [7, 30] * 12
+
+
 def test_an_array_of_features(prepared):
     table = made.table(people=4)
     config = prepared(

@@ -49,7 +49,7 @@ def _save_epochs(windows: Windows, results: ResultsFolder) -> Json:
     keys = [key for key in ("subject", "session", "recording", "site", "part") if key in rows]
     of_a_recording = [key for key in ("subject", "session", "site", "family") if key in rows]
     listed: list[Json] = []
-    for _, own in rows.groupby(keys):
+    for _, own in rows.groupby(keys, sort=False):
         constant = own[[*of_a_recording, *windows.covariates]]
         if varying := [name for name in constant if constant[name].nunique() > 1]:
             raise InputError(
@@ -61,6 +61,8 @@ def _save_epochs(windows: Windows, results: ResultsFolder) -> Json:
             windows.parts[own["part"].iloc[0]], own, results, f"recording{earlier + 1:03}"
         )
         listed.append({**constant.bfill().iloc[0], "path": path.relative_to(folder).as_posix()})
+        # The sheet names a recording by its run, and numbers in such names give their order.
+        listed[-1]["run"] = own.iloc[0].get("recording", own.iloc[0].get("session"))
     sheet = folder / "recordings.csv"
     results.write(sheet, pd.DataFrame(listed).to_csv(index=False).encode())
     current = {(folder / entry["path"]).parent for entry in listed}
