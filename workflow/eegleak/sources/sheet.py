@@ -121,11 +121,7 @@ def read_columns(sheet: Sheet, dataset: Recordings) -> tuple[pd.DataFrame, list[
 def _uses_labels(sheet: Sheet, dataset: Recordings, found: dict[str, str]) -> bool:
     """`events` take the place of the column, unless they rename the labels of its stretches."""
     if dataset.events:
-<<<<<<< Updated upstream
         names = {*dataset.events, *(name.rpartition("/")[2] for name in dataset.events)}
-=======
-        names = [*dataset.events, *(name.rpartition("/")[2] for name in dataset.events)]
->>>>>>> Stashed changes
         return {"label", "onset"} <= found.keys() and sheet.filled("label").isin(names).any()
     return "label" in found or not ("annotations" in found or dataset.event_column)
 
@@ -225,7 +221,6 @@ def _check_people(path: Path, recordings: list[Recording], distinct: bool) -> li
 
 
 def _with_short_names(recordings: list[Recording]) -> Iterator[Recording]:
-<<<<<<< Updated upstream
     """Name a recording by its session and run, or its file's stem, or else by its path."""
     short = [
         "/".join(filter(None, [r.session, r.run])) if r.run else Path(r.name).stem
@@ -235,15 +230,3 @@ def _with_short_names(recordings: list[Recording]) -> Iterator[Recording]:
     for recording, name in zip(recordings, short, strict=True):
         is_free = uses[recording.subject, name] == 1
         yield recording.model_copy(update={"name": name if is_free else recording.name})
-=======
-    """Name a recording by its session and run, or by its file's stem, or else by its path."""
-
-    def names(r: Recording) -> list[str]:
-        parts = dict.fromkeys(filter(None, [r.session, r.run]))
-        return list(dict.fromkeys([*["/".join(parts)] * bool(r.run), Path(r.name).stem]))
-
-    taken = Counter((r.subject, name) for r in recordings for name in names(r))
-    for recording in recordings:
-        free = (name for name in names(recording) if taken[recording.subject, name] == 1)
-        yield recording.model_copy(update={"name": next(free, recording.name)})
->>>>>>> Stashed changes
