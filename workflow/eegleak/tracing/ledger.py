@@ -1,7 +1,9 @@
 """Give each row of a script's data a number, and find that number again from the row's values."""
 
+from __future__ import annotations
+
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,6 +39,16 @@ class View:
         self.width, self.lookup = self.rows.width, Lookup(self.rows.keys, self.trace.ids)
 
 
+@dataclass
+class Sighting:
+    """Rows that were new, in the order in which the script held them."""
+
+    ids: np.ndarray
+    excerpt: np.ndarray
+    powers: np.ndarray
+    width: int
+
+
 class Ledger:
     def __init__(self) -> None:
         self.views: deque[View] = deque()  # the latest first
@@ -46,39 +58,47 @@ class Ledger:
         self.synthetic: RowSet = 0
         self.recent_picks: deque[np.ndarray] = deque(maxlen=4)
         self.changed_by_hand: set[scope.Place] = set()
+        self.on_new: Callable[[Sighting], None] = lambda sighting: None
+        self.on_followed: Callable[[], None] = lambda: None
+        self.grouped: Callable[[Trace, Any], None] = lambda trace, groups: None
         self._source_sizes: set[int] = set()
+        self._declared: list[View] = []
+        self._largest = 0
+        self._copied_from: dict[scope.Place, View] = {}
         self._scaled_from: dict[scope.Place, View] = {}
         self._in_vain: Counter[scope.Place] = Counter()
 
-    def declare(self, rows: Rows, subjects: np.ndarray) -> None:
-        """Say whose rows these are. Equal rows of several people are nobody's."""
-        known = self._unchanged(rows)
-        trace = self._completed(rows, known, merge_copies=False)
-        self.add(rows, trace, is_source=True)
-        declared = row_set(trace.ids)
-        self.people = {name: own & ~declared for name, own in self.people.items()}
-        names, person = np.unique(subjects, return_inverse=True)
-        owner = Lookup(rows.keys, person).find(rows.keys)
-        for number, name in enumerate(names):
-            self.people[name] = self.people.get(name, 0) | row_set(trace.ids[owner == number])
+    def declare(self, rows: Rows) -> np.ndarray:
+        """Number the rows of a table whose people are known, and keep its values."""
+        trace = self._completed(rows, self._unchanged(rows), merge_copies=False)
+        self._declared.append(View(rows, trace, is_source=True, is_whole=True))
+        self._source_sizes.add(len(rows))
+        self.views.appendleft(self._declared[-1])
+        return trace.ids
 
     def follow(self, rows: Rows, place: scope.Place) -> Trace:
         """Number these rows. Any that cannot be recognised count as a new source of data."""
         trace = self._unchanged(rows)
         if trace is not None and (trace.ids != UNKNOWN).all():
             return trace
-        # A loader that scales each window gives thousands of batches, too many to search for.
-        if (view := self._scaled_from.get(place)) and view.rows:
-            positions = matching.same_shape(rows, view.rows)
-            if positions is not None:
-                return _picked(view.trace, positions)
-        if self._in_vain[place] < SEARCHES_IN_VAIN:
-            with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
+            # A loader that changes each window gives thousands of batches, too many to search for.
+            for views, match in (
+                (self._scaled_from, matching.same_shape),
+                (self._copied_from, matching.noisy_copies),
+            ):
+                view = views.get(place)
+                positions = match(rows, view.rows) if view and view.rows else None
+                if view and positions is not None and (positions != UNKNOWN).all():
+                    return _picked(view.trace, positions)
+            if self._in_vain[place] < SEARCHES_IN_VAIN:
                 tables, indices = scope.variables()
                 found = self._search(rows, tables, [*self.recent_picks, *indices], place, depth=3)
-            self._in_vain[place] = 0 if found else self._in_vain[place] + 1
-            trace = found or trace
-        return self._kept(rows, trace)
+                self._in_vain[place] = 0 if found else self._in_vain[place] + 1
+                trace = found or trace
+        trace = self._kept(rows, trace)
+        self.on_followed()
+        return trace
 
     def regrouped(self, rows: Rows) -> Rows:
         """Put windows together again that were reshaped into a row for each channel or sample."""
@@ -100,6 +120,7 @@ class Ledger:
     def add(self, rows: Rows, trace: Trace, is_source: bool = False, is_side: bool = False) -> None:
         if is_source:
             self._source_sizes.add(len(rows))
+            self._largest = max(self._largest, len(rows))
         whole = is_side or len(rows) in self._source_sizes
         self.views.appendleft(View(rows, trace, is_source, whole))
         cells = 0
@@ -114,13 +135,18 @@ class Ledger:
 
     def _stays(self, view: View) -> bool:
         """Sources stay, but not each of the thousand windows that a script may scale one by one."""
-        return view.is_source and len(view.trace.ids) * 20 >= max(self._source_sizes)
+        is_large = view.is_source and len(view.trace.ids) * 20 >= self._largest
+        return is_large or view in self._declared
 
     def _kept(self, rows: Rows, trace: Trace | None) -> Trace:
-        is_new = trace is None or bool((trace.ids == UNKNOWN).any())
+        new = np.ones(len(rows), dtype=bool) if trace is None else trace.ids == UNKNOWN
         trace = self._completed(rows, trace, merge_copies=True)
-        self.add(rows, trace, is_source=is_new)
-        self.views[0].was_searched = not is_new
+        self.add(rows, trace, is_source=bool(new.any()))
+        self.views[0].was_searched = not new.any()
+        if new.any():
+            with np.errstate(all="ignore"):
+                powers = rows.powers[new]
+            self.on_new(Sighting(trace.ids[new], rows.excerpt[new], powers, rows.width))
         return trace
 
     def _completed(self, rows: Rows, trace: Trace | None, merge_copies: bool) -> Trace:
@@ -197,15 +223,47 @@ class Ledger:
         held = [view for view in self.views if view.rows]
         views = [view for age, view in enumerate(held) if age < 2 or not view.was_searched]
         if trace := self._changed(rows, views, indices, place):
-            return trace
+            return self._with_copies(rows, trace, views, place)
         for table in candidates:
             parent = as_rows(table)
             if parent and not np.array_equal(parent.keys, rows.keys):
                 view = View(parent, Trace(np.arange(len(parent))))
                 view.is_whole = not self.views or len(parent) in self._source_sizes
                 if trace := self._changed(rows, [view], indices, place):
+                    trace = self._with_copies(rows, trace, [view], place) or trace
+                    return by_way_of(table, parent, trace.ids)
+        partial = self._with_copies(rows, self._unchanged(rows), views, place)
+        if partial and (partial.ids != UNKNOWN).mean() > 0.9:
+            return partial
+        for table in [table for table in tables if np.prod(table.shape[1:]) == rows.width][:6]:
+            parent = as_rows(table) if depth else None
+            if parent and not np.isin(rows.keys, parent.keys).all():
+                view = View(parent, Trace(np.arange(len(parent))))
+                exact = Trace(view.lookup.find(rows.keys))
+                trace = self._with_copies(rows, exact, [view], place)
+                if trace and (trace.ids != UNKNOWN).mean() > 0.9 and self._is_older(parent):
                     return by_way_of(table, parent, trace.ids)
         return None
+
+    def _is_older(self, rows: Rows) -> bool:
+        """Of two noisy forms, the original is the one that holds values as they were read."""
+        read = [(view, view.rows) for view in self._declared if view.rows]
+        return not read or bool(_by_columns(rows, read))
+
+    def _with_copies(
+        self, rows: Rows, trace: Trace | None, views: list[View], place: scope.Place
+    ) -> Trace | None:
+        """Give unknown rows that are noisy copies the numbers of their originals."""
+        ids = np.full(len(rows), UNKNOWN) if trace is None else trace.ids.copy()
+        rest = Rows(rows.values[ids == UNKNOWN])
+        for view in sorted(views, key=lambda view: -len(view.trace.ids)) if len(rest) else ():
+            found = matching.noisy_copies(rest, view.rows) if view.rows else None
+            if found is not None:
+                if view in self.views:
+                    self._copied_from[place] = view
+                ids[ids == UNKNOWN] = _picked(view.trace, found).ids
+                return Trace(ids, view.trace.routes)
+        return trace
 
     def _changed(
         self, rows: Rows, views: list[View], indices: list[np.ndarray], place: scope.Place

@@ -41,7 +41,7 @@ def is_frame(data: Any) -> bool:
 
 
 def is_tensor(data: Any) -> bool:
-    return hasattr(type(data), "detach")
+    return hasattr(type(data), "requires_grad_")
 
 
 @dataclass(eq=False)
@@ -77,6 +77,12 @@ class Rows:
             return self.values
         starts = np.linspace(0, self.width - STRETCH, STRETCHES).astype(int)
         return self.values.take((starts[:, None] + np.arange(STRETCH)).ravel(), 1)
+
+    @property
+    def powers(self) -> np.ndarray:
+        """In a raw signal, a person shows in the spread of its parts and not in single values."""
+        parts = np.array_split(self.values, min(16, self.width // 16 + 1), axis=1)
+        return np.stack([part[:, :512].std(axis=1) for part in parts], axis=1)
 
     @cached_property
     def shapes(self) -> np.ndarray:

@@ -96,8 +96,8 @@ def _arrays(value: Any, depth: int) -> Iterator[Any]:
         issubclass(kind, np.ndarray)
         or (
             kind.__module__.startswith("pandas")
-            and hasattr(kind, "to_numpy")
-            and hasattr(kind, "__len__")
+            and hasattr(kind, "value_counts")
+            and hasattr(kind, "shape")
         )
         or is_tensor(value)
         or (kind is list and value and all(isinstance(item, (int, np.integer)) for item in value))

@@ -1,31 +1,37 @@
 """Start and stop watching. A process has one session at a time."""
 
+from __future__ import annotations
+
 import atexit
 import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from eegleak.core.errors import InputError
 from eegleak.tracing.following import Following
+from eegleak.tracing.judging import Judgement, union
+from eegleak.tracing.people.names import SURE
+from eegleak.tracing.people.owners import People
+from eegleak.tracing.people.runs import cuts
 from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import as_rows
-from eegleak.tracing.telling import Account, Finding, account
+from eegleak.tracing.rows import RowSet, as_rows, members, row_set, size
+from eegleak.tracing.scope import here
+from eegleak.tracing.telling import Account, Finding, Teller, Whose
 
 
 class Session:
-    current: "Session | None" = None
+    current: Session | None = None
 
-    def __init__(self) -> None:
-        self.home = Path.cwd()
+    def __init__(self, subject: str | None = None, wants_predictions: bool = False) -> None:
+        self.teller = Teller(Path.cwd())
         self.recorder = Recorder()
-        self.following = Following(self.recorder)
-        self.patches = self.following.patches
+        self.people = People(self.recorder.ledger, subject)
+        self.following = Following(self.recorder, wants_predictions)
         Session.current = self
 
-    def declare(self, data: Any, subjects: Any) -> None:
+    def declare(self, data: Any, subjects: Any, source: str = "eegleak.watch") -> None:
         rows = as_rows(data)
         if rows is None:
             raise InputError(
@@ -38,14 +44,64 @@ class Session:
                 f"eegleak.watch: X has {len(rows)} rows, and subjects has the shape "
                 f"{people.shape}. Give one id for each row."
             )
-        if pd.isna(people).any():
+        names = people.ravel().astype(str)
+        if people.dtype.kind not in "US" and np.isin(names, ["nan", "None", "<NA>", "NaT"]).any():
             raise InputError("eegleak.watch: some subjects are missing. Give one id for each row.")
-        self.recorder.ledger.declare(rows, people.ravel().astype(str))
+        self.people.declare(rows, names, source)
 
-    def account(self, tests_from: int = 0, lost_from: int = 0) -> Account:
-        judgement = self.following.judge(tests_from, lost_from)
-        ledger = self.recorder.ledger
-        return account(judgement, bool(ledger.people), ledger.changed_by_hand, self.home)
+    def whose(self, data: Any) -> np.ndarray | None:
+        """Each row's person, as far as can be told by now, or an empty text."""
+        rows = as_rows(data)
+        return self.people.of(self.recorder.ledger.follow(rows, here()).ids) if rows else None
+
+    def judge(self, tests_from: int = 0, lost_from: int = 0) -> Judgement:
+        with self.recorder.guarded():
+            self.recorder.catch_up()
+            self.people.settle()
+        return self.following.judge(tests_from, lost_from)
+
+    def strangers(self) -> RowSet:
+        """The rows without a person, if finding theirs could change the account."""
+        judgement = self.judge()
+        used = self._used(judgement)
+        strangers = used & ~row_set(np.flatnonzero(self.people.owner >= 0))
+        is_settled = any(fault.code == "subject_in_training" for fault in judgement.faults)
+        return 0 if is_settled and size(strangers) * 10 < size(used) else strangers
+
+    def _used(self, judgement: Judgement) -> RowSet:
+        tests = judgement.scored.items()
+        used = union(rows | test.fit.rows | test.fit.carried for test, rows in tests)
+        return used & ~self.recorder.ledger.synthetic
+
+    def account(self, tests_from: int = 0, lost_from: int = 0, problem: str = "") -> Account:
+        judgement = self.judge(tests_from, lost_from)
+        people = self._whose(self._used(judgement))
+        found = [] if people else cuts(self.people.sightings, judgement.scored)
+        account = self.teller.account(judgement, found, self.recorder.ledger.changed_by_hand)
+        account.people = people
+        if problem:
+            account.notes.append(f"Not every row could be traced to its person: {problem}.")
+        wanted = self.people.wanted.text
+        if wanted and not self.people.numbers:
+            account.notes.append(f"--subject {wanted} fits no column and no file that was read.")
+        elif self.people.numbers and judgement.scored and not people:
+            source = next(iter(self.people.known_by.values())).source
+            account.notes.append(f"No tested row could be traced to the people in {source}.")
+        return account
+
+    def _whose(self, rows: RowSet) -> Whose | None:
+        owners = np.unique(self.people.owner[members(rows)])
+        known = [self.people.known_by[owner] for owner in owners if owner >= 0]
+        if not known:
+            return None
+        least = min(known, key=lambda ids: ids.certainty)
+        return {
+            "count": len(known),
+            "source": least.source,
+            "sure": least.certainty == SURE,
+            "column": least.column,
+            "files": self.people.by_file() or None,
+        }
 
     def tell(self) -> None:
         sys.stdout.flush()
@@ -53,7 +109,7 @@ class Session:
 
     def stop(self) -> None:
         atexit.unregister(self.tell)
-        self.patches.close()
+        self.following.patches.close()
         if Session.current is self:
             Session.current = None
 

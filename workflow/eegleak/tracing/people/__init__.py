@@ -1,0 +1,1 @@
+"""Find whose row is whose, from what a script reads."""

@@ -1,0 +1,157 @@
+"""Both ends of the runs with faint noise, within the script's interpreter.
+
+The watched run asks for them through files in a folder, and waits for `tracing.watching` to start
+them. That keeps its record in memory, and them confined.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eegleak.harness import inside
+from eegleak.tracing import scope
+from eegleak.tracing.ledger import Sighting
+from eegleak.tracing.people import names, noise
+from eegleak.tracing.people.evidence import read_key
+from eegleak.tracing.people.owners import People
+from eegleak.tracing.rows import UNKNOWN, Lookup, Rows, as_rows, is_frame
+
+ASKED, ANSWERED, PLAN, ROWS = "asked.json", "answered.json", "plan.npz", "rows.npz"
+
+
+class Pool:
+    """The new rows of a run, by the step at which the script first held them.
+
+    Test rows are mostly there before the first fit, so a rerun need not wait for their test.
+    """
+
+    def __init__(self, people: People) -> None:
+        self.people, self.steps = people, 0
+        self.excerpts: dict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
+        self._done = 0
+
+    def note(self) -> None:
+        new: list[Sighting] = self.people.sightings[self._done :]
+        self._done, self.steps = len(self.people.sightings), self.steps + bool(new)
+        for sighting in new:
+            pool = self.excerpts[sighting.width]
+            alike = [] if pool else scope.variables()[0]
+            alike = [table for table in alike if np.prod(table.shape[1:]) == sighting.width]
+            pool += [(self.steps, rows.excerpt) for rows in map(as_rows, alike[:8]) if rows]
+            pool.append((self.steps, sighting.excerpt))
+
+    def step_for(self, width: int, excerpt: np.ndarray) -> int:
+        missing = Rows(excerpt).keys
+        for step, held in self.excerpts[width]:
+            missing = missing[~np.isin(missing, Rows(held).keys)]
+            if not len(missing):
+                return step
+        return self.steps
+
+    def save(self, file: Path) -> None:
+        joined = {
+            w: np.concatenate([held for _, held in pool]) for w, pool in self.excerpts.items()
+        }
+        distinct = {
+            str(w): it[np.unique(Rows(it).keys, return_index=True)[1]] for w, it in joined.items()
+        }
+        np.savez(file, **distinct)
+
+
+def trace(people: People, pool: Pool, wanted: np.ndarray, folder: Path, made: list[str]) -> str:
+    """Find the people of the `wanted` rows. Returns what went wrong, if anything did."""
+    parts = defaultdict(list)
+    is_wanted = np.zeros(len(people.owner), dtype=bool)
+    is_wanted[wanted] = True
+    for sighting in people.sightings:
+        if (chosen := is_wanted[sighting.ids]).any():
+            parts[sighting.width].append(sighting.excerpt[chosen])
+    excerpts = {width: np.concatenate(own) for width, own in parts.items()}
+    plan = {key: people.numbered(ids) for key, ids in {**people.files, **people.reads}.items()}
+    if not excerpts or not plan:
+        return ""
+    present = np.unique(np.concatenate(list(plan.values())))
+    present = present[present >= 0]
+    code = noise.codes(len(present))
+    in_runs = np.zeros((len(people.numbers) + 1, code.shape[1]), dtype=bool)
+    in_runs[present] = code
+    np.savez(folder / PLAN, *plan.values(), keys=np.array(list(plan)), in_runs=in_runs)
+    until = max(pool.step_for(width, excerpt) for width, excerpt in excerpts.items())
+    failures = _ask(folder, {"runs": code.shape[1], "until": until, "hidden": made})
+    if failures:
+        return f"a run with faint noise failed ({failures[0]})"
+    runs = [dict(np.load(folder / str(run) / ROWS)) for run in range(code.shape[1])]
+    keys, owners = [], []
+    for width, excerpt in excerpts.items():
+        if all(str(width) in run for run in runs):
+            found = noise.owners(excerpt, [run[str(width)] for run in runs], code)
+            keys.append(Rows(excerpt).keys)
+            owners.append(np.where(found >= 0, present[found], UNKNOWN))
+    if keys:
+        people.traced = Lookup(np.concatenate(keys), np.concatenate(owners))
+    return ""
+
+
+def _ask(folder: Path, request: dict[str, Any]) -> list[str]:
+    leave(folder / ASKED, request)
+    parent = os.getppid()
+    while not (folder / ANSWERED).exists():
+        if os.getppid() != parent:
+            return ["eegleak was stopped"]
+        time.sleep(0.05)
+    return list(json.loads((folder / ANSWERED).read_bytes()))
+
+
+def leave(file: Path, content: Any) -> None:
+    """So that the other side never reads half of it."""
+    file.with_suffix(".part").write_text(json.dumps(content), encoding="utf-8")
+    file.with_suffix(".part").rename(file)
+
+
+class Noisy:
+    """One run with noise. It ends as soon as the script holds the rows in question."""
+
+    def __init__(self, people: People, pool: Pool, folder: Path, run: int) -> None:
+        self.people, self.pool = people, pool
+        with inside.unseen(), np.load(folder / PLAN) as plan:
+            request = json.loads((folder / ASKED).read_bytes())
+            flags = plan["in_runs"][:, run]
+            self.chosen = {key: flags[plan[f"arr_{at}"]] for at, key in enumerate(plan["keys"])}
+        self.until = request["until"]
+        people.evidence.keeps_fragments = False
+        os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # a worker would read without noise
+        # The script must not find the cache that its first run left.
+        for path in request["hidden"] if inside.paths else ():
+            inside.paths.swaps[path] = str(folder / "missing")  # type: ignore[union-attr]
+
+    def changed(self, name: str, data: Any) -> Any:
+        evidence, wanted = self.people.evidence, self.people.wanted
+
+        def is_id(label: object) -> bool:
+            counts = any(map(names.NOT_A_PERSON.fullmatch, names.words(str(label))[:1]))
+            is_whole = is_frame(data) and data[[label]].dtypes.iloc[0].kind in "iu"
+            return (
+                wanted.is_name(label)
+                or bool(names.column_certainty(label))
+                or (counts and is_whole)
+            )
+
+        file = evidence.file_of(name)
+        if isinstance(data, list) or file in evidence.written:
+            return data
+        chosen = self.chosen.get(read_key(name, data), self.chosen.get(file))
+        if chosen is None or not chosen.any() or (not is_frame(data) and is_id(Path(name).stem)):
+            return data
+        spared = [str(label) for label in data if is_id(label)] if is_frame(data) else []
+        return noise.with_noise(data, chosen, name, spared)
+
+    def stop_if_done(self) -> None:
+        if self.pool.steps >= self.until:
+            inside.stop()

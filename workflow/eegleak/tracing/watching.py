@@ -1,0 +1,115 @@
+"""Run a script under watch. Only this module of the package runs in eegleak's own interpreter."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import sys
+import tempfile
+import threading
+import time
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any
+
+from eegleak.harness.launch import Script, run_script
+from eegleak.tracing.people.reruns import ANSWERED, ASKED, leave
+from eegleak.tracing.telling import Account
+
+HOOK = "eegleak.tracing.hook"
+PEOPLE = "people.npz"
+
+
+def watch(
+    script: Script,
+    folder: Path,
+    subject: str | None = None,
+    confined: bool = True,
+    cores: int | None = None,
+    seed: int | None = None,
+    table: Path | None = None,
+    hooks: dict[str, Any] | None = None,
+    timeout: float | None = None,
+) -> dict[str, Any]:
+    """The account as JSON, with its `text`, the files `opened`, and what `again` needs.
+
+    Without a `seed` one is drawn, so the script is as random as ever, but can be repeated.
+    Other `hooks` start first, and their results are in `results_of`.
+    """
+    seed = secrets.randbelow(2**31) if seed is None else seed
+    folder.mkdir(parents=True, exist_ok=True)
+    options = {"subject": subject, "table": table and str(table.resolve())}
+    ended = threading.Event()
+    with tempfile.TemporaryDirectory(dir=folder.resolve()) as exchange:
+        options["exchange"] = exchange
+        serving = script, options, seed, cores or os.cpu_count() or 1, ended, confined
+        threading.Thread(target=_serve, args=serving, daemon=True).start()
+        own = {"people": str(folder.resolve() / PEOPLE), "predictions": confined}
+        every = {**(hooks or {}), HOOK: {**options, **own}}
+        try:
+            outcome = run_script(script, folder, every, confined, timeout, seed)
+        finally:
+            ended.set()
+    told = outcome.results.get(HOOK) or {}
+    account = Account.from_json(told)
+    account.failure = outcome.failure or (None if told else "it ended before watch could report")
+    account.notes[:0] = outcome.notes
+    return {
+        **told,
+        **account.as_json(),
+        "text": str(account),
+        "results_of": {name: outcome.results.get(name) for name in hooks or ()},
+        "seconds": told.get("seconds", outcome.seconds),
+        "printed": outcome.printed,
+        "opened": [str(path) for path in outcome.opened],
+        "again": {"seed": seed, "subject": subject, "table": options["table"]},
+    }
+
+
+def again(told: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The hook's options for a later run, which knows the people that were traced in `folder`."""
+    return {
+        **told["again"],
+        "again": True,
+        "predictions": True,
+        "people": str(folder.resolve() / PEOPLE),
+    }
+
+
+def _serve(
+    script: Script,
+    options: dict[str, Any],
+    seed: int,
+    cores: int,
+    ended: threading.Event,
+    is_quiet: bool,
+) -> None:
+    """Start the runs with noise, if the watched one asks for them."""
+    exchange, began = Path(options["exchange"]), time.monotonic()
+    while not (exchange / ASKED).exists():
+        if ended.wait(0.05):
+            return
+    limit = 120 + 10 * (time.monotonic() - began)
+    failures: list[str] = []
+
+    def run(number: int) -> None:
+        if not failures:
+            hooks = {HOOK: {**options, "noise": number}}
+            outcome = run_script(script, exchange / str(number), hooks, timeout=limit, seed=seed)
+            if not outcome.results.get(HOOK):
+                failures.append(outcome.failure or "it ended early")
+
+    try:
+        runs = json.loads((exchange / ASKED).read_bytes())["runs"]
+        if not is_quiet:
+            message = (
+                f"eegleak: {runs} more runs, up to the first fit, will show whose rows these are."
+            )
+            print(f"\n{message}", file=sys.stderr)
+        with ThreadPool(cores) as pool:
+            pool.map(run, range(runs), chunksize=1)
+    except Exception as error:
+        failures.append(str(error))
+    if not ended.is_set():
+        leave(exchange / ANSWERED, failures)
