@@ -26,8 +26,10 @@ def main(words: list[str] | None = None) -> int:
             return _compare(arguments.folders, arguments.output)
         if arguments.command == "watch":
             from eegleak.cli.watch import watch_script
+            from eegleak.harness.launch import Script
 
-            return watch_script(arguments.script, arguments.args, arguments.config, arguments.json)
+            script = Script(arguments.script, (*arguments.args,), arguments.python, arguments.data)
+            return watch_script(script, arguments.subject, arguments.config, arguments.json)
         if arguments.command == "placebo":
             from eegleak.cli.placebo import write_placebo
 
@@ -77,9 +79,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     watch = commands.add_parser(
         "watch",
-        help="run a Python script and say where it leaks",
-        description="Exits with 0 if it saw no leak, 1 if it saw one, and 2 if it could not "
-        "follow the data or the script failed.",
+        help="run a Python script or notebook and say where it leaks",
+        description="Exits with 0 if it checked people, followed every test and saw no leak, "
+        "with 1 if it saw a leak, and otherwise with 2.",
+    )
+    watch.add_argument("--python", metavar="EXE", help="the interpreter with the script's packages")
+    watch.add_argument(
+        "--data", type=Path, metavar="PATH", help="stands in for paths that do not exist here"
+    )
+    watch.add_argument(
+        "--subject",
+        metavar="WHO",
+        help="a column, or a regular expression whose first group is the id in a path or a cell",
     )
     watch.add_argument("--config", type=Path, help="a table's config, to match rows to people")
     watch.add_argument("--json", type=Path, metavar="FILE", help="also write the findings here")
