@@ -10,7 +10,7 @@ import yaml
 
 import made
 from eegleak.cli.main import main
-from eegleak.cli.starter.finding_files import find_recordings
+from eegleak.cli.starter.finding_files import find_recordings, survey_folder
 from held import SITES, Cut, edf, noise, vhdr, write
 
 VALUES = noise(0, 4, 8)
@@ -45,7 +45,8 @@ def test_only_recordings_are_listed_and_only_clear_pairs_made():
     write("data/._p1.vhdr", [["x"]])
     made.raw(0, SITES, 2400, 100).save("data/long_raw.fif", split_size="3MB")
     found = {
-        path.name: events and events.name for path, events in find_recordings(Path("data")).items()
+        path.name: events and events.name
+        for path, events in find_recordings(survey_folder(Path("data"))).items()
     }
     paired = {"p1.vhdr": "p1_events.csv", "p12.vhdr": "p12_events.csv"}
     assert found == paired | dict.fromkeys(["long_raw.fif", "p2.vhdr", "p3.vhdr"])

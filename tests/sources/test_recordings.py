@@ -41,7 +41,7 @@ def test_bids(capsys):
     with pytest.raises(InputError, match="Did you mean 'rest'"):
         gathered(dataset | {"label": "group", "tasks": ["rests"]})
     assert main(["init", "data/bids"]) == 0
-    assert 'Candidates: "task", "group"' in capsys.readouterr().out
+    assert 'label: "group", or else one of "task"' in capsys.readouterr().out
 
 
 def test_init_finds_the_sheet_and_overwrites_nothing(capsys):
@@ -50,14 +50,6 @@ def test_init_finds_the_sheet_and_overwrites_nothing(capsys):
     assert len(gathered(load_settings([Path("eegleak.yaml")]).dataset.model_dump()).design) == 20
     assert main(["init", "."]) == 2
     assert "exists already" in capsys.readouterr().err
-
-
-def test_init_lists_a_folders_recordings_and_guesses_no_subject():
-    sheet()
-    Path("sheet.csv").unlink()
-    assert main(["init", "."]) == 0
-    listed = pd.read_csv("eegleak-recordings.csv")
-    assert len(listed) == 4 and listed[["subject", "label"]].isna().all(axis=None)
 
 
 def test_init_leaves_unknown_columns_open():

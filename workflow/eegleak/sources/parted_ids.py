@@ -21,7 +21,7 @@ A_PIECE = re.compile(r"(epoch|win(dow)?|seg(ment)?|trial|chunk|clip|part)[-_ ]?\
 CUTS = (
     r"^(.+)[-_ ./][^-_ ./]+$",
     r"^(.+)(?:[-_ ./][^-_ ./]+){2}$",
-    r"^(.+\d)[A-Za-z]+\d+$",
+    r"^(.*\d)[A-Za-z]+\d+$",
     r"^[^-_ ./]*\d[-_ ./](.+)$",
 )
 

@@ -4,13 +4,26 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from eegleak.cli.starter.draft import Draft, few_valued, names, offer_quantities, quantities, quoted
+import pandas as pd
+
+from eegleak.cli.starter import columns
+from eegleak.cli.starter.draft import (
+    Draft,
+    few_valued,
+    names,
+    note_label,
+    offer_quantities,
+    quantities,
+    quoted,
+)
 from eegleak.cli.starter.events import MOST_OFFERED, offer_events, read_events, some
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
+from eegleak.core.spreadsheets import Sheet
 from eegleak.signal import event_files
 from eegleak.sources.bids import CHOICES, person_columns, read_participants
 from eegleak.sources.bids_files import SidecarFinder, eeg_files, entities_of
+from eegleak.sources.parted_ids import visits
 from eegleak.sources.recording import Recording
 
 TIMES = ("onset", "duration", "sample", "response_time")
@@ -22,23 +35,10 @@ def draft(root: Path) -> Draft:
         key: sorted({value for path in paths if (value := entities_of(path).get(entity))})
         for entity, key in CHOICES.items()
     }
-    people = read_participants(root)
-    persons = person_columns(people)
-    columns = [name for name in (few_valued(people) if people else ()) if name not in persons]
     drafted = Draft("bids", root)
+    subs = pd.Series(sorted({entities_of(path)["sub"] for path in paths}), dtype="str")
     varying = [name for name in ("task", "session") if len(present[f"{name}s"]) > 1]
-    drafted.ask("label", varying + columns)
-    if people:
-        described = people.cells.columns.drop([people.column("participant_id"), *persons])
-        offer_quantities(drafted, "label", quantities(people, described))
-    if persons:
-        drafted.ask_in_words(
-            "subject",
-            f"Several participants have the same {names(persons)}. Name that column if they are "
-            "one person.",
-        )
-    else:
-        drafted.lines.append("# subject: a column of participants.tsv, if a person has several ids")
+    _guess_people(drafted, subs, read_participants(root), varying)
     for key, values in present.items():
         drafted.lines += [f"# {key}: [{names(values)}]"] * bool(values)
     if len(present["acquisitions"]) > 1:
@@ -55,6 +55,42 @@ def draft(root: Path) -> Draft:
     ]
     _offer_columns(drafted, recordings)
     return drafted
+
+
+def _guess_people(
+    drafted: Draft, subs: pd.Series, listed: Sheet | None, varying: list[str]
+) -> None:
+    """`varying` are those of task and session that the files differ in."""
+    persons = person_columns(listed)
+    people = Sheet(drafted.path, pd.DataFrame(index=subs))
+    if listed:  # a row for each participant who has a recording
+        ids = listed.filled("participant_id").str.removeprefix("sub-")
+        cells = listed.cells.drop(columns=listed.column("participant_id")).set_axis(ids)
+        people.cells = cells[~cells.index.duplicated()].reindex(subs)
+    described = [name for name in people.cells if name not in persons]
+    column = columns.label(people, described, by_name=True)
+    label = column or ("task" if "task" in varying else columns.label(people, described))
+    candidates = varying + [name for name in few_valued(people) if name in described]
+    if not label:
+        drafted.ask("label", candidates)
+    else:
+        others = names(name for name in candidates if name != label)
+        drafted.guess(
+            "label", label, f"or else one of {others}" if others else "the only candidate"
+        )
+        if label in described and label != "task":
+            note_label(drafted, people, label)
+    offer_quantities(drafted, "label", quantities(people, described))
+    if persons:
+        drafted.guess("subject", persons[0], "as several participants have the same")
+    elif joining := visits(subs):
+        drafted.guess("subject_pattern", joining.pattern, f"as {joining.why}")
+    else:
+        drafted.lines.append("# subject: a column of participants.tsv, if a person has several ids")
+    described = [name for name in described if name != label]
+    for key, name in columns.groupings(people, described, subs.set_axis(subs)).items():
+        drafted.guess(key, name, "by its name")
+    columns.guess_covariates(drafted, people, described)
 
 
 def _offer_columns(drafted: Draft, recordings: list[Recording]) -> None:

@@ -1,50 +1,43 @@
 """Which files in a folder are recordings, and which hold their events."""
 
-import re
-from contextlib import suppress
 from os.path import commonprefix
 from pathlib import Path
 
-from eegleak.config.reading import Reading
-from eegleak.core.errors import InputError
-from eegleak.core.paths import TABLE_SUFFIXES
-from eegleak.core.spreadsheets import read_sheet
-from eegleak.signal import event_files
-from eegleak.signal.eeg_channels import scalp_eeg
-from eegleak.signal.formats import edf
 from eegleak.signal.formats.any_file import has_reader
+from eegleak.signal.recognising import Recognised, recognise
 from eegleak.sources.parts import data_files
 
 # Of several files that belong together, the one to list.
 FIRST_CHOICE = (".vhdr", ".ahdr", ".set", ".lay", ".cnt", ".cdt", ".dat", ".eeg")
-EVENTS_OF_MNE = re.compile(r"[-_.]annot\.fif(\.gz)?$")
-OTHER_FILES_OF_MNE = re.compile(r"[-_.](ave|cov|eve|ica|fwd|inv|proj|trans|src|bem)\.fif(\.gz)?$")
-FEWEST_SAMPLES = 200
 
 
-def find_recordings(folder: Path) -> dict[Path, Path | None]:
-    """Each recording under the folder, with its file of events if one goes with it."""
+def survey_folder(folder: Path) -> dict[Path, Recognised | None]:
+    """What each file under the folder holds. A folder that is one recording counts as a file."""
     found = sorted(
         path
         for path in folder.rglob("*")
         if not any(
-            part.startswith(".") or part == "preprocessed"
+            part.startswith(".") or part in ("preprocessed", "__MACOSX")
             for part in path.relative_to(folder).parts
         )
     )
     folders = [path for path in found if path.is_dir() and has_reader(path)]
     files = [p for p in found if p.is_file() and not any(map(p.is_relative_to, folders))]
-    events = [file for file in files if _holds_events(file)]
-    others = [f for f in files if f not in events and not OTHER_FILES_OF_MNE.search(f.name)]
-    tables = [file for file in others if file.suffix.lower() in TABLE_SUFFIXES]
-    known = _without_parts([file for file in others if file not in tables and has_reader(file)])
-    # MATLAB files and tables beside real recordings hold something else.
-    recordings = (
-        [*folders, *(file for file in known if file.suffix.lower() != ".mat")]
-        or known
-        or [file for file in tables if _holds_samples(file)]
+    return {path: recognise(path) for path in (*folders, *files)}
+
+
+def find_recordings(held: dict[Path, Recognised | None]) -> dict[Path, Path | None]:
+    """Each recording, with its file of events if one goes with it."""
+    known = {path: found for path, found in held.items() if found}
+    samples, events = (
+        [path for path in known if known[path].holds == kind] for kind in ("samples", "events")
     )
-    return _paired(sorted(recordings), events)
+    signals = _without_parts([path for path in known if known[path].holds == "recording"])
+    # MATLAB files and tables beside real recordings hold something else.
+    recordings = [path for path in signals if path.suffix.lower() != ".mat"] or signals or samples
+    lists = {(file.parent, name.lower()): file for file in events for name in known[file].lists}
+    pairs = _paired(sorted(recordings), [file for file in events if not known[file].lists])
+    return {r: lists.get((r.parent, r.name.lower()), file) for r, file in pairs.items()}
 
 
 def _without_parts(files: list[Path]) -> list[Path]:
@@ -60,29 +53,6 @@ def _without_parts(files: list[Path]) -> list[Path]:
             listed.append(file)
             parts.update(data_files(file))
     return listed
-
-
-def _holds_events(file: Path) -> bool:
-    suffix = file.suffix.lower()
-    with suppress(InputError):
-        if suffix in (".edf", ".bdf"):
-            return edf.read_header(file).holds_only_annotations
-        if suffix in TABLE_SUFFIXES and file.stat().st_size < 5e6:
-            if event_files.MNE_TEXT.match(file.read_bytes()):
-                return file.read_bytes().startswith(b"#")
-            table = event_files.read_event_table(file, Reading(), is_bids=False)
-            return any(map(table.find, event_files.ONSETS)) and len(table.cells.columns) < 10
-    return bool(EVENTS_OF_MNE.search(file.name))
-
-
-def _holds_samples(file: Path) -> bool:
-    with suppress(InputError):
-        sheet = read_sheet(file, most_rows=FEWEST_SAMPLES, may_be_ragged=True)
-        numeric = [name for name in sheet.cells.columns[:300] if sheet.is_numeric(name)]
-        has_eeg = bool(scalp_eeg(dict.fromkeys(numeric, "eeg")).eeg)
-        is_one_person = sheet.filled("subject").nunique() < 2
-        return has_eeg and is_one_person and len(sheet.cells) >= FEWEST_SAMPLES
-    return False
 
 
 def _paired(recordings: list[Path], events: list[Path]) -> dict[Path, Path | None]:

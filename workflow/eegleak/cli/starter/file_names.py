@@ -1,0 +1,170 @@
+"""What the folders and names of recordings suggest about whose they are, and of which class."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from eegleak.cli.starter.draft import MOST_CLASSES
+
+PERSON = "sub|subj|subject|participant|person|user|id"
+PARTS = {
+    "session": "ses|sess|session|visit|day|night|week",
+    "run": "run|trial|block|part|rec|recording|seg|segment|epoch",
+    "site": "site|centre|center|hospital|lab",
+    "label": "class|group|label|cond|condition",
+}
+# What a person is, as against what they did. A control may be either.
+DIAGNOSIS = re.compile(
+    r"healthy|hcs?|patients?|cases?|abnormal|td|adhd|asd|ad|mci|ftd|pd|mdd|ocd|ptsd|sz|scz|sch|"
+    r"(autis|alzheimer|dement|parkinson|depress|schizo|epilep|alcoholic|dyslex|insomni|stroke)\w*"
+)
+CONDITION = re.compile(
+    r"controls?|normal|rest(ing)?|task|baseline|pre|post|before|after|e[oc]|(eyes)?(open|closed?)|"
+    r"left|right|relax(ed)?|focus(ed)?|sleep|a?wake|happy|sad|neutral|positive|negative|low|high"
+)
+NO_CLASS = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|eval|dev|raw|(fe)?male|[mf]")
+DATE = re.compile(r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d([-_T ]+\d\d([-_.:]?\d\d){1,2})?(?!\d)")
+# Sleep-EDF and BCI Competition IV 2b run the person's and the session's numbers together.
+TWO_NUMBERS = re.compile(r"^(SC4\d\d|ST7\d\d|B0\d(?=0\d[TE]))(0?\d)(?=[A-Z])")
+FEWEST_NAMES = 4
+
+
+@dataclass
+class Named:
+    """`columns` has a row for each file, and those columns of a sheet that the names give."""
+
+    columns: pd.DataFrame
+    numbered: pd.Series | None = None
+    """A number beside each person's id. It is the label only if nothing else is."""
+    doubts: list[str] = field(default_factory=list)
+
+
+def read_names(files: list[Path]) -> Named:
+    """`files` are relative to the folder that holds them all."""
+    words = _without_shared([_words(file) for file in files])
+    named = Named(pd.DataFrame(index=range(len(files))))
+    for key, prefixes in PARTS.items():
+        found = _first(words, rf"({prefixes})[-_ ]?\d+")
+        if found is not None and found.nunique() > 1:
+            named.columns[key] = found if key in ("site", "label") else _number(found)
+        words = [
+            [w for w in own if not re.fullmatch(rf"({prefixes})[-_ ]?\d+", w, re.I)]
+            for own in words
+        ]
+    people = _people(words)
+    if people is None:
+        return named
+    words = [[w for w in own if w != person] for own, person in zip(words, people, strict=True)]
+    if "run" not in named.columns and (runs := _first(words, r"r\d+")) is not None:
+        named.columns["run"] = _number(runs)
+    labels = named.columns["label"] if "label" in named.columns else _labels(words, people)
+    if labels is not None:
+        people, named.doubts = _across_classes(people, labels)
+        named.columns["label"] = labels
+    numbers = _first(words, r"\d\d?")
+    if numbers is not None and numbers.nunique() <= FEWEST_NAMES and _are_classes(numbers, people):
+        named.numbered = numbers
+    # v10p stays as it is, if no v10 stands beside it.
+    stems = pd.Series([file.stem for file in files])
+    is_whole = people.is_unique and stems.is_unique and stems.str.fullmatch(r"\D*\d+[a-z]?").all()
+    named.columns["subject"] = stems if is_whole else people
+    return named
+
+
+def _words(file: Path) -> list[str]:
+    """Each word with the number that follows it, from the outermost folder to the file's name."""
+    stem = TWO_NUMBERS.sub(r"\1 session\2 ", re.sub(r"\.fif$", "", file.stem))
+    text = DATE.sub(" ", "/".join([*file.parent.parts, stem]))
+    joined = "|".join([PERSON, *PARTS.values()])
+    words = re.findall(rf"(?:{joined})[-_ ]\d+|[^\W\d_]*\d+|[^\W\d_]+", text, re.I)
+    return list(dict.fromkeys(words))
+
+
+def _without_shared(words: list[list[str]]) -> list[list[str]]:
+    counts = Counter(word for own in words for word in own)
+    return [[word for word in own if counts[word] < len(words)] for own in words]
+
+
+def _first(words: list[list[str]], pattern: str) -> pd.Series | None:
+    """Each file's first such word, if every file has one."""
+    found = [next((w for w in own if re.fullmatch(pattern, w, re.I)), None) for own in words]
+    return pd.Series(found, dtype="str") if all(found) else None
+
+
+def _number(words: pd.Series) -> pd.Series:
+    return words.str.extract(r"(\d+)$")[0]
+
+
+def _people(words: list[list[str]]) -> pd.Series | None:
+    """The first word that could be an id. A later one would more likely count a person's files."""
+    if (said := _first(words, rf"({PERSON})[-_ ]?\d+")) is not None:
+        return said
+    numbered = _first(words, r".*\d")
+    if numbered is not None and numbered.nunique() < FEWEST_NAMES and numbered.str.isdigit().all():
+        lettered = _first(words, r"\D+\d+")  # under folders 0 and 1
+        numbered = numbered if lettered is None else lettered
+    ahead = [
+        own[: own.index(numbered[i])] if numbered is not None else own
+        for i, own in enumerate(words)
+    ]
+    for place in range(min(map(len, ahead))):
+        names = pd.Series([own[place] for own in ahead], dtype="str")
+        if any(
+            known.fullmatch(n.lower())
+            for known in (DIAGNOSIS, CONDITION, NO_CLASS)
+            for n in names
+            if len(n) > 2
+        ):
+            continue
+        if numbered is None:
+            # Each class holds other people, where each person has the same conditions.
+            following = [own[place + 1] for own in words if len(own) > place + 1]
+            if len(following) < len(words) or len(set(following)) < len(
+                set(zip(names, following, strict=True))
+            ):
+                return names
+        elif names.nunique() >= FEWEST_NAMES and (
+            names.nunique() > numbered.nunique() or not numbered.str.fullmatch(r"(?i)[sp]\d+").all()
+        ):
+            return names
+    return numbered
+
+
+def _labels(words: list[list[str]], people: pd.Series) -> pd.Series | None:
+    """The words that name a diagnosis, or else a condition, any word, or the start of the ids."""
+    plain = [
+        [w.lower() for w in own if w.isalpha() and not NO_CLASS.fullmatch(w.lower())]
+        for own in words
+    ]
+    patterns = (f"{DIAGNOSIS.pattern}|controls?|normal", CONDITION.pattern, r"\w+")
+    found = [*(_first(plain, pattern) for pattern in patterns), _prefixes(people)]
+    fitting = [labels for labels in found if labels is not None and _are_classes(labels, people)]
+    return max(fitting, key=lambda labels: any(map(DIAGNOSIS.fullmatch, labels)), default=None)
+
+
+def _prefixes(people: pd.Series) -> pd.Series:
+    return people.str.extract(r"^(\D+?)[-_ ]?\d")[0].str.lower()
+
+
+def _across_classes(people: pd.Series, labels: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Whether number 1 of one class is number 1 of another, and a sentence if that is in doubt."""
+    in_the_id = _prefixes(people).equals(labels)
+    bare = _number(people) if in_the_id else people
+    is_shared = labels.groupby(bare).nunique() > 1
+    if not is_shared.any():
+        return people, []
+    first = is_shared.idxmax()
+    shared = f"{first} stands under {' and '.join(labels[bare == first].unique())}"
+    is_diagnosis = any(map(DIAGNOSIS.fullmatch, labels))
+    if is_diagnosis or (in_the_id and not any(map(CONDITION.fullmatch, labels))):
+        apart = people if in_the_id else labels + " " + people
+        return apart, [f"{shared}, and is taken for different people."]
+    return bare, [f"{shared}, and is taken for one person."]
+
+
+def _are_classes(labels: pd.Series, people: pd.Series) -> bool:
+    sizes = people.groupby(labels).nunique()
+    return not labels.hasnans and 1 < len(sizes) <= MOST_CLASSES and sizes.min() > 1

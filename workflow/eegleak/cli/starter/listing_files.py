@@ -1,0 +1,154 @@
+"""The sheet for a folder of recordings, from their names and from a table that lies among them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from eegleak.cli.starter import columns
+from eegleak.cli.starter.draft import Draft, names, quoted
+from eegleak.cli.starter.file_names import read_names
+from eegleak.core.errors import InputError
+from eegleak.core.paths import native_path
+from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
+from eegleak.core.wording import counted
+from eegleak.sources.column_names import SPELLINGS, chooses_rows, groups_people, spelled
+from eegleak.sources.ids import bare_id
+
+LARGEST_TABLE_BYTES = 5e6
+MOST_TABLES = 10
+MOST_COLUMNS = 30
+
+
+def small_tables(files: Iterable[Path]) -> list[Sheet]:
+    sheets = []
+    for file in sorted(files, key=lambda file: len(file.parts))[:MOST_TABLES]:
+        with suppress(InputError):
+            sheets += [read_sheet(file)] if file.stat().st_size < LARGEST_TABLE_BYTES else []
+    return sheets
+
+
+def listed(
+    drafted: Draft, folder: Path, files: dict[Path, Path | None], tables: list[Sheet]
+) -> pd.DataFrame:
+    """A row for each recording, with what can be guessed of it. `files` gives each its events."""
+    relative = [file.relative_to(folder) for file in files]
+    named = read_names(relative)
+    rows = named.columns.reindex(
+        columns=list(dict.fromkeys(["subject", "path", "label", *named.columns]))
+    ).astype("str")
+    rows["path"] = [file.absolute().as_posix() for file in files]
+    origins = dict.fromkeys(named.columns, "the names of the files and folders")
+    if has_events := any(files.values()):
+        rows["annotations"] = [file and file.absolute().as_posix() for file in files.values()]
+        rows["label"] = None
+    for sheet in tables:
+        told = _by_file(sheet, relative)
+        if told is None:
+            told = _by_person(
+                drafted,
+                sheet,
+                rows,
+                has_label=rows["label"].notna().any() or has_events or named.numbered is not None,
+            )
+        if told is not None:
+            replaced = [name for name in rows if name in map(header_key, told)]
+            rows = rows.drop(columns=replaced).join(told)
+            origins |= dict.fromkeys(told, sheet.path.name)
+            break
+    if rows["label"].isna().all() and named.numbered is not None and not has_events:
+        rows["label"], origins["label"] = named.numbered, "the number beside each id"
+
+    if rows["subject"].notna().all():
+        people = counted(rows["subject"].nunique(), "person", "people")
+        drafted.guess_in_words(
+            f"{drafted.path} has {counted(len(files), 'recording')} of {people}, going by "
+            f"{origins['subject']}: {relative[0].as_posix()} is of "
+            f"{quoted(rows['subject'].iloc[0])}. If anyone has two ids there, give them one."
+        )
+        for doubt in (
+            named.doubts if origins["subject"] not in (t.path.name for t in tables) else ()
+        ):
+            drafted.guess_in_words(doubt)
+    else:
+        drafted.to_do.append(
+            f"Fill in the column subject in {drafted.path}. The names do not tell."
+        )
+    if rows["label"].notna().any():
+        classes = names(sorted(rows["label"].dropna().unique())[:12])
+        drafted.guess_in_words(f"The labels are {classes}, going by {origins['label']}.")
+        if "onset" not in map(header_key, rows):
+            rows["label"] = rows["label"].fillna("n/a")
+    first_columns = ["subject", "path", "label"]
+    return rows[first_columns + [name for name in rows if name not in first_columns]].reset_index(
+        drop=True
+    )
+
+
+def _matched(
+    sheet: Sheet, candidates: Iterable[str], wanted: pd.Series, key: Callable[[str], Hashable]
+) -> tuple[str, pd.DataFrame] | None:
+    """A column that names most of `wanted`, and the table's rows under the places of those."""
+    if wanted.hasnans or len(set(map(key, wanted))) < wanted.nunique():
+        return None
+    for name in candidates:
+        rows = defaultdict(list)
+        for row, cell in sheet.known(name).dropna().items():
+            rows[key(cell)].append(row)
+        pairs = [(place, row) for place, text in wanted.items() for row in rows[key(text)]]
+        if 2 * len(dict(pairs)) > len(wanted):
+            places, found = map(list, zip(*pairs, strict=True))
+            return name, sheet.cells.loc[found].set_axis(places)
+    return None
+
+
+def _by_file(sheet: Sheet, files: list[Path]) -> pd.DataFrame | None:
+    """Every column of a table that lists the files, with its person and label under those names."""
+    wanted, first = (
+        pd.Series([file.as_posix() for file in files]),
+        sheet.cells.columns[:MOST_COLUMNS],
+    )
+    match = _matched(sheet, first, wanted, native_path) or _matched(
+        sheet, first, wanted, lambda text: native_path(text).name
+    )
+    if not match:
+        return None
+    free = [name for name in sheet.cells if name != match[0] and header_key(name) != "path"]
+    person = columns.person(Sheet(sheet.path, sheet.cells[free]))
+    label = columns.label(sheet, [name for name in free if name != person])
+    renamed = {name: key for key, name in (("subject", person), ("label", label)) if name}
+    kept = [n for n in free if n in renamed or header_key(n) not in ("subject", "label")]
+    return match[1][kept].rename(columns=renamed).astype("str").replace("", None)
+
+
+def _by_person(
+    drafted: Draft, sheet: Sheet, rows: pd.DataFrame, has_label: bool
+) -> pd.DataFrame | None:
+    """What a table of participants says of each row's person."""
+    first, subjects = sheet.cells.columns[:MOST_COLUMNS], rows["subject"]
+    ids = spelled(f"{SPELLINGS['subject']}|{columns.ANY_ID}", first)
+    words = ids + [name for name in first if not sheet.is_numeric(name)]
+    match = (
+        _matched(sheet, words, rows["path"].map(lambda path: Path(path).stem), bare_id)
+        or _matched(sheet, words, subjects, bare_id)
+        or _matched(sheet, ids, subjects, lambda text: bare_id(re.sub(r"^\D+", "", text)))  # 7, S07
+    )
+    if not match:
+        return None
+    if not match[1].index.is_unique:
+        drafted.to_do.append(f"{sheet.path} has several rows for one person, so it was not used.")
+        return None
+    people = Sheet(sheet.path, match[1].reindex(rows.index))
+    free = [name for name in people.cells if name != match[0]]
+    chosen = columns.groupings(people, free, subjects)
+    if label := columns.label(people, free, by_name=has_label):
+        chosen["label"] = label
+    for name in spelled(SPELLINGS["subject"], free):
+        if groups_people(people, name, subjects) and not people.known(name).hasnans:
+            chosen["subject"] = name
+    others = [*columns.covariates(people, free), *chooses_rows(people, free)]
+    chosen |= {name: name for name in others if name not in chosen.values()}
+    return pd.DataFrame({key: people.known(name) for key, name in chosen.items()}, rows.index)
