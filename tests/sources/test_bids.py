@@ -79,7 +79,7 @@ def test_one_person_under_several_ids(capsys):
     table = Cut(BIDS | {"label": "group", "subject": "pid", "family": "kin"}).table
     assert table["subject"].tolist() == list("ppqr") and table["session"].tolist() == list("0123")
     assert table["family"].fillna("-").tolist() == list("ff--")
-    assert 'Fill in dataset.subject. Several participants have the same "pid"' in started(capsys)
+    assert 'subject: "pid"   # GUESS' in started(capsys)
 
 
 def test_a_person_who_is_not_kept_cannot_stop_the_run():
