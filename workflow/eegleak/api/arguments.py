@@ -1,12 +1,14 @@
 """From a caller's arrays and arguments to the window table and checked settings."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eegleak.cohort.covariates import as_columns
 from eegleak.config.loading import check_settings
-from eegleak.core.errors import InputError
+from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.window_table import WINDOW_COLUMNS, in_order, numbered, typed
 
 
@@ -29,3 +31,22 @@ def window_table(rows: int, columns: dict[str, Any]) -> pd.DataFrame:
             )
         windows[name] = cells.astype(float) if name == "onset" else cells.astype("str")
     return in_order(typed(numbered("times", windows)).assign(row=range(rows)))
+
+
+def covariate_table(rows: int, covariates: Any) -> pd.DataFrame:
+    """As text, which is how the workflow gets them. A value may be missing."""
+    table = pd.DataFrame(index=range(rows))
+    if covariates is None:
+        return table
+    if not isinstance(covariates, Mapping | pd.DataFrame):
+        raise InputError('covariates: give a DataFrame, or a mapping such as {"age": ages}.')
+    for name, values in covariates.items():
+        if np.shape(values) != (rows,):
+            raise InputError(f"covariates: give '{name}' one value for each of the {rows} rows.")
+        cells = pd.Series(list(values), dtype=object)
+        table[str(name)] = cells.astype("str").str.strip().mask(cells.isna())
+    try:
+        as_columns(table)
+    except NotApplicable as reason:
+        raise InputError(f"covariates: {reason}.") from None
+    return table

@@ -1,5 +1,6 @@
 """The verdict on arrays in memory."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,26 @@ from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.verdict import compute as verdicts
 from eegleak.analyses.verdict import relabel
 from eegleak.analyses.verdict.reviewed import positive_class
-from eegleak.api.arguments import check, window_table
+from eegleak.api.arguments import check, covariate_table, window_table
 from eegleak.cohort import checks, numeric_labels
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, suggestion
 from eegleak.core.files import Json
-from eegleak.core.findings import Finding
+from eegleak.core.findings import Finding, finding
 from eegleak.evaluation.learner import Learner
 from eegleak.models.building import check_kind, kind_of, seeded
+from eegleak.models.prefitted import prefitted_steps
 from eegleak.models.simplest import SIMPLEST
+from eegleak.report.checklist import checklist
+from eegleak.report.in_memory import InMemory, summary_of
 from eegleak.sources import ids, people
 from eegleak.statistics.refits import Refits, refit_draws
 
 SAMPLES_FOR_CHECKS = 1000
+UNSEEN = (
+    "eegleak cannot see how the features were made, so this assumes that no scaling, PCA, "
+    "selection or pretraining was fitted across subjects to make them."
+)
 
 
 def verdict(
@@ -38,6 +46,7 @@ def verdict(
     families: ArrayLike | None = None,
     stimuli: ArrayLike | None = None,
     sites: ArrayLike | None = None,
+    covariates: Mapping[str, ArrayLike] | pd.DataFrame | None = None,
     label_type: str | None = None,
     positive: Any = None,
     distinct_ids: bool = False,
@@ -52,12 +61,14 @@ def verdict(
     default the built-in logistic regression; put all scaling and selection inside it. `times`
     (seconds within a recording) allows the score on new data from known people, whose time
     blocks are `time_gap` windows apart. People who share a value of `families` stay in one fold.
-    `stimuli` adds the score on new people with new stimuli. Ids such as 3 and 3.0 are refused
+    `stimuli` and `sites` add the scores on new stimuli and new sites. `covariates`, such as age and
+    sex, are tested for a link with the label, and adjusted for. Ids such as 3 and 3.0 are refused
     unless `distinct_ids` says that they are different people. `positive` names the class whose
     recall is the sensitivity. With a regressor, or with `label_type="number"`, the labels are
     numbers, the score is R², and the default model is the built-in ridge regression.
 
-    Returns a dict like an entry of `verdict` in summary.json, with `ladder` and `findings` added.
+    Returns a dict like an entry of `verdict` in summary.json, with its `threats`. Added to it are
+    `ladder`, `findings`, `checklist` and, given covariates or sites, `adjusted`.
     """
     held_out = {"subject_held_out": {"folds": folds}}
     check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out)
@@ -82,7 +93,9 @@ def verdict(
     copies, noted = checks.of_features(windows, table, "leave it out of the features")
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
     findings += numeric_labels.check_classes("subjects", design, 'pass label_type="number"')
-    findings += [*noted, *checks.of_design(windows, design, None)]
+    typed = covariate_table(len(X), covariates).iloc[windows["row"]].reset_index(drop=True)
+    screened = checks.screen(windows, design, table, typed)
+    design, findings = screened.design, [*findings, *noted, *screened.findings]
     positive = None if positive is None else str(positive)
     positive_class(design.classes, positive)
 
@@ -94,11 +107,19 @@ def verdict(
     entry = verdicts.verdict(
         design, refits, name, positive, relabel.on_arrays(design, learner, folds)
     )
-    entry.text = " ".join([entry.text, *_caveats(findings)])
+    findings += prefitted_steps(name, model)
+    if not learner.converged:
+        message = f"'{name}' did not converge in some fits, so its score may be too low."
+        findings.append(finding("not_converged", message))
+    cohort = InMemory(design, typed, findings, screened.links)
+    summary = summary_of(cohort, entry, refits, learner.predict_each, folds, seed)
+    entry.text += f" {UNSEEN}"
     return {
         **entry.model_dump(),
         "ladder": ladder(design, refits).model_dump(),
-        "findings": [found.model_dump() for found in findings],
+        "findings": summary["findings"],
+        "checklist": [row.model_dump() for row in checklist(summary)],
+        "adjusted": next(iter(summary.get("adjusted", ())), None),
     }
 
 
@@ -124,13 +145,3 @@ def _check_ids(windows: pd.DataFrame, distinct: bool) -> list[Finding]:
         windows["family"], noted = people.families("families", windows["subject"], cells, distinct)
         findings += noted
     return findings
-
-
-def _caveats(findings: list[Finding]) -> list[str]:
-    threats = dict.fromkeys(found.code for found in findings if found.is_threat)
-    warning = f"Before you quote this, read the findings: {', '.join(threats)}."
-    return [
-        *[warning] * bool(threats),
-        "eegleak cannot see steps that were fitted beforehand, so this assumes that no scaling, "
-        "PCA, selection or pretraining was fitted across subjects to make these features.",
-    ]

@@ -1,18 +1,27 @@
 """The checks of a window table that the workflow and `eegleak.verdict` share."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
-from eegleak.cohort import columns, numeric_labels
+from eegleak.cohort import columns, numeric_labels, pairs
 from eegleak.cohort.confounds import confounds
-from eegleak.core.design import Design, codes
-from eegleak.core.errors import listing
-from eegleak.core.findings import Finding, finding
+from eegleak.core.design import Design
+from eegleak.core.errors import InputError, listing
+from eegleak.core.findings import Finding, Link, finding
 from eegleak.core.wording import counted
 
 TABLE_GAP_WINDOWS = 4
+
+
+class Screened(NamedTuple):
+    """`design` has each of the sets of people in `together` in one group."""
+
+    design: Design
+    together: list[list[str]]
+    findings: list[Finding]
+    links: list[Link]
 
 
 def of_features(
@@ -29,23 +38,37 @@ def of_features(
         suspects += numeric_labels.copies_of_the_label(windows, others, remedy)
     genuine = features.drop(columns=[suspect["column"] for suspect in suspects])
     copies, findings = columns.find_copies(windows, genuine)
+    if remedy:
+        findings += columns.predictions_among(windows, features, remedy)
     return copies, [*findings, *suspects, *columns.missing_values(features)]
 
 
-def of_design(
-    windows: pd.DataFrame, design: Design, recordings: pd.DataFrame | None
-) -> Iterator[Finding]:
-    """`recordings` is as for `confounds`."""
-    if design.values is None:
-        yield from confounds(windows, design, recordings)
-    else:
-        yield from numeric_labels.one_extreme_person(design)
-        halves = numeric_labels.in_halves(windows)
-        halved = replace(design, values=None, classes=["high", "low"], y=codes(halves["label"]))
-        for found in confounds(halves, halved, recordings):
-            if found.code.startswith("label_follows"):
-                found.message += " For this check, the label was split into a low and a high half."
-            yield found
+def screen(
+    windows: pd.DataFrame,
+    design: Design,
+    features: pd.DataFrame,
+    covariates: pd.DataFrame,
+    recordings: pd.DataFrame | None = None,
+) -> Screened:
+    """`covariates` are as typed. `recordings` is as for `confounds`."""
+    findings, together = [], []
+    for look, table in ((pairs.lookalikes, features), (pairs.matched_pairs, covariates)):
+        for found in look(design, table):
+            joined = design.joined(found["pairs"])
+            try:
+                joined.check_people_can_be_held_out("")
+                design, together = joined, together + found["pairs"]
+                found.message += " eegleak keeps each pair in one fold, and counts it once."
+            except InputError:
+                found.message += " There are too few people to keep each pair in one fold."
+            findings.append(found)
+    if design.values is not None:
+        findings += numeric_labels.one_extreme_person(design)
+    links, followed = confounds(windows, design, features, covariates, recordings)
+    return Screened(design, together, [*findings, *followed, *_routine(windows, design)], links)
+
+
+def _routine(windows: pd.DataFrame, design: Design) -> Iterator[Finding]:
     lacking = [
         s for s, counts in zip(design.subjects, design.counts, strict=True) if not counts.all()
     ]

@@ -1,5 +1,6 @@
 """Findings about a table's columns and rows: give-aways, gaps and copies."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
@@ -14,6 +15,12 @@ from eegleak.core.findings import Finding, finding
 FEWEST_SHARED_ROWS = 3
 SAME_WITHIN_SDS = 1e-6
 VALUES_AT_ONCE = 4_000_000
+PREDICTED = re.compile(
+    r"\b(y? ?preds?|predict(ed|ions?)|y? ?prob(a|as|s|ability|abilities)?|y ?(hat|score)|logits?|"
+    r"softmax|oof|decision (function|value|score))\b"
+)
+MEASURED = re.compile(r"delta|theta|alpha|beta|gamma|sigma|power|entropy|microstate|transition")
+AGREEING = 0.6
 Copy = tuple[tuple[str, str], tuple[str, str]]
 
 
@@ -72,6 +79,33 @@ def _counts_rows(values: pd.DataFrame, steps: pd.DataFrame) -> np.ndarray:
     is_index = is_unique & is_dense & ~(values % 1 > 0).any()
     is_one_way = ~(steps <= 0).any() | ~(steps >= 0).any()
     return ((is_index | is_one_way) & (steps.count() >= 10)).to_numpy()
+
+
+def predictions_among(
+    windows: pd.DataFrame, features: pd.DataFrame, remedy: str
+) -> Iterator[Finding]:
+    """Columns that are named like a model's output or, in a narrow table, behave like it."""
+    spaced = {c: re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", c).lower() for c in features}
+    measured = [c for c in features if MEASURED.search(spaced[c])]
+    others = features.drop(columns=measured)
+    found = [c for c in others if PREDICTED.search(spaced[c])]
+    label, is_number = windows["label"], pd.api.types.is_float_dtype(windows["label"])
+    if not (found or is_number) and features.shape[1] <= label.nunique() + 3:
+        as_typed = pd.to_numeric(label, errors="coerce")
+        numbered = as_typed.to_numpy() if as_typed.notna().all() else codes(label)
+        named = [c for c in others if set(others[c]) == set(numbered)]
+        found = [c for c in named if AGREEING < np.mean(others[c].to_numpy() == numbered) < 1]
+        shares = others.drop(columns=named).loc[:, lambda t: (t.min() >= 0) & (t.max() <= 1)]
+        if shares.shape[1] == label.nunique() and np.allclose(shares.sum(axis=1), 1, atol=0.011):
+            found += list(shares)
+    if found:
+        yield finding(
+            "table_of_predictions",
+            f"What stands in {listing(found)} looks like another model's predictions, and is used "
+            "as features. If that model saw these people, holding them out now undoes nothing. To "
+            f"score a model of your own, make its predictions on eegleak's folds. Else {remedy}.",
+            columns=found,
+        )
 
 
 def missing_values(features: pd.DataFrame) -> Iterator[Finding]:

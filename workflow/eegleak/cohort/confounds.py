@@ -1,80 +1,179 @@
-"""Findings where the label goes with something that is not the brain."""
+"""What the label may follow that is not the brain, and the findings where it does."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from eegleak.cohort.order import UNFIXED, order_finding
+from eegleak.cohort import numeric_labels
+from eegleak.cohort.covariates import as_columns
+from eegleak.cohort.links import Trait, links_of
+from eegleak.cohort.order import UNFIXED, clocks, named_by_time, order_finding
 from eegleak.core.design import Design, codes, crosstab, first_of
-from eegleak.core.errors import listing
-from eegleak.core.findings import Finding, finding
+from eegleak.core.errors import NotApplicable, listing
+from eegleak.core.findings import Finding, Link, finding
+from eegleak.core.wording import amount, number, percent
 
-TELLING_ACCURACY = 0.7
-TELLING_AUC = 0.8
-ALPHA = 0.01
+ALPHA = 0.005
+MOST_GAPPY_COLUMNS = 50
+MEANS_OF_SCORING = {
+    "label_follows_covariate": "a model can score by picking that up",
+    "label_follows_site": "a model can score by recognising the site",
+    "label_follows_sampling_rate": "a model can score by recognising the amplifier or its settings",
+    "label_follows_length": "the labels differ in time since the start, and in their windows",
+    "label_follows_missing": "a model can score by the gaps, or by whatever caused them",
+    "label_follows_order": "a model can score by anything that changed over time",
+    "label_follows_stimulus": "a model can score by recognising what was shown",
+}
+LOSSES = {
+    "dropped": "the share of dropped windows",
+    "interpolated": "the share of interpolated channels",
+}
 
 
 def confounds(
-    windows: pd.DataFrame, design: Design, recordings: pd.DataFrame | None
-) -> Iterator[Finding]:
-    """`recordings` has each file's subject, name, sfreq, seconds and started. Tables have none."""
-    level = design.level
-    units = windows.groupby(["subject", "recording", "label"], as_index=False).agg(
-        site=("site", "first"), last=("window", "max")
-    )
-    if recordings is None:
-        units = units.assign(sfreq=0, seconds=units["last"] + 1, started=np.nan)
-    else:
-        units = units.merge(recordings.rename(columns={"name": "recording"}))
+    windows: pd.DataFrame,
+    design: Design,
+    features: pd.DataFrame,
+    covariates: pd.DataFrame,
+    recordings: pd.DataFrame | None,
+) -> tuple[list[Link], list[Finding]]:
+    """`recordings` has a row for each window, where they came from files.
 
-    if units["site"].notna().all() and _follows(units, "site"):
-        yield finding(
-            "label_follows_site",
-            f"The label follows the site, so a model can score by recognising the site. {UNFIXED} "
-            "The protocol site_held_out tests it, if several sites have each class.",
-        )
-    if units["sfreq"].nunique() > 1:
-        rates = listing(f"{rate:g}" for rate in sorted(units["sfreq"].unique()))
-        message = (
-            f"The recordings differ in sampling rate ({rates} Hz). Spectra share one frequency "
-            "grid, and a person with several rates is resampled to their lowest."
-        )
-        yield finding("sampling_rates", message)
-        if _follows(units, "sfreq"):
-            yield finding(
-                "label_follows_sampling_rate",
-                "The label follows the sampling rate, so a model can score by recognising the "
-                f"amplifier or its settings. {UNFIXED}",
+    Its columns are the file's sfreq, seconds and started, and the shares named in `LOSSES`.
+    """
+    started = None if recordings is None else recordings["started"].to_numpy(float)
+    stretches = dict(clocks(design, windows, started))
+    traits = [
+        *_covariates(covariates),
+        *_setting(design, recordings, stretches),
+        *_gaps(design, features, recordings),
+    ]
+    links = links_of(design, traits)
+    findings = list(_by_class(windows, design, stretches))
+    said = {found.code for found in findings}
+    for trait, link in zip(traits, links, strict=True):
+        if link.code in said:
+            link.status = "found"
+        elif link.status == "found":
+            message = (
+                f"The label follows {link.name}{_figures(design, trait)}, so "
+                f"{MEANS_OF_SCORING[link.code]}. {UNFIXED}"
             )
-    if level != "window" and _separates(units, "seconds"):
-        unit = "rows" if recordings is None else "s"
-        medians = units.groupby("label")["seconds"].median()
-        lengths = listing(f"{label}: {length:g} {unit}" for label, length in medians.items())
-        yield finding(
-            "label_follows_length",
-            f"The label follows the recording's length (medians: {lengths}), so the classes "
-            "differ in time since the start, and in their number of windows.",
+            findings.append(finding(link.code, message))
+    if recordings is not None and len(rates := sorted(recordings["sfreq"].unique())) > 1:
+        message = (
+            f"The recordings differ in sampling rate ({listing(f'{r:g}' for r in rates)} Hz). "
+            "Spectra share one frequency grid, and a person with several rates is resampled to "
+            "their lowest."
         )
-    if level == "subject" and _separates(units.dropna(subset="started"), "started"):
-        yield finding(
-            "label_follows_order",
-            "The label follows the date of the recording, so a model can score by anything that "
-            f"changed in the laboratory over time. {UNFIXED}",
+        findings.append(finding("sampling_rates", message))
+    return links, findings
+
+
+def _covariates(typed: pd.DataFrame) -> Iterator[Trait]:
+    for name in typed:
+        try:
+            columns, kinds = as_columns(typed[[name]])
+        except NotApplicable:  # the analysis `covariates` says why
+            columns, kinds = pd.DataFrame(np.full(len(typed), np.nan)), {name: "number"}
+        values = columns.to_numpy(float)
+        if kinds[name] == "category":
+            yield Trait("label_follows_covariate", name, values @ range(len(values.T)), "category")
+        else:
+            yield Trait("label_follows_covariate", name, values[:, 0], "number")
+
+
+def _setting(
+    design: Design, recordings: pd.DataFrame | None, stretches: dict[str, np.ndarray]
+) -> Iterator[Trait]:
+    """Where, with what and when it was recorded."""
+    if design.site is not None:
+        yield Trait("label_follows_site", "the site", design.site, "category")
+    if design.stimulus is not None:
+        yield Trait("label_follows_stimulus", "the stimulus", design.stimulus, "category", 0.2)
+    if recordings is not None and recordings["sfreq"].nunique() > 1:
+        rates = recordings["sfreq"].to_numpy(float)
+        yield Trait("label_follows_sampling_rate", "the sampling rate", rates, "category", 0.5)
+    if design.level != "window":
+        name, lengths = "the number of rows", np.bincount(design.recording)[design.recording]
+        if recordings is not None:
+            name, lengths = "the recording's length in seconds", recordings["seconds"].to_numpy()
+        yield Trait("label_follows_length", name, lengths, "rank", weight=0.15, least=0.45)
+    if design.level == "subject" and recordings is not None:
+        dates = recordings["started"].to_numpy(float)
+        # Anonymised files all have one date, which says nothing.
+        if recordings["started"].nunique() > 1:
+            yield Trait("label_follows_order", "the date of recording", dates, "rank", 0.5)
+    for name, stretch in list(stretches.items())[:1]:
+        known = np.where(stretch < 0, np.nan, stretch)
+        yield Trait("label_follows_order", name, known, "rank", 0.3)
+
+
+def _gaps(
+    design: Design, features: pd.DataFrame, recordings: pd.DataFrame | None
+) -> Iterator[Trait]:
+    """What is missing, as its mean over the windows that a person has of a label."""
+    shares = {} if recordings is None else {LOSSES[key]: recordings[key] for key in LOSSES}
+    unit = codes(design.subject, design.label)
+    empty = features.isna()
+    if len(gappy := empty.sum().loc[lambda count: count > 0].nlargest(MOST_GAPPY_COLUMNS)):
+        shares["the share of empty cells"] = empty.mean(axis=1)
+    if len(gappy) > 1:
+        # Classes may lack equally many cells, but in other columns.
+        rates = empty[gappy.index].groupby(unit).mean().to_numpy()
+        rates = rates - rates.mean(axis=0) - rates.mean(axis=1, keepdims=True) + rates.mean()
+        pattern = rates @ np.linalg.eigh(rates.T @ rates)[1][:, -1]
+        yield Trait(
+            "label_follows_missing", "which cells are empty", pattern.round(9)[unit], "rank", 0.2
         )
-    started = None
-    if recordings is not None:
-        dates = recordings.set_index(["subject", "name"])["started"].astype(float)
-        started = windows.join(dates, on=["subject", "recording"])["started"].to_numpy()
-    yield from order_finding(design, windows, started)
+    for name, share in shares.items():
+        if share.any():
+            means = share.groupby(unit).transform("mean").to_numpy().round(9)
+            yield Trait("label_follows_missing", name, means, "rank")
+
+
+def _figures(design: Design, trait: Trait) -> str:
+    """In brackets, how the trait goes with the label, where that can be said briefly."""
+    is_share = trait.name.startswith("the share of")
+    if not (trait.kind == "number" or is_share or trait.code == "label_follows_length"):
+        return ""
+    rows = pd.DataFrame({"x": trait.values, "y": design.truth}).dropna()
+    units = rows.groupby([design.subject[rows.index], "y"])["x"].mean().reset_index("y")
+    if design.values is not None:
+        r = units["x"].corr(units["y"])
+        return f" (correlation {number(r)})" if abs(r) > 0.2 else ""
+    parts = [
+        f"{design.classes[label]}: "
+        + (percent(x.mean()) if is_share else amount(x.mean()))
+        + (f" ± {amount(x.std())}" if trait.kind == "number" and len(x) > 1 else "")
+        for label, x in units.groupby("y")["x"]
+    ]
+    return f" ({'mean ± SD' if trait.kind == 'number' else 'mean'} for {listing(parts)})"
+
+
+def _by_class(
+    windows: pd.DataFrame, design: Design, stretches: dict[str, np.ndarray]
+) -> Iterator[Finding]:
+    """Patterns in time and over stimuli that are too fine for a link."""
+    note = ""
+    if design.values is not None:
+        halves = codes(numeric_labels.in_halves(windows)["label"])
+        design = replace(design, values=None, classes=["high", "low"], y=halves)
+        note = " For this check, the label was split into a low and a high half."
+    found = [*order_finding(design, stretches)] or [*named_by_time(design)]
     if design.stimulus is not None and _follows_stimulus(design):
-        yield finding(
-            "label_follows_stimulus",
+        message = (
             "The label follows the stimulus, and people saw the same stimuli, so a model can score "
             f"by recognising what was shown. {UNFIXED} Only a score on new people with new stimuli "
-            "is free of it, which takes at least two stimuli in each class.",
+            "is free of it, which takes at least two stimuli in each class."
         )
+        found.append(finding("label_follows_stimulus", message))
+    for own in found:
+        own.message += note
+        yield own
 
 
 def _follows_stimulus(design: Design) -> bool:
@@ -86,25 +185,3 @@ def _follows_stimulus(design: Design) -> bool:
         return False
     is_perfect = ((table > 0).sum(axis=1) == 1).all()
     return is_perfect or stats.chi2_contingency(table)[1] < ALPHA
-
-
-def _follows(units: pd.DataFrame, column: str) -> bool:
-    units = units.drop_duplicates(["subject", "label", column])
-    table = crosstab(codes(units[column]), codes(units["label"]))
-    if not 1 < len(table) <= len(units) / 2:
-        return False
-    accuracy = (table / table.sum(axis=0)).max(axis=1).sum() / table.shape[1]
-    is_perfect = ((table > 0).sum(axis=1) == 1).all()
-    return is_perfect or (accuracy >= TELLING_ACCURACY and stats.chi2_contingency(table)[1] < ALPHA)
-
-
-def _separates(units: pd.DataFrame, column: str) -> bool:
-    means = units.groupby(["label", "subject"])[column].mean()
-    for label in means.index.unique("label") if means.nunique() > 1 else ():
-        inside, outside = means[label], means.drop(label)
-        if min(len(inside), len(outside)) >= 3:
-            pairs, p = stats.mannwhitneyu(inside, outside)
-            auc = pairs / len(inside) / len(outside)
-            if max(auc, 1 - auc) >= TELLING_AUC and p < ALPHA:
-                return True
-    return False

@@ -11,7 +11,7 @@ from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json, write_json
-from eegleak.core.findings import Finding, finding
+from eegleak.core.findings import CHOSEN_REASONS, Finding, finding
 from eegleak.core.window_table import (
     covariate_column,
     feature_names,
@@ -86,9 +86,15 @@ def run(
         raise InputError(f"{error} {_losses(dropped)}".strip()) from None
 
     files = pd.DataFrame(surveyed["recordings"]) if survey else None
+    typed_covariates = described.filter(regex=f"^{covariate_column('')}").rename(
+        columns=lambda name: name.removeprefix(covariate_column(""))
+    )
+    origins = None if files is None else _origins(described, files, dropped, surveyed["findings"])
+    screened = checks.screen(described, design, windows[names], typed_covariates, origins)
+    timing["together"] = screened.together
     findings = [
         *feature_findings,
-        *checks.of_design(described, design, files),
+        *screened.findings,
         *findings,
         *(f for note in (surveyed, *noted) for f in note.get("findings", ())),
         *_about_windows(design, dropped, noted),
@@ -122,15 +128,28 @@ def run(
         "time_order": timing["has_time"],
         "time_gap": design.gap if timing["has_time"] else None,
         "time_unit": "s" if windows["onset"].notna().all() else "rows",
-        "covariates": [
-            c.removeprefix(covariate_column(""))
-            for c in windows
-            if c.startswith(covariate_column(""))
-        ],
+        "covariates": list(typed_covariates),
     }
-    write_json(
-        description, {"data": data, "design": about_design, "timing": timing, "findings": findings}
-    )
+    looked = {"findings": findings, "links": screened.links}
+    write_json(description, {"data": data, "design": about_design, "timing": timing, **looked})
+
+
+def _origins(
+    windows: pd.DataFrame, files: pd.DataFrame, dropped: pd.DataFrame, surveyed: list[Json]
+) -> pd.DataFrame:
+    """For each window, its file's particulars and how much was lost or filled in around it."""
+    of_file = files.set_index(["subject", "name"])[["sfreq", "seconds", "started"]].astype(float)
+    origins = windows[["subject", "recording"]].join(of_file, on=["subject", "recording"])
+    keys = ["subject"] if pd.api.types.is_float_dtype(windows["label"]) else ["subject", "label"]
+    lost = dropped[~dropped["reason"].isin(CHOSEN_REASONS)].groupby(keys)["windows"].sum()
+    count = windows[keys].join(lost, on=keys)["windows"].astype(float).fillna(0)
+    origins["dropped"] = count / (count + windows.groupby(keys)["window"].transform("size"))
+    origins["interpolated"] = 0.0
+    for found in surveyed:
+        for subject, recording, share in found.get("interpolated", ()):
+            is_own = (windows["subject"] == subject) & (windows["recording"] == recording)
+            origins.loc[is_own, "interpolated"] = share
+    return origins
 
 
 def _losses(dropped: pd.DataFrame) -> str:

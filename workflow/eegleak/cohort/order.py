@@ -18,16 +18,15 @@ FEWEST_IN_ORDER = {"window": 4, "recording": 6}
 STRETCHES = 24
 ALPHA = 0.002
 LEAST_ABOVE_CHANCE = 0.1
+EARLIER = re.compile(r"^pre|\b(pre|before|baseline|early|first|start)\b")
+LATER = re.compile(r"^post|\b(post|after|follow ?up|late|second|last|end)\b")
+NUMBERED = re.compile(r"(visit|session|ses|day|night|week|month|year|time ?point|time) ?\d+")
 
 
-def order_finding(
-    design: Design, windows: pd.DataFrame, started: np.ndarray | None
-) -> Iterator[Finding]:
-    """`started` is when each window's recording began, where the files say."""
-    if design.level == "subject":
-        return
+def order_finding(design: Design, stretches: dict[str, np.ndarray]) -> Iterator[Finding]:
+    """`stretches` are those of `clocks`."""
     scored = []
-    for name, stretch in _clocks(design, windows, started):
+    for name, stretch in stretches.items():
         known = np.flatnonzero(stretch >= 0)
         is_enough = len(np.unique(design.group[known])) >= FEWEST_IN_ORDER[design.level]
         if is_enough and len(np.unique(design.y[known])) == len(design.classes):
@@ -44,6 +43,22 @@ def order_finding(
         f"from fatigue, drying gel or anything else that changes with time. {UNFIXED}",
         score=score,
     )
+
+
+def named_by_time(design: Design) -> Iterator[Finding]:
+    """Classes such as pre and post, whose names give the order that the data may not."""
+    words = [
+        re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().lower() for name in design.classes
+    ]
+    numbered = [word for word in words if NUMBERED.fullmatch(word)]
+    is_before_and_after = any(map(EARLIER.search, words)) and any(map(LATER.search, words))
+    if design.level != "subject" and (is_before_and_after or len(numbered) > 1):
+        yield finding(
+            "label_follows_order",
+            f"Going by their names ({listing(design.classes)}), the classes come in the same order "
+            "for everyone. So the label cannot be told from practice, fatigue, a new fit of the "
+            f"cap or anything else that changes with time. {UNFIXED}",
+        )
 
 
 def score_alone(design: Design, stretch: np.ndarray) -> tuple[float, bool]:
@@ -63,10 +78,15 @@ def score_alone(design: Design, stretch: np.ndarray) -> tuple[float, bool]:
     return float(right.sum()), bool(beyond.sum() > max(least, LEAST_ABOVE_CHANCE))
 
 
-def _clocks(
+def clocks(
     design: Design, windows: pd.DataFrame, started: np.ndarray | None
 ) -> Iterator[tuple[str, np.ndarray]]:
-    """Ways to number stretches of time alike for everyone, with -1 where that is unknown."""
+    """Ways to number stretches of time alike for everyone, with -1 where that is unknown.
+
+    `started` is when each window's recording began, where the files say.
+    """
+    if design.level == "subject":
+        return
     if design.level == "window":
         since = design.start if design.start is not None else design.trial
         if since is not None:

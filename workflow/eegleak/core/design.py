@@ -83,8 +83,12 @@ class Design:
         gap_seconds: float = 0.0,
         gap_windows: int = 0,
         copies: Iterable[Sequence[Sequence[str]]] = (),
+        together: Iterable[Sequence[str]] = (),
     ) -> Self:
-        """`copies` lists pairs of (subject, recording) that hold the same data."""
+        """`copies` lists pairs of (subject, recording) that hold the same data.
+
+        `together` is as for `joined`.
+        """
         recording = codes(windows["subject"], windows["recording"])
         subject = codes(windows["subject"])
         group, origin = subject.copy(), recording.copy()
@@ -128,7 +132,15 @@ class Design:
             start=start,
             stop=stop,
             gap=gap_seconds,
-        )
+        ).joined(together)
+
+    def joined(self, together: Iterable[Sequence[str]]) -> Self:
+        """With each of these sets of people in one group."""
+        group, place = self.group_of_subject.copy(), {s: i for i, s in enumerate(self.subjects)}
+        for people in together:
+            own = group[[place[person] for person in people]]
+            group[np.isin(group, own)] = own.min()
+        return replace(self, group=codes(group)[self.subject])
 
     def __len__(self) -> int:
         return len(self.y)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from eegleak.core.files import Json
 from eegleak.drawing.scale import scale_of
+from eegleak.report.threats import HARDER
 
 
 class Claim(NamedTuple):
@@ -15,6 +16,9 @@ class Claim(NamedTuple):
     gap: Json | None
     above_chance: bool | None = None
     inflated: bool | None = None
+    p: float | None = None
+    new_sites: Json | None = None
+    new_stimuli: Json | None = None
 
 
 def claims(summary: Json) -> list[Claim]:
@@ -22,9 +26,15 @@ def claims(summary: Json) -> list[Claim]:
     found = {claim.classifier: claim for claim in from_splits(summary)}
     for entry in summary.get("verdict", ()):
         name, split = entry["classifier"], entry.get("window_split")
-        tests = entry["above_chance"], entry["inflated"]
-        found[name] = Claim(name, entry["new_subjects"], split, entry["gap"], *tests)
+        tests = entry["above_chance"], entry["inflated"], entry.get("p")
+        harder = (entry.get(key) for key in HARDER)
+        found[name] = Claim(name, entry["new_subjects"], split, entry["gap"], *tests, *harder)
     return [found[name] for name in summary["settings"]["classifiers"] if name in found]
+
+
+def harder_tests(rows: list[Claim]) -> dict[str, str]:
+    """The fields of the harder tests that ran, and their names."""
+    return {key: name for key, name in HARDER.items() if any(getattr(row, key) for row in rows)}
 
 
 def causes(ladder: Json) -> dict[str, str]:
@@ -50,13 +60,19 @@ def left_out(summary: Json) -> list[str]:
 def from_splits(summary: Json, subset: str = "all") -> list[Claim]:
     found = []
     for name in summary["settings"]["classifiers"]:
-        split, new = (
+        split, new, sites, stimuli = (
             score_of(summary, name, protocol, subset)
-            for protocol in ("random_window", "subject_held_out")
+            for protocol in (
+                "random_window",
+                "subject_held_out",
+                "site_held_out",
+                "stimulus_held_out",
+            )
         )
         gap = None if split is None or new is None else split - new
         if split is not None or new is not None:
-            found.append(Claim(name, _untested(new), split, _untested(gap)))
+            claim = Claim(name, _untested(new), split, _untested(gap))
+            found.append(claim._replace(new_sites=_untested(sites), new_stimuli=_untested(stimuli)))
     return found
 
 

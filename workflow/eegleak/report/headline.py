@@ -1,11 +1,12 @@
 """The result in a few lines, for the terminal."""
 
 import textwrap
+from collections.abc import Sequence
 
 from eegleak.core.files import Json
 from eegleak.core.wording import interval, number
 from eegleak.drawing.scale import scale_of
-from eegleak.report.claims import Claim, claims, left_out
+from eegleak.report.claims import Claim, claims, harder_tests, left_out
 from eegleak.report.threats import Threat, routine, threats
 
 WIDTH = 100
@@ -22,6 +23,9 @@ def headline(summary: Json) -> str:
     paragraphs = [opening]
     if rows:
         paragraphs = [f"{opening} {scale.title}, chance {number(scale.chance)}:", _table(rows)]
+    if harder := harder_tests(rows):
+        scores = ((r.classifier, *(_cell(getattr(r, key)) for key in harder)) for r in rows)
+        paragraphs.append(_aligned([("model", *harder.values()), *scores]))
     paragraphs += [textwrap.fill(sentence, WIDTH) for sentence in left_out(summary)]
     if "script" in summary:
         paragraphs.append(textwrap.fill(summary["script"]["text"], WIDTH))
@@ -39,6 +43,10 @@ def _table(rows: list[Claim]) -> str:
         ("model", f"new people{note}", "window split", f"gap{note}"),
         *((r.classifier, _cell(r.new), number(r.window_split), _cell(r.gap)) for r in rows),
     ]
+    return _aligned(lines)
+
+
+def _aligned(lines: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 

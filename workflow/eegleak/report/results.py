@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import create_model
 
 from eegleak.analyses.registry import ANALYSES
-from eegleak.core.findings import Finding
+from eegleak.core.findings import Check, Finding, Link
 from eegleak.core.record import Record
 from eegleak.core.results import Skipped
 from eegleak.evaluation.results import Evaluated
@@ -73,6 +73,8 @@ class EveryRun(Evaluated):
     design: StudyDesign
     findings: list[Finding]
     skipped: list[Skipped]
+    links: list[Link] = []
+    checklist: list[Check] = []
     published: dict[str, Any] | None = None
     settings: dict[str, Any]
     versions: dict[str, str]

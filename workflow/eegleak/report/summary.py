@@ -8,11 +8,13 @@ import pandas as pd
 
 from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.core.files import Json, read_json, write_json, write_tsv
+from eegleak.report.checklist import checklist
 from eegleak.report.published import published_for
 from eegleak.report.results import Summary
+from eegleak.report.threats import name_threats
 
 FORMAT = 1
-ALWAYS = ("findings", "skipped", "scores")
+ALWAYS = ("findings", "skipped", "scores", "links")
 FIRST_COLUMNS = ("split", "balanced_accuracy", "roc_auc", "r2", "mae", "test_windows")
 PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]
 PACKAGES_OF = {name: model.package for name, model in BUILT_IN_MODELS.items() if model.package}
@@ -28,6 +30,7 @@ def run(
         "data": {"simulated": is_simulated, **cohort["data"]},
         "design": cohort["design"],
         "findings": cohort["findings"],
+        "links": cohort["links"],
         "skipped": [],
     }
     for path in parts:
@@ -55,6 +58,8 @@ def run(
     merged["settings"] = settings
     merged["versions"] = {"eegleak": version, "python": platform.python_version()}
     merged["versions"] |= {package: metadata.version(package) for package in packages}
+    name_threats(merged)
+    merged["checklist"] = [row.model_dump() for row in checklist(merged)]
     Summary.model_validate(merged)
     write_json(summary, merged)
     write_tsv(scores, _score_table(merged["scores"]).assign(simulated=is_simulated))

@@ -15,7 +15,7 @@ LEAST_SHARE_LEFT = 0.01
 
 
 class Partialled:
-    """Labels and predictions, each less its straight-line fit on the covariates.
+    """Labels and predictions, each less its least-squares fit on the covariates.
 
     The R² of what remains of the predictions for what remains of the labels is a partial R². A
     model that only tracks the covariates leaves noise, and scores 0 or less.

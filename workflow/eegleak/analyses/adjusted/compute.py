@@ -9,10 +9,13 @@ from eegleak.analyses.adjusted import Adjusted, Results
 from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
 from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
 from eegleak.core.results import Estimate, Skipped
 from eegleak.core.wording import in_words
+from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.statistics.balancing import Balanced
+from eegleak.statistics.curves import with_curves
 from eegleak.statistics.partial import Partialled
 
 METHODS: dict[str, type[Balanced | Partialled]] = {"class": Balanced, "number": Partialled}
@@ -21,8 +24,14 @@ METHODS: dict[str, type[Balanced | Partialled]] = {"class": Balanced, "number": 
 def run(
     cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
 ) -> Results:
-    design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
-    X, kinds = as_columns(typed_covariates(cohort.table))
+    held_out = HeldOut(cohort, drawn, predictions)
+    made = {name: held_out.of(name) for name in classifiers}
+    return adjusted(cohort.design, typed_covariates(cohort.table), made)
+
+
+def adjusted(design: Design, typed: pd.DataFrame, made: dict[str, list[Predictions]]) -> Results:
+    """`made` has each classifier's held-out predictions."""
+    X, kinds = as_columns(typed)
     names = list(kinds)
     if design.site is not None and design.site.any():
         X = pd.concat([X, pd.get_dummies(design.site, dtype=float)], axis=1)
@@ -30,7 +39,8 @@ def run(
     if not names:
         return Results()
     check_they_can_tell(design, X, names)
-    adjustment = METHODS[target_of(design.truth).label_type](design, X.to_numpy())
+    method = METHODS[target_of(design.truth).label_type]
+    adjustment = method(design, with_curves(design, X.to_numpy(float)))
     people = len(np.unique(design.subject[X.notna().all(axis=1)]))
     result = Results(adjusted=[], skipped=[])
     if not adjustment.is_enough:
@@ -39,8 +49,8 @@ def run(
             "and too few of them are alike in that but differ in their label"
         )
         result.skipped.append(Skipped(analysis="adjusted", reason=reason))
-    for name in classifiers:
-        if not (draws := held_out.of(name)):
+    for name, draws in made.items():
+        if not draws:
             continue  # the verdict says why
         score = Estimate(**adjustment.estimate(draws).as_score()) if adjustment.is_enough else None
         result.adjusted.append(

@@ -1,10 +1,12 @@
 """The job that scores the simplest model on the covariates alone."""
 
 import numpy as np
+import pandas as pd
 
 from eegleak.analyses.covariates import CovariatesAlone, Results
 from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
 from eegleak.cohort.loading import Cohort
+from eegleak.core.design import Design
 from eegleak.core.results import Estimate
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
@@ -16,15 +18,17 @@ from eegleak.statistics.refits import held_out_draws
 
 
 def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:
-    design = cohort.design
-    X, kinds = as_columns(typed_covariates(cohort.table)[names])
-    check_they_can_tell(design, X, names)
+    typed = typed_covariates(cohort.table)[names]
+    return Results(covariates=alone(cohort.design, typed, folds, seed))
+
+
+def alone(design: Design, typed: pd.DataFrame, folds: int, seed: int) -> CovariatesAlone:
+    X, kinds = as_columns(typed)
+    check_they_can_tell(design, X, list(kinds))
     model = SIMPLEST[target_of(design.truth).label_type]()
     learner = Learner("covariates", model, X.to_numpy(), design.truth, seed, weight=design.weight)
     draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
     recalls = np.array([person_scores(design, learner.predict(draw)) for draw in draws])
     score = Estimate(**estimate(design, recalls).as_score())
     above = score.is_above(design.chance)
-    return Results(
-        covariates=CovariatesAlone(columns=kinds, new_subjects=score, above_chance=above)
-    )
+    return CovariatesAlone(columns=kinds, new_subjects=score, above_chance=above)

@@ -6,35 +6,16 @@ from eegleak.core.files import Json
 from eegleak.core.wording import amount, in_words, number, p_value, with_interval
 from eegleak.drawing.scale import METRICS, scale_of
 from eegleak.report.claims import Claim, claims
-from eegleak.report.threats import threats
+from eegleak.report.threats import TESTED, clauses_of, on_new_sites, once_adjusted
 
-TESTED = {
-    True: ", which was above chance",
-    False: ", which was not shown to be above chance",
-    None: "",
-}
 BY_PERSON = ("sensitivity", "specificity", "mae", "correlation")
-CAVEATS = {
-    "label_follows_order": "the label followed the order or date of recording",
-    "label_follows_length": "the label followed the length of the recordings",
-    "label_follows_site": "the label followed the site",
-    "label_follows_sampling_rate": "the label followed the sampling rate",
-    "label_follows_stimulus": "the label followed the stimulus",
-    "duplicate_recording": "some recordings were copies of each other",
-    "duplicate_rows": "some windows were repeated",
-    "suspect_feature": "a feature may have given the label or the person away",
-    "lookalike_subjects": "two ids may have been one person",
-    "similar_ids": "two ids may have been one person",
-    "repeated_people": "two ids may have been one person",
-    "not_converged": "some fits did not converge",
-    "dropped_windows": "many windows were dropped",
-    "dropped_subjects": "some people were lost",
-}
 
 
 def results(summary: Json) -> list[str]:
     parts: list[Iterable[str]] = [_model(summary, claim) for claim in claims(summary)]
-    parts += [(*_comparisons(summary), *_covariates(summary), *_caveats(summary)), _script(summary)]
+    parts += [(*_comparisons(summary), *_covariates(summary)), _script(summary)]
+    if not claims(summary):
+        parts.append(_caveats(summary, None))
     paragraphs = [text for part in parts if (text := " ".join(part))]
     if summary["data"]["simulated"]:
         paragraphs.insert(0, "These results are from simulated data.")
@@ -52,11 +33,23 @@ def _model(summary: Json, claim: Claim) -> Iterator[str]:
     if claim.new is None:
         yield f"With the window split, {name} scored {number(claim.window_split)}."
         yield "It was not tested on new people."
+        yield from _caveats(summary, name)
         return
+    p = "" if claim.p is None else f" (one-sided {_p(claim.p)})"
     yield (
         f"On people it had not seen, {name} reached {scale.article} {scale.name} of "
-        f"{with_interval(claim.new)}{TESTED[claim.above_chance]}."
+        f"{with_interval(claim.new)}{TESTED[claim.above_chance]}{p}."
     )
+    if claim.new["ci"] and claim.above_chance is None:
+        yield "That could not be tested against chance, since the label went with the site."
+    if claim.new_sites and not verdict:
+        yield f"On new sites, it scored {with_interval(claim.new_sites)}."
+    yield from on_new_sites(verdict)
+    if stimuli := claim.new_stimuli:
+        tested = TESTED[stimuli.get("above_chance")]
+        yield f"With new stimuli as well, it scored {with_interval(stimuli)}{tested}."
+    yield from once_adjusted(summary, name)
+    yield from _caveats(summary, name)
     if claim.gap:
         shown = {True: "", False: ", which was not shown to be above 0", None: ""}[claim.inflated]
         yield (
@@ -64,9 +57,6 @@ def _model(summary: Json, claim: Claim) -> Iterator[str]:
             if claim.window_split is not None
             else "The window split gave a gap of "
         ) + f"{with_interval(claim.gap)}{shown}."
-    if stimuli := verdict.get("new_stimuli"):
-        tested = TESTED[stimuli["above_chance"]]
-        yield f"With new stimuli as well, it scored {with_interval(stimuli)}{tested}."
     if others := _metrics(verdict.get("metrics"), but=scale.key):
         yield f"On new people, {others}."
     if baseline := verdict.get("baseline_mae"):
@@ -79,13 +69,8 @@ def _model(summary: Json, claim: Claim) -> Iterator[str]:
         )
     if decisions := _metrics(verdict.get("by_person"), only=(scale.key, *BY_PERSON)):
         yield f"With {scale.by_person}, {decisions}."
-    if (adjusted := _entry(summary, "adjusted", name)) and adjusted["new_subjects"]:
-        people = f"effectively {adjusted['effective_people']:.0f} people"
-        yield (
-            f"{scale.adjusted.format(in_words(adjusted['balanced_on']))}, it scored "
-            f"{with_interval(adjusted['new_subjects'], people)}{TESTED[adjusted['above_chance']]}."
-        )
-    if null := _entry(summary, "nulls", name, protocol="subject_held_out"):
+    null = _entry(summary, "nulls", name, protocol="subject_held_out")
+    if null and not verdict:
         floor = ", the smallest that it could give" * (null["p"] <= null["smallest_p"])
         yield f"The permutation test on new people gave p = {p_value(null['p'])}{floor}."
     if null := _entry(summary, "nulls", name, protocol="random_window"):
@@ -127,16 +112,15 @@ def _covariates(summary: Json) -> Iterator[str]:
             f"A model of {in_words(alone['columns'])} alone scored "
             f"{with_interval(alone['new_subjects'])}{TESTED[alone['above_chance']]}."
         )
-    if (adjusted := summary.get("adjusted")) and not adjusted[0]["new_subjects"]:
-        yield (
-            f"We could not adjust for {in_words(adjusted[0]['balanced_on'])}, since too few people "
-            "were known to be alike in that and differ in their label."
-        )
 
 
-def _caveats(summary: Json) -> Iterator[str]:
-    if found := dict.fromkeys(CAVEATS[t.code] for t in threats(summary) if t.code in CAVEATS):
-        yield f"These scores should be read with care, because {in_words(found)}."
+def _caveats(summary: Json, classifier: str | None) -> Iterator[str]:
+    if found := dict.fromkeys(clauses_of(summary, classifier).values()):
+        yield f"This should be read with care: {'; '.join(found)}."
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
 
 
 def _script(summary: Json) -> Iterator[str]:
