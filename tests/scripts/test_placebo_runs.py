@@ -26,6 +26,20 @@ NR > 2 { rows++; same += ($7 == last) }
 { last = $7 }
 END { if (!rows) exit 1; print "epoch score: 0.1"; print "score: " same / rows "." }
 """
+TWO_OF_THREE = """
+import sys
+import numpy as np
+class First:
+    def fit(self, X, y):
+        return self
+    def predict(self, X):
+        return np.full(len(X), "c0")
+cells = np.loadtxt(sys.argv[1], str, delimiter=",", skiprows=1)
+cells = cells[cells[:, 6] != "c2"]
+X, y, folds = cells[:, :5].astype(float), cells[:, 6], np.arange(len(cells)) % 2
+tests = (folds == 0, folds == 1)
+print("score:", np.mean([First().fit(X[~t], y[~t]).predict(X[t]) == y[t] for t in tests]))
+"""
 
 
 def config(command, path="table.csv", **script):
@@ -141,6 +155,17 @@ def test_an_r2_keeps_its_sign_and_is_set_against_zero():
     found = verdict(settings)
     assert (found.metric, found.score, found.chance, found.leaks) == ("r2", -0.2, 0, False)
     assert found.placebo.ci[0] < found.placebo.value < -0.2
+
+
+@pytest.mark.parametrize("score", [None, "score: ([0-9.]+)"])
+def test_chance_comes_from_the_classes_that_python_tested(score):
+    Path("two.py").write_text(TWO_OF_THREE)
+    settings = config("python two.py {data}", score=score)
+    frame = made.table("subject", people=12)
+    frame["label"] = "c" + (frame["subject"].str[1:].astype(int) % 3).astype(str)
+    settings["dataset"] = made.table_config(frame)
+    found = verdict(settings)
+    assert (found.score, found.chance, found.leaks) == (0.5, 0.5, False)
 
 
 def test_settings_that_could_give_no_verdict_are_refused():

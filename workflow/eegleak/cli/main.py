@@ -24,12 +24,8 @@ def main(words: list[str] | None = None) -> int:
             return _init(arguments.path, arguments.output)
         if arguments.command == "compare":
             return _compare(arguments.folders, arguments.output)
-        if arguments.command == "watch":
-            from eegleak.cli.watch import watch_script
-            from eegleak.harness.launch import Script
-
-            script = Script(arguments.script, (*arguments.args,), arguments.python, arguments.data)
-            return watch_script(script, arguments.subject, arguments.config, arguments.json)
+        if arguments.command in ("watch", "audit"):
+            return _on_script(arguments)
         if arguments.command == "placebo":
             from eegleak.cli.placebo import write_placebo
 
@@ -83,19 +79,28 @@ def _parser() -> argparse.ArgumentParser:
         description="Exits with 0 if it checked people, followed every test and saw no leak, "
         "with 1 if it saw a leak, and otherwise with 2.",
     )
-    watch.add_argument("--python", metavar="EXE", help="the interpreter with the script's packages")
-    watch.add_argument(
-        "--data", type=Path, metavar="PATH", help="stands in for paths that do not exist here"
+    audit = commands.add_parser(
+        "audit",
+        help="watch a Python script or notebook, run it on placebos, and write a report",
+        description="Exits with 0 if it checked people, followed every test and found no leak, "
+        "with 1 if it found a leak, and otherwise with 2. It changes none of your files.",
     )
-    watch.add_argument(
-        "--subject",
-        metavar="WHO",
-        help="a column, or a regular expression whose first group is the id in a path or a cell",
-    )
+    for command in (watch, audit):
+        add = command.add_argument
+        add("--python", metavar="EXE", help="the interpreter with the script's packages")
+        add("--data", type=Path, metavar="PATH", help="stands in for paths that do not exist here")
+        add(
+            "--subject",
+            metavar="WHO",
+            help="a column, or a regular expression whose first group is the id in paths or cells",
+        )
+        add("script", type=Path)
+        add("args", nargs=argparse.REMAINDER, help="passed on to the script")
     watch.add_argument("--config", type=Path, help="a table's config, to match rows to people")
     watch.add_argument("--json", type=Path, metavar="FILE", help="also write the findings here")
-    watch.add_argument("script", type=Path)
-    watch.add_argument("args", nargs=argparse.REMAINDER, help="passed on to the script")
+    audit.add_argument("--name", help="the folder under results/; by default the script's name")
+    audit.add_argument("--placebos", type=int, default=19, metavar="N", help="default: %(default)s")
+    audit.add_argument("--cores", type=int, metavar="N", help="runs at once; by default all cores")
     placebo = commands.add_parser(
         "placebo", help="write a copy of your data in which the labels mean nothing"
     )
@@ -103,6 +108,19 @@ def _parser() -> argparse.ArgumentParser:
     placebo.add_argument("folder", type=Path, help="a new folder for the copy")
     placebo.add_argument("--draw", type=int, default=1, metavar="N", help="default: %(default)s")
     return parser
+
+
+def _on_script(given: argparse.Namespace) -> int:
+    from eegleak.harness.launch import Script
+
+    script = Script(given.script, (*given.args,), given.python, given.data)
+    if given.command == "audit":
+        from eegleak.cli.audit import audit
+
+        return audit(script, given.subject, given.name, given.placebos, given.cores)
+    from eegleak.cli.watch import watch_script
+
+    return watch_script(script, given.subject, given.config, given.json)
 
 
 def _init(path: Path, output: Path) -> int:

@@ -12,7 +12,7 @@ Metric = Literal["accuracy", "balanced_accuracy", "roc_auc", "r2"]
 
 class Script(Section):
     command: Text
-    score: Text
+    score: Text | None = None
     metric: Metric = "accuracy"
     placebos: Annotated[int, Field(ge=2, le=9999)] = 19
     timeout: PositiveFloat | None = None
@@ -30,9 +30,9 @@ class Script(Section):
 
     @field_validator("score")
     @classmethod
-    def _is_a_pattern(cls, pattern: str) -> str:
+    def _is_a_pattern(cls, pattern: str | None) -> str | None:
         try:
-            if re.compile(pattern).groups != 1:
+            if pattern and re.compile(pattern).groups != 1:
                 raise ValueError("needs one group in parentheses, as in 'accuracy: ([0-9.]+)'")
         except re.error as error:
             raise ValueError(f"is no regular expression: {error}") from None

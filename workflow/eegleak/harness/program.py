@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -37,7 +38,8 @@ def enter() -> None:
         seed_all(_run["seed"])
     if not _run["script"] and _run["hooks"] and "EEGLEAK_HOOKED" not in os.environ:
         os.environ["EEGLEAK_HOOKED"] = "1"  # a shell started it, and its children are its own
-        atexit.register(_start_hooks(), None)
+        with suppress(ImportError):  # a Python without NumPy has no scores to follow
+            atexit.register(_start_hooks(), None)
 
 
 def _save_anywhere(pandas: Any) -> None:

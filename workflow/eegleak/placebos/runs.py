@@ -22,12 +22,14 @@ from eegleak.placebos.command import as_number, printed_score, with_reference
 from eegleak.placebos.copying import Copy, Placebos
 from eegleak.placebos.excess import ROUNDING
 from eegleak.placebos.script_files import copied
+from eegleak.tracing.watching import HOOK
 
 # Smaller data is copied for each run, so a script in any language may even write to it.
 LARGEST_OWN_COPY = 200_000_000
 LONGEST_RUN = 4 * 3600.0
 TIMES_THE_REAL_RUN, SHORTEST_LIMIT = 20, 60.0
 LAST_LINES = 8
+RELABELLING = "eegleak.tracing.relabelling"
 LONGEST_COMPLAINT = 20_000_000
 
 Data = Annotated[Dataset, Field(discriminator="kind")]
@@ -38,7 +40,7 @@ def run(
     seed: int,
     draw: int,
     command: str,
-    score: str,
+    score: str | None,
     timeout: float | None,
     taken: list[Path],
     work: Path,
@@ -57,6 +59,8 @@ def run(
     return {
         "score": number,
         "seconds": outcome.seconds,
+        "results": tested(outcome),
+        "labels": outcome.results.get(HOOK, {}).get("labels"),
         "permuted": placebos.description,
         **copy.model_dump(include={"class_sizes", "signals"}),
     }
@@ -67,7 +71,7 @@ def on_nothing(
     seed: int,
     placebos: int,
     command: str,
-    score: str,
+    score: str | None,
     timeout: float | None,
     taken: list[Path],
     work: Path,
@@ -122,7 +126,19 @@ def _of_table(dataset: str, seed: int, *version: object) -> Placebos:
     return Placebos(Table.model_validate_json(dataset), seed)
 
 
-def _score(outcome: Outcome, pattern: str, dataset: Dataset) -> tuple[str | None, float | None]:
+def tested(outcome: Outcome) -> list[Json]:
+    """The scores that Python was seen to compute, each with the classes' shares in its test."""
+    shares = outcome.results.get(RELABELLING, {}).get("shares", {})
+    results = outcome.results.get(HOOK, {}).get("results") or []
+    return [result | {"shares": shares.get(result["key"])} for result in results]
+
+
+def _score(
+    outcome: Outcome, pattern: str | None, dataset: Dataset
+) -> tuple[str | None, float | None]:
+    if not pattern:
+        reported = outcome.results.get(HOOK, {}).get("reported")
+        return None, reported and reported["value"]
     is_signed = dataset.label_type == "number"
     text = printed_score(outcome.printed, pattern, is_signed)
     return text, as_number(text, is_signed)
@@ -153,7 +169,8 @@ def _execute(
         "EEGLEAK_DATA": str(copy.data),
         "PATH": os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)]),
     }
-    outcome = run_command(with_reference(command), folder, variables, copied(taken), {}, limit)
+    hooks: Json = {RELABELLING: {}, HOOK: {"predictions": True}}
+    outcome = run_command(with_reference(command), folder, variables, copied(taken), hooks, limit)
     note_inputs(outcome.opened)
     return outcome
 
@@ -171,7 +188,7 @@ def _limit(timeout: float | None, work: Path, is_real: bool) -> Callable[[], flo
     return limit
 
 
-def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, log: Path) -> str:
+def _failure(outcome: Outcome, text: str | None, pattern: str | None, draw: int, log: Path) -> str:
     on = f"on placebo {draw}" if draw else "on the real labels"
     if outcome.status is None:
         cause = (
@@ -181,14 +198,22 @@ def _failure(outcome: Outcome, text: str | None, pattern: str, draw: int, log: P
     elif outcome.status:
         cause = f"script.command failed {on} (status {outcome.status})."
         cause += f" {REFUSAL}." * outcome.was_refused
+    elif not pattern:
+        cause = (
+            f"script.score: no test score was seen {on}, which takes a Python script with a "
+            "library that watch follows. Give the pattern of the score that it prints."
+        )
     elif text is None:
         cause = (
             f"script.score: '{pattern}' matches nothing that the script printed {on}. Correct it."
         )
     else:
         cause = f"script.score: it found '{text}' {on}, which script.metric cannot be. Correct it."
+    return f"{cause} Its output is in {log}.{last_lines(outcome.printed)}"
+
+
+def last_lines(printed: str) -> str:
     # A traceback's own lines are indented, and say less than its last one.
-    lines = [line for line in outcome.printed.splitlines() if line[:1].strip()]
+    lines = [line for line in printed.splitlines() if line[:1].strip()]
     last = [line[:200] for line in lines if not line.startswith("Traceback")][-LAST_LINES:]
-    ending = "".join(f"\n    {line}" for line in last) or " It printed nothing."
-    return f"{cause} Its output is in {log}.{ending}"
+    return "".join(f"\n    {line}" for line in last) or " It printed nothing."

@@ -15,7 +15,7 @@ PACKAGE = Path(__file__).parents[1]
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 
 
-def run_snakemake(words: list[str], is_verbose: bool) -> None:
+def run_snakemake(words: list[str], is_verbose: bool, snakefile: str = "Snakefile") -> None:
     """Run the workflow with Snakemake's arguments. It raises SystemExit unless all went well."""
     _find_room_for_caches()
 
@@ -24,7 +24,7 @@ def run_snakemake(words: list[str], is_verbose: bool) -> None:
     from eegleak.runner import lifecycle
 
     lifecycle.is_brief = not is_verbose
-    own, sys.argv = sys.argv, ["snakemake", f"--snakefile={ROOT / 'Snakefile'}", *words]
+    own, sys.argv = sys.argv, ["snakemake", f"--snakefile={ROOT / snakefile}", *words]
     try:
         cli.main(sys.argv[1:])
     except SystemExit as stop:

@@ -19,6 +19,7 @@ STAGES = {
     "cohort": "Pooling everyone's windows",
     "evaluation": "Scoring the models",
     "placebos": "Running your script",
+    "audit": "Auditing your script",
     "validation": "Validating on known truths",
     "report": "Writing the report",
 }

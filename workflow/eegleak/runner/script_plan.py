@@ -13,6 +13,11 @@ def downloads(plan: DataPlan) -> list[Path]:
     return plan.files_of(plan.every_recording) if plan.manifest.made_by == "download" else []
 
 
+def hooks_digest() -> str:
+    """Of the code that runs beside a script, which no job imports."""
+    return "".join(map(code_digest, ("harness.program", "tracing.hook", "tracing.relabelling")))
+
+
 def running_script(plan: DataPlan) -> Json:
     script, dataset = plan.settings.script, plan.dataset
     assert script
@@ -24,7 +29,7 @@ def running_script(plan: DataPlan) -> Json:
     return {
         "analysis": {"analysis": "script"},
         "reads": [*data, *files.tracked],
-        "also": code_digest(f"sources.{dataset.module}"),
+        "also": code_digest(f"sources.{dataset.module}") + hooks_digest(),
         "dataset": dataset,
         "seed": plan.settings.seed,
         "taken": files.taken,

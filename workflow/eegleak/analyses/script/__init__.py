@@ -11,6 +11,7 @@ class ScriptOnPlacebos(Record):
 
     `leaks` says that its interval lies above `chance`. `detectable` is the excess over chance that
     would have been shown four times in five. `p` sets the real score against the placebos'.
+    `chance_from_tests` says that chance comes from the labels that the script was seen to test.
     """
 
     score: float
@@ -24,6 +25,7 @@ class ScriptOnPlacebos(Record):
     permuted: str
     in_percent: bool
     text: str
+    chance_from_tests: bool = False
 
 
 class Results(Sections):

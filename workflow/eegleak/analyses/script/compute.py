@@ -12,7 +12,7 @@ from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json, read_json
 from eegleak.core.results import Estimate
 from eegleak.core.wording import number, p_value, with_interval
-from eegleak.placebos.excess import ROUNDING, excess, permutation_p
+from eegleak.placebos.excess import ROUNDING, chances_of, excess, permutation_p
 
 METRICS = {
     "accuracy": "an accuracy",
@@ -34,7 +34,12 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
     score, *others = (result["score"] / (100 if in_percent else 1) for result in results)
     values = np.array(others)
     windows = Counter(zip(cohort.windows["subject"], cohort.windows["recording"], strict=True))
-    chances = np.array([chance_on(run, metric, cohort.design.classes, windows) for run in placebos])
+    if same := _as_computed(results, [score, *others]):
+        metric, chances = same[0]["metric"], chances_of(same[1:])
+    else:
+        chances = np.array(
+            [chance_on(run, metric, cohort.design.classes, windows) for run in placebos]
+        )
     # Only a pipeline that always says one class, or is always right, scores the same on any labels.
     is_trivial = abs(score) < ROUNDING if metric == "r2" else score <= chances.mean() + ROUNDING
     if (values == score).all() and not is_trivial and score < 1:
@@ -56,21 +61,38 @@ def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alon
         detectable=found.detectable,
         permuted=real["permuted"],
         in_percent=in_percent,
+        chance_from_tests=bool(same),
         text="",
     )
     entry.text = _text(entry)
     return Results(script=entry)
 
 
+def _as_computed(runs: list[Json], scores: list[float]) -> list[Json] | None:
+    """In each run, the result that Python was seen to compute and that is the run's score."""
+    by_key = [{result["key"]: result for result in run.get("results", ())} for run in runs]
+    for key in reversed(by_key[0]):
+        same = [results[key] for results in by_key if key in results]
+        values = [result["value"] for result in same]
+        if len(same) == len(runs) and np.allclose(values, scores, rtol=0, atol=1.01 * ROUNDING):
+            return same
+    return None
+
+
 def chance_on(run: Json, metric: Metric, classes: list[str], windows: Counter) -> float:
-    """For accuracy it is the largest class's share, counted in whichever way makes it largest."""
+    """For accuracy it is the largest class's share, counted in whichever way makes it largest.
+
+    A script that was seen to use fewer classes, or to test more uneven ones, has a higher chance.
+    """
+    even = 1 / min(len(classes), len((run.get("labels") or {}).get("classes") or classes))
     if metric != "accuracy":
-        return {"roc_auc": 0.5, "r2": 0.0}.get(metric, 1 / len(classes))
+        return {"roc_auc": 0.5, "r2": 0.0}.get(metric, even)
+    seen = [result["chance"] for result in run.get("results", ()) if result["metric"] == metric]
     by_window: Counter[str] = Counter()
     for subject, recording, label in run["signals"]:
         by_window[label] += windows[subject, recording]
     sizes = [[size.get(name, 0) for name in classes] for size in [*run["class_sizes"], by_window]]
-    return max((max(size) / sum(size) for size in sizes if sum(size)), default=1 / len(classes))
+    return max([even, *seen[-1:], *(max(size) / sum(size) for size in sizes if sum(size))])
 
 
 def _text(entry: ScriptOnPlacebos) -> str:

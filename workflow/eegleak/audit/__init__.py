@@ -1,0 +1,1 @@
+"""`eegleak audit`: watch a script, run it on placebos, and report both, without a config."""

@@ -1,0 +1,25 @@
+"""The job that writes an audit's report. It computes nothing."""
+
+import base64
+import io
+from pathlib import Path
+
+import matplotlib
+
+from eegleak.analyses.script.figures import draw
+from eegleak.audit.verdict import where
+from eegleak.core.files import read_json
+from eegleak.drawing import style
+from eegleak.report.private_paths import without_folders
+from eegleak.report.templating import templates
+
+
+def run(summary: Path, page: Path) -> None:
+    numbers, images = without_folders(read_json(summary)), {}
+    if numbers["script"]["placebo"]:
+        with matplotlib.rc_context(style.RC):
+            draw(numbers)["script"].savefig(image := io.BytesIO(), format="png")
+        images["script"] = base64.b64encode(image.getvalue()).decode()
+    environment = templates(Path(__file__).with_name("templates"))
+    environment.globals |= {"s": numbers, "audit": numbers["script"], "images": images}
+    page.write_text(environment.get_template("audit.html").render(where=where), encoding="utf-8")
