@@ -145,6 +145,10 @@ def test_several_models_on_one_test_set_get_no_warning():
         "    def fit(self, names, b): return self\n"
         "    def predict(self, names): return y[1::2]\n"
         "Own().fit(g[::2], y[::2]).predict(g[1::2])",
+        "import multiprocessing\n"
+        "def fold(): KNN().fit(X[::2], y[::2]).score(X[1::2], y[1::2])\n"
+        "worker = multiprocessing.get_context('fork').Process(target=fold)\n"
+        "worker.start(); worker.join()",
     ],
 )
 def test_one_fair_test_does_not_clear_another_that_was_not_followed(code):

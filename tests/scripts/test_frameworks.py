@@ -65,6 +65,12 @@ SCRIPTS = {
         "said = test(m, X[te], y[te]); test(m, X[tr], y[tr])",
         set(),
     ),
+    "keras: validation people scored last": (
+        "m = net(); A, V, a, v = X[tr[50:]], X[tr[:50]], y[tr[50:]], y[tr[:50]]\n"
+        "fit(m, A, a, validation_data=(V, v), callbacks=[stop])\n"
+        "said = test(m, X[te], y[te]); test(m, V, v)",
+        set(),
+    ),
     "keras: a checkpoint on the test set": (
         "save = keras.callbacks.ModelCheckpoint('best.keras', save_best_only=True)\n"
         "fit(net(), X[tr], y[tr], epochs=2, validation_data=(X[te], y[te]), callbacks=[save])\n"
@@ -117,6 +123,18 @@ cross_val_score(KNN(), keras.Model(inputs, code).predict(X, verbose=0), y, cv=fo
         "def data(at): return tf.data.Dataset.from_tensor_slices((X[at], y[at]))\n"
         "m = net(); fit(m, data(tr).shuffle(99).batch(32).prefetch(1))\n"
         "said = test(m, data(te).batch(32))",
+        set(),
+    ),
+    "tensorflow: generators": (
+        WINDOWS
+        + """
+spec = tf.TensorSpec((24,), tf.float32), tf.TensorSpec((), tf.int64)
+def data(A, a): return tf.data.Dataset.from_generator(lambda: zip(A, a), output_signature=spec)
+m = net(); fit(m, data(A, a).batch(32)); said = test(m, data(B, b).batch(32))""",
+        {PEOPLE},
+    ),
+    "tensorflow: a compiled call": (
+        "m = net(); fit(m, X[tr], y[tr]); tf.function(lambda A: m(A))(X[te][:2]); m(X[te])",
         set(),
     ),
     "tensorflow: shuffled anew, then cut": (

@@ -62,6 +62,7 @@ class Estimators:
         self.recorder, self.ledger, self.scores = recorder, recorder.ledger, scores
         self.columns, self.splits = Columns(recorder), Splits(recorder, scores.labels)
         self.call: Call | None = None
+        self._is_seen_through = False
         self.by_mark: dict[int, list[Fit]] = {}
         # The rows and labels in a DMatrix, a Dataset or a Pool.
         self.holders = Notes()
@@ -89,6 +90,9 @@ class Estimators:
         return call
 
     def run(self, call: Call, function: Function, args: Any, kwargs: Any) -> Any:
+        if call.trace and kwargs.get("groups") is not None:
+            with self.recorder.guarded():
+                self.ledger.grouped(call.trace, kwargs["groups"])
         self.call, self.splits.wanted = call, call.folds
         try:
             with self.recorder.inside():
@@ -145,16 +149,25 @@ class Estimators:
         """For skorch, and for a trainer that takes a loader: follow what it calls in turn."""
         estimator, start = args[0], len(self.recorder.tests)
         seen = self.scores.count
-        if name in FITS and self.recorder.fits.on(estimator):
-            self.recorder.fits.put(estimator, None)
-        result = method(*args, **kwargs)
         with self.recorder.guarded():
-            if call.trace and call.labels is not None:
+            if call.trace:
                 self.scores.labels.note(call.trace.ids, call.labels)
-            if name in FITS and learning.stops_early(getattr(estimator, "__dict__", {})):
+            if name in FITS and self.recorder.fits.on(estimator):
+                self.recorder.fits.put(estimator, None)
+        is_nested, self._is_seen_through = self._is_seen_through, True
+        try:
+            result = method(*args, **kwargs)
+        finally:
+            self._is_seen_through = is_nested
+        with self.recorder.guarded():
+            if name in FITS and learning.library_of(estimator) == "skorch":
+                self.recorder.catch_up()
                 for test in self.recorder.tests[start:]:
-                    test.fit.choices.append(Choice(test.rows, EARLY_STOPPING, call.place))
-            elif name in PREDICTIONS and seen == self.scores.count:
+                    if test.rows & ~test.fit.rows & ~test.fit.validated:
+                        test.fit.validated |= test.rows
+                        if learning.stops_early(vars(estimator)):
+                            test.fit.choices.append(Choice(test.rows, EARLY_STOPPING, call.place))
+            elif name in PREDICTIONS and seen == self.scores.count and not is_nested:
                 what = f"watch could not read the rows that {learning.name_of(estimator)} was given"
                 self.recorder.lost.append((call.place, what))
         return result
@@ -246,7 +259,7 @@ class Estimators:
             rows = row_set(trace.ids[train])
             fit = Fit(first.name, call.place, rows, {trace.routes}, choices=first.choices)
             tests.append(self.recorder.tested(fit, trace[test], call.place, number))
-            tests[-1].is_fold = True
+            tests[-1].is_fold = tests[-1].has_labels = True
         return tests
 
     def fold_scores(self, tests: list[Test], call: Call, metric: str, values: Any) -> None:
@@ -305,7 +318,8 @@ class Estimators:
             if call.trace is None:
                 self.recorder.lost.append((call.place, "watch could not read the validation rows"))
             elif rows := row_set(call.trace.ids) & ~fit.rows:
-                self.recorder.tested(fit, call.trace, call.place)
+                self.recorder.tested(fit, call.trace, call.place).has_labels = True
+                fit.validated |= rows
                 # XGBoost and CatBoost go by the last set.
                 if chooses and (number == len(sets) or "gbm" in fit.name.lower()):
                     fit.choices.append(Choice(rows, EARLY_STOPPING, call.place))

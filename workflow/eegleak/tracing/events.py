@@ -62,6 +62,8 @@ class Fit:
     copied: RowSet = 0
     # On a route: the rows have this fit's best columns, but perhaps by coincidence.
     is_suspected: bool = False
+    # The rows that its library was given to validate on.
+    validated: RowSet = 0
     choices: list[Choice] = field(default_factory=list)
     # Since the last update, by the lines that asked.
     tests: dict[tuple[int, ...], Test] = field(default_factory=dict)
@@ -84,6 +86,7 @@ class Test:
     epochs: int = 1
     # The most rows that one of the script's own scores was computed on.
     compared: RowSet = 0
+    has_labels: bool = False
 
 
 @dataclass(eq=False)

@@ -12,6 +12,7 @@ from eegleak.tracing.patching import Patches
 from eegleak.tracing.recorder import Recorder
 from eegleak.tracing.scores import Scores
 from eegleak.tracing.weights import Weights
+from eegleak.tracing.workers import Workers
 
 
 class Following:
@@ -29,6 +30,9 @@ class Following:
             keras.visit(self.patches, kind)
 
         self.patches.every_class(visit)
+        self.workers = Workers(recorder)
+        self.workers.install(self.patches)
+        keras.install(self.patches)
         self.scores.install(self.patches)
         estimators.columns.install(self.patches)
         estimators.splits.install(self.patches)
@@ -47,4 +51,5 @@ class Following:
         people = union(recorder.ledger.people.values())
         data = people | union(test.rows | test.fit.rows for test in recorder.tests)
         judgement.lost += recorder.lost[lost_from:] + self.weights.unseen(data or -1)
+        judgement.lost += self.workers.unseen() + self.scores.unseen()
         return judgement

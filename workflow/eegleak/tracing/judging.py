@@ -118,7 +118,11 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
             within.append((test, covers_training))
         elif not covers_training:
             scored[test] = test.rows
-        elif size(test.compared) >= 0.9 * size(test.rows) and not _has_own(test, new, tests):
+        elif any(it.fit is test.fit and _is_apart(it) and not new & ~it.rows for it in tests):
+            continue  # a training score, with the rows that the library kept for validation
+        elif size(test.compared) >= 0.9 * size(test.rows) and not any(
+            it.rows & new and _is_apart(it) for it in tests
+        ):
             scored[test] = test.rows  # the only score is one of trained and new rows together
         elif new := new & ~test.fit.carried:
             scored[test] = new
@@ -129,7 +133,7 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
     )
     data |= union(recorder.ledger.people.values())
     # Rows from elsewhere that are never scored may be made up, or have no labels.
-    has_new_rows = any(t.is_read and (t.compared or t.is_fold or t.rows & data) for t in scored)
+    has_new_rows = any(t.is_read and (t.has_labels or t.rows & data) for t in scored)
     held_out = recorder.test_sides | set(scored.values())
     for test, covers_training in within:
         was_held_out = test.rows in held_out and test.rows != test.fit.rows
@@ -144,9 +148,8 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
     return scored
 
 
-def _has_own(test: Test, new: RowSet, tests: list[Test]) -> bool:
-    """Whether the new rows are also tested without the trained ones."""
-    return any(other.rows & new and not other.rows & other.fit.rows for other in tests)
+def _is_apart(test: Test) -> bool:
+    return not test.rows & test.fit.rows
 
 
 def _chosen(test: Test, rows: RowSet) -> list[Choice]:
@@ -165,10 +168,17 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
     )
     # Rows from elsewhere may be unlabelled ones, predicted after the score that counts.
     validates = test.is_fold or test.fit.in_batches
+
+    def is_later(other: Test) -> bool:
+        """Rows that a library validated on stay validation rows when they are scored again."""
+        if other.fit is test.fit and test.fit.validated & (scored[test] | scored[other]):
+            return not test.fit.validated & scored[other]
+        return other.call > last
+
     return any(
-        other.call > last
+        is_later(other)
         and not rows & used
-        and (validates or rows & sources)
+        and (rows & sources or ((validates or test.fit.validated) and other.has_labels))
         and size(other.fit.rows & real) * 2 > size(real)
         for other, rows in scored.items()
     )

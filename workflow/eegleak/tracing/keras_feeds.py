@@ -4,56 +4,106 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from eegleak.tracing.events import Trace
 from eegleak.tracing.labels import as_array, as_labels
-from eegleak.tracing.recorder import Recorder
+from eegleak.tracing.patching import Patches, argument
+from eegleak.tracing.recorder import Notes, Recorder
 from eegleak.tracing.rows import as_rows
 from eegleak.tracing.scope import Place
+
+if TYPE_CHECKING:
+    from eegleak.tracing.patching import Function
 
 # Steps of tf.data that hand on each row that they get.
 KEEP_ROWS = ("Prefetch", "Cache", "Repeat", "Map", "Options", "Shuffle", "Batch")
 
 
+class Generators:
+    """The generators behind tf.data pipelines, each with the feed that listens to it."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self.feeds = recorder, Notes()
+
+    def install(self, patches: Patches) -> None:
+        def patch(tensorflow: ModuleType) -> None:
+            patches.inherited(tensorflow.data.Dataset, "from_generator", self._made)
+
+        patches.once_imported("tensorflow", patch)
+
+    def _made(self, function: Function, args: Any, kwargs: Any) -> Any:
+        generator = argument(args, kwargs, 0, "generator")
+        if self.recorder.is_inside or not callable(generator):
+            return function(*args, **kwargs)
+        feeds: list[Feed] = []
+
+        def heard(*given: Any) -> Iterator[Any]:
+            return (feeds[-1].note(it) if feeds else it for it in generator(*given))
+
+        others = {name: value for name, value in kwargs.items() if name != "generator"}
+        dataset = function(heard, *args[1:], **others)
+        self.feeds.put(dataset, feeds)
+        return dataset
+
+
 class Feed:
     """`data` is what Keras gets. A generator's rows are known once it has run."""
 
-    def __init__(self, recorder: Recorder, place: Place, data: Any) -> None:
-        self.recorder, self.place, self.data = recorder, place, data
+    def __init__(self, generators: Generators, place: Place, data: Any) -> None:
+        self.generators, self.recorder = generators, generators.recorder
+        self.place, self.data = place, data
         self.parts: dict[bytes, tuple[Trace, np.ndarray | None]] = {}
         self.has_labels = False
         self.is_in_order = True
+        self.comes_row_by_row = False
 
     def read(self, labels: Any, undo: ExitStack) -> Feed:
         data, kind = self.data, type(self.data)
         if hasattr(kind, "element_spec"):
-            picked, self.is_in_order = _slices(data)
-            if picked:
-                self._note(picked)
+            self._read_pipeline()
         elif isinstance(data, Iterator):
-            self.data = (self._note(batch) for batch in data)
+            self.data = (self.note(batch) for batch in data)
         elif hasattr(kind, "on_epoch_end") and hasattr(kind, "__getitem__"):
             fetch = kind.__getitem__
 
-            def fetch_and_note(sequence: Any, index: Any) -> Any:
+            def fetch_andnote(sequence: Any, index: Any) -> Any:
                 batch = fetch(sequence, index)
-                return self._note(batch) if sequence is data else batch
+                return self.note(batch) if sequence is data else batch
 
             undo.callback(setattr, kind, "__getitem__", fetch)
             kind.__getitem__ = fetch_and_note
         else:
-            self._note((data, labels))
+            self.note((data, labels))
         return self
 
-    def _note(self, batch: Any) -> Any:
+    def _read_pipeline(self) -> None:
+        dataset, steps = self.data, []
+        while (feeds := self.generators.feeds.on(dataset)) is None and len(dataset._inputs()) == 1:
+            steps.append(type(dataset).__name__)
+            dataset = dataset._inputs()[0]
+        if feeds is None:
+            picked, self.is_in_order = _slices(self.data)
+            if picked:
+                self.note(picked)
+        elif all(any(kind in step for kind in KEEP_ROWS) for step in steps):
+            self.comes_row_by_row = any("Batch" in step for step in steps)
+            self.is_in_order = not any("Shuffle" in step for step in steps)
+            if feeds and any("Cache" in step for step in steps):  # it will not run again
+                self.parts, self.has_labels = feeds[-1].parts, feeds[-1].has_labels
+            feeds[:] = [self]
+
+    def note(self, batch: Any) -> Any:
         with self.recorder.guarded():
             data, target = (*batch, None)[:2] if isinstance(batch, tuple) else (batch, None)
-            if rows := as_rows(first_of(data)):
+            data, target = first_of(data), first_of(target)
+            if self.comes_row_by_row:
+                data, target = [data], None if target is None else [target]
+            if rows := as_rows(data):
                 trace = self.recorder.follow(rows, self.place)
-                target = first_of(target)
                 # An autoencoder's target is as wide as its input.
                 self.has_labels = target is not None and (
                     np.prod(np.shape(target)[1:]) != rows.width or rows.width < 3
@@ -117,6 +167,7 @@ def _slices(dataset: Any) -> tuple[tuple[Any, Any] | None, bool]:
                 arrays = [array[rows] for array in arrays]
         elif "Shuffle" in name:
             is_shuffled, is_drawn_anew = True, step._reshuffle_each_iteration is not False
+            is_drawn_anew &= bool(arrays) and int(step._buffer_size) * batch >= len(arrays[0]) / 2
         elif "Batch" in name:
             batch *= int(step._batch_size)
         elif not any(kind in name for kind in KEEP_ROWS):

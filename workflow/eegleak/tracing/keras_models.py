@@ -14,7 +14,7 @@ import numpy as np
 from eegleak.tracing import learning, reading
 from eegleak.tracing.estimators import EARLY_STOPPING
 from eegleak.tracing.events import Choice, Fit, Score, Test, Trace
-from eegleak.tracing.keras_feeds import Feed, first_of
+from eegleak.tracing.keras_feeds import Feed, Generators, first_of
 from eegleak.tracing.labels import as_array
 from eegleak.tracing.patching import Patches, argument, has, named
 from eegleak.tracing.recorder import Recorder
@@ -53,6 +53,10 @@ class KerasModels:
     def __init__(self, recorder: Recorder, scores: Scores, weights: Weights) -> None:
         self.recorder, self.scores, self.weights = recorder, scores, weights
         self.training: Training | None = None
+        self.generators = Generators(recorder)
+
+    def install(self, patches: Patches) -> None:
+        self.generators.install(patches)
 
     def visit(self, patches: Patches, kind: type) -> None:
         if has(kind, "train_on_batch") and has(kind, "get_weights"):
@@ -89,7 +93,7 @@ class KerasModels:
                 feed, args, kwargs = self._feed(place, args, kwargs, undo)
                 if (data := given.get("validation_data")) is not None:
                     is_pair = isinstance(data, (tuple, list))
-                    validation = Feed(self.recorder, place, data[0] if is_pair else data)
+                    validation = Feed(self.generators, place, data[0] if is_pair else data)
                     validation.read(data[1] if is_pair else None, undo)
                     if not is_pair and "validation_data" in kwargs:
                         kwargs = {**kwargs, "validation_data": validation.data}
@@ -124,7 +128,8 @@ class KerasModels:
         return result
 
     def _validated(self, test: Test, trace: Trace, true: Any, given: Any, history: Any) -> None:
-        test.compared = test.rows
+        test.compared, test.has_labels = test.rows, True
+        test.fit.validated |= test.rows & ~test.fit.rows
         for key, values in history.items():
             metric = key.startswith("val_") and _metric(key[len("val_") :])
             for value in values if metric else ():
@@ -196,7 +201,7 @@ class KerasModels:
         if name not in EVALUATIONS:
             self.scores.tested(test, trace.ids, output if feed.is_in_order else None, true)
             return None
-        test.compared = test.rows
+        test.compared, test.has_labels = test.rows, True
         for key, value in _named_results(model, result).items():
             if metric := _metric(key):
                 self.scores.add(Score(metric, float(value), place, [test], true, None, trace.ids))
@@ -212,7 +217,7 @@ class KerasModels:
         self, place: Place, args: Any, kwargs: Any, undo: ExitStack, has_labels: bool = True
     ) -> tuple[Feed, Any, Any]:
         """Also the arguments, in which a generator now passes through the feed."""
-        feed = Feed(self.recorder, place, argument(args, kwargs, 1, "x", "generator"))
+        feed = Feed(self.generators, place, argument(args, kwargs, 1, "x", "generator"))
         feed.read(argument(args, kwargs, 2, "y") if has_labels else None, undo)
         if len(args) > 1:
             return feed, (args[0], feed.data, *args[2:]), kwargs

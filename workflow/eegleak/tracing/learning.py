@@ -157,7 +157,8 @@ def stops_early(settings: dict[str, Any]) -> bool:
     for callback in callbacks if isinstance(callbacks, (list, tuple)) else [callbacks]:
         callback = callback[1] if isinstance(callback, tuple) else callback
         name = getattr(callback, "__qualname__", type(callback).__name__)
-        if STOPS_EARLY.search(name) and str(getattr(callback, "monitor", "val")).startswith("val"):
+        chooses = STOPS_EARLY.search(name) or getattr(callback, "load_best", False)
+        if chooses and str(getattr(callback, "monitor", "val")).startswith("val"):
             return True
     if settings.get("early_stopping") is False:
         return False

@@ -70,8 +70,11 @@ class Networks:
         patches.once_imported("torch", patch)
 
     def _load(self, method: Function, args: Any, kwargs: Any) -> Any:
-        self.loaded = method(*args, **kwargs)
-        return self.loaded
+        batch = method(*args, **kwargs)
+        # skorch fills in zeros where it has no labels.
+        has_labels = getattr(getattr(args[0], "_dataset", None), "y", True) is not None
+        self.loaded = batch if has_labels else None
+        return batch
 
     def _forward(self, method: Function, args: Any, kwargs: Any) -> Any:
         if self.recorder.is_inside:
@@ -122,6 +125,8 @@ class Networks:
             batch.labels = as_labels(tensor)
             if batch.made and batch.labels is not None:
                 batch.made.labels = batch.labels
+                for test in batch.made.tests:
+                    test.has_labels = True
 
     def _end(self, batch: Batch, outputs: list[Any]) -> None:
         count = len(batch.trace.ids)
@@ -134,14 +139,12 @@ class Networks:
         for output in learning:
             output.register_hook(batch.note_gradient)
         if learning:
-            if (
-                not batch.module.training
-                and batch.labels is None
-                and (known := self.weights.learned(batch.marks))
-            ):
+            known = self.weights.learned(batch.marks) if batch.labels is None else None
+            if known and row_set(batch.trace.ids) & ~known.rows:  # it may prove a test
                 batch.labels = self.scores.labels.of(batch.trace.ids, known.fit)
             self.waiting.append(batch)
             self.scores.count += 1
+            self.scores.is_waiting = True
         else:
             self._test(batch)
         if outputs:
@@ -193,6 +196,8 @@ class Networks:
             self._untested(batch)
         for key, (batch, learned) in trained.items():
             self.weights.changed(batch.marks, marks_now[key], learned)
+        if not self.waiting:
+            self.scores.go_on()
 
     def _test(self, batch: Batch) -> None:
         learned, ids = self.weights.learned(batch.marks), batch.trace.ids

@@ -106,7 +106,9 @@ class Patches(ExitStack):
             self.callback(setattr, kind, name, vars(kind)[name])
         else:
             self.callback(delattr, kind, name)
-        setattr(kind, name, _watched(self._numbered(handler), getattr(kind, name)))
+        watched = _watched(self._numbered(handler), getattr(kind, name))
+        is_static = isinstance(inspect.getattr_static(kind, name), staticmethod)
+        setattr(kind, name, staticmethod(watched) if is_static else watched)
 
     def functions(self, module_name: str, by_name: Mapping[str, Handler]) -> None:
         """Once the script imports that module, and where it has imported them already."""

@@ -76,9 +76,9 @@ class Recorder:
 
     def tested(self, fit: Fit, trace: Trace, place: Place, call: int | None = None) -> Test:
         """Predictions that one line asks for batch by batch make one test."""
-        rows, frames = row_set(trace.ids), user_frames()
+        rows = row_set(trace.ids)
         # A line may hold two calls, or one in a loop over the training rows and the test rows.
-        key = (*place.callers, frames[0].f_lasti if frames else 0, rows == fit.rows)
+        key = (*place.callers, *(frame.f_lasti for frame in user_frames()), not fit.rows & ~rows)
         if key not in fit.tests:
             fit.tests[key] = Test(fit, place, next(self.calls) if call is None else call)
             self.tests.append(fit.tests[key])

@@ -46,6 +46,8 @@ class Splits:
             if rows and len(rows.measured):
                 trace = self.ledger.follow(rows, here())
                 self.labels.note(trace.ids, argument(args, kwargs, 2, "y"))
+                if (groups := argument(args, kwargs, 3, "groups")) is not None:
+                    self.ledger.grouped(trace, groups)
 
         def note(fold: Fold) -> None:
             with self.recorder.guarded():
