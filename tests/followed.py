@@ -1,5 +1,6 @@
 """Run a few lines of a script under watch, in this process, on a table of twelve people."""
 
+from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent
 from types import SimpleNamespace
@@ -7,10 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
-from eegleak.tracing.following import Following
-from eegleak.tracing.recorder import Recorder
 from eegleak.tracing.reporting import as_json
-from eegleak.tracing.rows import as_rows
+from eegleak.tracing.session import Session
 
 PEOPLE, FITTED, ROWS = "subject_in_training", "fitted_on_test_rows", "row_in_training"
 REUSED = "test_set_reused"
@@ -64,23 +63,27 @@ def write_table():
     return table
 
 
-def followed(code, before="", wants_predictions=False):
+def followed(code, before="", wants_predictions=False, has_people=True):
     """What watch makes of it, and in `names` what the script left behind."""
     write_table()
     table, path = pd.read_csv("table.csv"), Path("train.py").absolute()
     path.write_text(START + before + dedent(code), encoding="utf-8")
-    recorder, names = Recorder(), {"__name__": "__main__"}
-    following = Following(recorder, wants_predictions)
-    with following.patches:
-        recorder.ledger.declare(as_rows(table.filter(like="f")), table["subject"].to_numpy(str))
-        exec(compile(path.read_bytes(), str(path), "exec"), names)
-    judgement, people = following.judge(), recorder.ledger.people.items()
+    session, names = Session(wants_predictions=wants_predictions), {"__name__": "__main__"}
+    try:
+        if has_people:
+            session.declare(table.filter(like="f"), table["subject"])
+        with suppress(SystemExit):
+            exec(compile(path.read_bytes(), str(path), "exec"), names)
+    finally:
+        session.stop()
+    judgement = session.judge()
     return SimpleNamespace(
         judgement=judgement,
         leaks={fault.code for fault in judgement.faults if fault.is_leak},
         notes={fault.code for fault in judgement.faults if not fault.is_leak},
         lost=[reason for _, reason in judgement.lost],
         names=names,
-        whose=lambda ids: [next(n for n, own in people if own >> int(at) & 1) for at in ids],
+        account=session.account(),
+        whose=lambda ids: session.people.of(ids).tolist(),
         **as_json(judgement, lambda place: {"line": place.line}),
     )

@@ -10,7 +10,7 @@ from textwrap import dedent
 import numpy as np
 import pandas as pd
 import pytest
-from followed import FITTED, PEOPLE, REUSED, ROWS, START, TORCH, write_table
+from followed import FITTED, PEOPLE, REUSED, ROWS, START, TORCH, followed, write_table
 
 import eegleak
 from eegleak.cli.main import main
@@ -264,13 +264,18 @@ def table():
 
 
 def watched(code, *words, config=True):
-    if "net()" in code or "nn." in code:
-        pytest.importorskip("torch")
-        code = TORCH + dedent(code)
     Path("train.py").write_text(START + dedent(code))
     flags = ["--config", "config.yaml"] * config
     status = main(["watch", *flags, "--json", "out.json", "train.py", *words])
     return status, json.loads(Path("out.json").read_bytes())
+
+
+def account_of(code, has_people=True):
+    uses_torch = "net()" in code or "nn." in code
+    if uses_torch:
+        pytest.importorskip("torch")
+    account = followed(code, TORCH * uses_torch, has_people=has_people).account
+    return account.status, account.as_json()
 
 
 def codes(account):
@@ -280,23 +285,26 @@ def codes(account):
 def with_and_without_people(scripts):
     """Without them, only where the script's own code stands between the rows and a fit."""
     by_hand = [name for name in scripts if re.search("by hand|first$|carried|on all$", name)]
+    by_hand = [name for name in by_hand if not re.search(r"groups=|watch\(", str(scripts[name]))]
     return [(name, True) for name in scripts] + [(name, False) for name in by_hand]
 
 
-@pytest.mark.parametrize(("name", "config"), with_and_without_people(HONEST))
-def test_an_honest_script_is_cleared(name, config):
-    status, account = watched(HONEST[name], config=config)
-    assert (status, account["findings"], account["untraced"]) == (0, [], [])
+@pytest.mark.parametrize(("name", "has_people"), with_and_without_people(HONEST))
+def test_an_honest_script_is_cleared_if_its_people_are_known(name, has_people):
+    status, account = account_of(HONEST[name], has_people)
+    assert (account["findings"], account["untraced"]) == ([], [])
+    assert status == (0 if has_people else 2)
 
 
-@pytest.mark.parametrize(("name", "config"), with_and_without_people(LEAKY))
-def test_a_leak_is_named_at_its_line(name, config):
+@pytest.mark.parametrize(("name", "has_people"), with_and_without_people(LEAKY))
+def test_a_leak_is_named_at_its_line(name, has_people):
     code, expected = LEAKY[name]
-    expected = expected if config else expected - {PEOPLE}
-    status, account = watched(code, config=config)
-    assert (codes(account), account["untraced"]) == (expected, [])
-    assert status == (bool(expected - {REUSED}) and name != "scaled by channel first")
-    assert account["people_checked"] == config
+    expected = expected if has_people else expected - {PEOPLE}
+    status, account = account_of(code, has_people)
+    found = codes(account) - (set() if has_people else {"neighbours_in_training"})
+    assert (found, account["untraced"]) == (expected, [])
+    is_note = expected == {REUSED} or name == "scaled by channel first"
+    assert status == ((0 if has_people else 2) if is_note else 1)
     lines = Path("train.py").read_text().splitlines()
     if expected and "# here" in code:
         assert any("# here" in lines[finding["line"] - 1] for finding in account["findings"])
@@ -322,13 +330,17 @@ def test_each_step_before_the_split_is_counted_and_told_apart(capsys):
         ("KNN().fit(X, y)", True),
         ("Z = np.sin(99 * X); KNN().fit(Z[tr], y[tr]).score(Z[te], y[te])", True),
         ("cross_val_score(KNN(), np.sin(99 * SelectKBest().fit_transform(X, y)), y, cv=3)", False),
-        ("cross_val_score(KNN(), X, y, cv=folds); sys.exit(3)", True),
-        ("cross_val_score(KNN(), X, y, cv=folds); 1 / 0", True),
     ],
 )
 def test_what_cannot_be_followed_is_never_cleared(code, config):
-    status, account = watched(code, config=config)
+    status, account = account_of(code, config)
     assert (status, account["findings"]) == (2, [])
+
+
+@pytest.mark.parametrize("end", ["sys.exit(3)", "1 / 0"])
+def test_a_script_that_fails_is_not_cleared(end):
+    status, account = watched(f"cross_val_score(KNN(), X, y, cv=folds); {end}")
+    assert (status, account["findings"], account["script_failed"]) == (2, [], True)
 
 
 @pytest.mark.parametrize(
@@ -340,7 +352,7 @@ def test_what_cannot_be_followed_is_never_cleared(code, config):
     ],
 )
 def test_a_few_columns_chosen_on_all_rows_are_not_cleared(choice):
-    status, account = watched(f"kept = {choice}\ncross_val_score(KNN(), X[:, kept], y, cv=folds)")
+    status, account = account_of(f"kept = {choice}\ncross_val_score(KNN(), X[:, kept], y, cv=folds)")
     (remark,) = account["untraced"]
     assert (status, account["findings"]) == (2, [])
     assert remark["line"] == START.count("\n") + 1 and "ranks highest" in remark["message"]

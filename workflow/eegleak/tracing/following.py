@@ -5,11 +5,12 @@ from __future__ import annotations
 from eegleak.tracing.boosters import Boosters
 from eegleak.tracing.cross_validations import CrossValidations
 from eegleak.tracing.estimators import Estimators
-from eegleak.tracing.judging import Judgement, judge, union
+from eegleak.tracing.judging import Judgement, judge
 from eegleak.tracing.keras_models import KerasModels
 from eegleak.tracing.networks import Networks
 from eegleak.tracing.patching import Patches
 from eegleak.tracing.recorder import Recorder
+from eegleak.tracing.rows import union
 from eegleak.tracing.scores import Scores
 from eegleak.tracing.weights import Weights
 from eegleak.tracing.workers import Workers

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import or_
 from typing import TYPE_CHECKING
 
 from eegleak.tracing import reading
 from eegleak.tracing.events import Choice, Fit, Routes, Score, Test
 from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet, size
+from eegleak.tracing.rows import RowSet, size, union
 from eegleak.tracing.scope import Place
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
 
     import numpy as np
 
@@ -90,10 +88,6 @@ def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
     certain = [fault for fault in faults if not fault.fit.is_suspected]
     suspicions = [fault for fault in faults if fault.fit.is_suspected]
     return Judgement(certain, inner_faults, lost, len(outer), suspicions, outer, best_kept)
-
-
-def union(sets: Iterable[RowSet]) -> RowSet:
-    return reduce(or_, sets, 0)
 
 
 def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:

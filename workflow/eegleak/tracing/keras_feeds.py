@@ -70,7 +70,7 @@ class Feed:
         elif hasattr(kind, "on_epoch_end") and hasattr(kind, "__getitem__"):
             fetch = kind.__getitem__
 
-            def fetch_andnote(sequence: Any, index: Any) -> Any:
+            def fetch_and_note(sequence: Any, index: Any) -> Any:
                 batch = fetch(sequence, index)
                 return self.note(batch) if sequence is data else batch
 

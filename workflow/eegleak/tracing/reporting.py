@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eegleak.tracing.events import Score
-from eegleak.tracing.judging import Judgement, union
+from eegleak.tracing.judging import Judgement
 from eegleak.tracing.labels import are_classes
-from eegleak.tracing.rows import RowSet, row_set
+from eegleak.tracing.rows import RowSet, row_set, union
 from eegleak.tracing.scope import Place
 from eegleak.tracing.scores import MAIN_METRICS
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,10 @@ def row_set(ids: np.ndarray) -> RowSet:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
+def union(sets: Iterable[RowSet]) -> RowSet:
+    return reduce(or_, sets, 0)
+
+
 def members(rows: RowSet) -> np.ndarray:
     packed = np.frombuffer(rows.to_bytes(rows.bit_length() // 8 + 1, "little"), dtype=np.uint8)
     return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
@@ -41,7 +47,7 @@ def is_frame(data: Any) -> bool:
 
 
 def is_tensor(data: Any) -> bool:
-    return hasattr(type(data), "requires_grad_")
+    return hasattr(type(data), "requires_grad")
 
 
 @dataclass(eq=False)

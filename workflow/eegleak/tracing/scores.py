@@ -22,7 +22,7 @@ from eegleak.tracing.labels import (
 )
 from eegleak.tracing.patching import Patches, argument
 from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet, members, row_set, size
+from eegleak.tracing.rows import RowSet, members, row_set, size, union
 from eegleak.tracing.scope import Place, here
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ MAIN_METRICS = ("accuracy", "balanced_accuracy", "roc_auc", "r2")
 TRAINING_BATCHES_KEPT = 20_000
 EARLIER_PREDICTIONS_TRIED = 30
 VOTES_A_PERSON = 10
+UNSEEN = "this scores predictions that watch did not see being made"
 
 
 @dataclass(eq=False)
@@ -75,6 +76,9 @@ class Scores:
         self.count = 0  # of the calls that predicted anything
         # By line and model, the latest last.
         self.streams: dict[Any, deque[Prediction]] = {}
+        # A network's batch is known to be a test only once no gradient has come back through it.
+        self.is_waiting = False
+        self._put_off: list[tuple[Any, ...]] = []
 
     def install(self, patches: Patches) -> None:
         names = (*OF_CLASSES, *OF_NUMBERS)
@@ -102,19 +106,21 @@ class Scores:
             known = as_labels(labels)
             is_known = known is not None and len(known) == len(ids)
             made.labels = known if is_known else self.labels.of(ids, test.fit)
+            test.has_labels |= is_known
         return made
 
     def add(self, score: Score) -> None:
         for test in score.tests:
             rows = test.rows if score.ids is None else row_set(score.ids) & test.rows
             test.compared = max(test.compared, rows, key=size)
+            test.has_labels = True
         if score.tests and np.isfinite(score.value):
             self.computed.append(score)
 
     def of(self, scored: dict[Test, RowSet]) -> list[Score]:
         """The scores of these tests: the script's own, or else an accuracy or R²."""
         by_test = self._by_test()
-        own = [score for score in self.computed if _is_of(score, scored)]
+        own = [it for it in self.computed if _is_of(it, scored) and self._is_explained(it)]
         for score in own:
             parts = by_test.get(score.tests[0]) if score.predicted is None else None
             if parts and score.true is not None and len(parts[-1].ids) == len(score.true):
@@ -172,14 +178,20 @@ class Scores:
         with self.recorder.inside():
             result = function(*args, **kwargs)
         with self.recorder.guarded():
-            self.recorder.catch_up()
-            first = argument(args, kwargs, 0, "y_true", "y1")
-            second = argument(args, kwargs, 1, "y_pred", "y_score", "y2")
-            self._record(name, first, second, result)
+            true = as_labels(argument(args, kwargs, 0, "y_true", "y1"))
+            output = as_array(argument(args, kwargs, 1, "y_pred", "y_score", "y2"))
+            self._put_off.append((name, true, output, result, here()))
+            if not self.is_waiting:
+                self.go_on()
         return result
 
-    def _record(self, name: str, first: Any, second: Any, result: Any) -> None:
-        true, output, place = as_labels(first), as_array(second), here()
+    def go_on(self) -> None:
+        """Record the scores that waited for their batches."""
+        waited, self._put_off, self.is_waiting = self._put_off, [], False
+        for score in waited:
+            self._record(*score)
+
+    def _record(self, name: str, true: Any, output: Any, result: Any, place: Place) -> None:
         if true is None or output is None:
             return
         metric = {**OF_CLASSES, **OF_NUMBERS}[name]
@@ -191,11 +203,10 @@ class Scores:
                 made, true, predicted = swapped, predicted, true
         if made is None and len(np.unique(predicted)) == 1:
             return  # a baseline
-        tests = made.tests if made else self._voting(len(true))
+        tests = made.tests if made else self._latest_round()
         if not tests:
             if made is None and name in OF_CLASSES:
-                reason = f"{name} scores predictions that watch did not see being made"
-                self.recorder.lost.append((place, reason))
+                self.recorder.lost.append((place, UNSEEN))
             return
         is_read_off = metric == "accuracy" and name != "accuracy_score"
         value = np.mean(true == predicted) if is_read_off else np.mean(result)
@@ -252,8 +263,8 @@ class Scores:
                 if new.sum() == count:
                     yield _picked(last, new, last.ids[new])
 
-    def _voting(self, count: int) -> list[Test]:
-        """The latest tests, if so few decisions can be votes, or one person's part of them."""
+    def _latest_round(self) -> list[Test]:
+        """The last line's tests, back to one whose rows it tested again."""
         for stream in reversed(list(self.streams.values())):
             tests, rows = [], 0
             for test in dict.fromkeys(test for made in reversed(stream) for test in made.tests):
@@ -261,11 +272,24 @@ class Scores:
                     break
                 tests, rows = [test, *tests], rows | test.rows
             if tests:
-                people = [own for own in self.recorder.ledger.people.values() if own & rows]
-                most = VOTES_A_PERSON * len(people) if people else size(rows)
-                is_own = any(size(own & rows) == count for own in people)
-                return tests if is_own or count <= min(most, size(rows) / 2) else []
+                return tests
         return []
+
+    def _is_explained(self, score: Score) -> bool:
+        """Decisions that no model gave may be votes over a test's rows, or one person's part."""
+        if score.ids is not None or score.true is None:
+            return True
+        rows, count = union(test.rows for test in score.tests), len(score.true)
+        people = [own for own in self.recorder.ledger.people.values() if own & rows]
+        most = VOTES_A_PERSON * len(people) if people else size(rows)
+        return count <= min(most, size(rows) / 2) or any(size(it & rows) == count for it in people)
+
+    def unseen(self) -> list[tuple[Place, str]]:
+        return [
+            (score.place, UNSEEN)
+            for score in self.computed
+            if score.metric in OF_CLASSES.values() and not self._is_explained(score)
+        ]
 
 
 def decisions(output: np.ndarray) -> np.ndarray:

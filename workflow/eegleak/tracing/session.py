@@ -11,12 +11,12 @@ import numpy as np
 
 from eegleak.core.errors import InputError
 from eegleak.tracing.following import Following
-from eegleak.tracing.judging import Judgement, union
+from eegleak.tracing.judging import Judgement
 from eegleak.tracing.people.names import SURE
 from eegleak.tracing.people.owners import People
 from eegleak.tracing.people.runs import cuts
 from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet, as_rows, members, row_set, size
+from eegleak.tracing.rows import RowSet, as_rows, members, row_set, size, union
 from eegleak.tracing.scope import here
 from eegleak.tracing.telling import Account, Finding, Teller, Whose
 
