@@ -134,7 +134,7 @@ SCRIPTS = {
         def read(file): return np.array([line.split() for line in open(file)], dtype=float)
         files = sorted(glob("*.txt")); every = [read(file) for file in files]
         for file, own in zip(files, every):
-            X += list(power(own.reshape(-1, 32, 5).swapaxes(1, 2)))
+            X += list(own.reshape(-1, 32, 5))
             truth += [file[:5]] * (len(own) // 32)""",
     ),
     "archives, with trials cut at their markers": (
@@ -169,6 +169,12 @@ SCRIPTS = {
         import csv
         for row in list(csv.reader(open("features.csv")))[1:]:
             X.append([float(cell) for cell in row[:5]]); truth.append(row[5])""",
+    ),
+    "a table that is read without its ids": (
+        features_in_a_table,
+        """
+        import pandas as pd
+        X, truth = pd.read_csv("features.csv", usecols=range(5)), np.repeat(range(6), 20)""",
     ),
     "a table that NumPy reads": (
         features_in_a_table,
@@ -216,7 +222,10 @@ def test_a_split_of_people_is_cleared(name):
         ("H_S1_EC.edf H_S1_EO.edf MDD_S1_EC.edf", "aab"),
         ("sub-hc1/ses-1/eeg.bdf sub-hc1/ses-2/eeg.bdf sub-pd1/ses-1/eeg.bdf", "aab"),
         ("subjecta-relaxed-1.csv subjecta-neutral-2.csv subjectb-relaxed-1.csv", "aab"),
-        ("ADHD_part1/v1p.mat ADHD_part2/v3p.mat Control_part1/v1p.mat Control_part2/v7.mat", "abcd"),
+        (
+            "ADHD_part1/v1p.mat ADHD_part2/v3p.mat Control_part1/v1p.mat Control_part2/v7.mat",
+            "abcd",
+        ),
         ("PN00/PN00-1.edf PN00/PN00-2.edf PN01/PN01-1.edf", "aab"),
     ],
 )

@@ -352,7 +352,9 @@ def test_a_script_that_fails_is_not_cleared(end):
     ],
 )
 def test_a_few_columns_chosen_on_all_rows_are_not_cleared(choice):
-    status, account = account_of(f"kept = {choice}\ncross_val_score(KNN(), X[:, kept], y, cv=folds)")
+    status, account = account_of(
+        f"kept = {choice}\ncross_val_score(KNN(), X[:, kept], y, cv=folds)"
+    )
     (remark,) = account["untraced"]
     assert (status, account["findings"]) == (2, [])
     assert remark["line"] == START.count("\n") + 1 and "ranks highest" in remark["message"]

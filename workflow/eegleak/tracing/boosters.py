@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eegleak.tracing import learning
+from eegleak.tracing import introspection
 from eegleak.tracing.estimators import EARLY_STOPPING, Estimators
 from eegleak.tracing.events import Choice
 from eegleak.tracing.patching import Patches, argument, named
@@ -91,7 +91,7 @@ class Boosters:
             if call.trace is None or not call.folds:
                 self.recorder.lost.append((call.place, "watch could not read these rows or folds"))
                 return result
-            stops = learning.stops_early(_settings(function, args, kwargs))
+            stops = introspection.stops_early(_settings(function, args, kwargs))
             for test in self.estimators.folds(None, call):
                 test.fit.name = NAMES[library]
                 test.fit.choices = [

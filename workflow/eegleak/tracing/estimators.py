@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eegleak.tracing import learning, reading
-from eegleak.tracing.columns import Columns
+from eegleak.tracing import introspection, source_code
 from eegleak.tracing.events import Choice, Fit, Score, Test, Trace
 from eegleak.tracing.labels import are_classes, as_labels
 from eegleak.tracing.patching import Patches, argument, has
@@ -24,6 +23,7 @@ from eegleak.tracing.recorder import Notes, Recorder, continued
 from eegleak.tracing.rows import Rows, as_rows, row_set
 from eegleak.tracing.scope import Place, here
 from eegleak.tracing.scores import Scores
+from eegleak.tracing.selections import Selections
 from eegleak.tracing.splits import Splits
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Call:
 class Estimators:
     def __init__(self, recorder: Recorder, scores: Scores) -> None:
         self.recorder, self.ledger, self.scores = recorder, recorder.ledger, scores
-        self.columns, self.splits = Columns(recorder), Splits(recorder, scores.labels)
+        self.selections, self.splits = Selections(recorder), Splits(recorder, scores.labels)
         self.call: Call | None = None
         self._is_seen_through = False
         self.by_mark: dict[int, list[Fit]] = {}
@@ -86,7 +86,7 @@ class Estimators:
                 self.recorder.catch_up()
                 call.rows = self.ledger.regrouped(rows) if is_step else rows
                 trace = self.recorder.follow(call.rows, call.place)
-                call.trace = self.columns.chosen(call.rows, trace, trains)
+                call.trace = self.selections.chosen(call.rows, trace, trains)
         return call
 
     def run(self, call: Call, function: Function, args: Any, kwargs: Any) -> Any:
@@ -107,18 +107,18 @@ class Estimators:
         data, labels = argument(args, kwargs, 1, *DATA), argument(args, kwargs, 2, "y", "Y")
         takes_labels = name in FITS or name == "score"
         call = self.begin(data, labels if takes_labels else None, not is_model, name in FITS)
-        library = learning.library_of(estimator)
+        library = introspection.library_of(estimator)
         if call.trace is None or library == "skorch":
             return self._seen_through(name, call, method, args, kwargs)
         before, earlier = {}, None
         with self.recorder.guarded():
             if name in FITS:
-                before = {} if is_model else learning.numbers_in(estimator)
+                before = {} if is_model else introspection.numbers_in(estimator)
                 earlier = self.starting_point(estimator, kwargs, library, name == "partial_fit")
         result = self.run(call, method, args, kwargs)
         with self.recorder.guarded():
             if name in FITS:
-                learned = is_model or learning.numbers_in(estimator).keys() - before.keys()
+                learned = is_model or introspection.numbers_in(estimator).keys() - before.keys()
                 fit = self.fitted(estimator, call, earlier, bool(learned), name == "partial_fit")
                 self._validated(estimator, fit, call, args, kwargs)
             self._used(name, estimator, call, result)
@@ -160,15 +160,16 @@ class Estimators:
         finally:
             self._is_seen_through = is_nested
         with self.recorder.guarded():
-            if name in FITS and learning.library_of(estimator) == "skorch":
+            if name in FITS and introspection.library_of(estimator) == "skorch":
                 self.recorder.catch_up()
                 for test in self.recorder.tests[start:]:
                     if test.rows & ~test.fit.rows & ~test.fit.validated:
                         test.fit.validated |= test.rows
-                        if learning.stops_early(vars(estimator)):
+                        if introspection.stops_early(vars(estimator)):
                             test.fit.choices.append(Choice(test.rows, EARLY_STOPPING, call.place))
             elif name in PREDICTIONS and seen == self.scores.count and not is_nested:
-                what = f"watch could not read the rows that {learning.name_of(estimator)} was given"
+                model = introspection.name_of(estimator)
+                what = f"watch could not read the rows that {model} was given"
                 self.recorder.lost.append((call.place, what))
         return result
 
@@ -176,7 +177,7 @@ class Estimators:
         """Also of a copy, or of one that was saved and loaded."""
         if fit := self.recorder.fits.on(estimator):
             return fit
-        alike = self.by_mark.get(learning.mark_of(estimator) or 0, [])
+        alike = self.by_mark.get(introspection.mark_of(estimator) or 0, [])
         return alike[-1] if len({fit.rows | fit.carried for fit in alike}) == 1 else None
 
     def starting_point(
@@ -185,15 +186,19 @@ class Estimators:
         """The fit whose weights this one goes on from."""
         start = kwargs.get("init_model", kwargs.get("xgb_model"))
         if isinstance(start, (str, PurePath)):
-            start = learning.loaded(library, str(start))
+            start = introspection.loaded(library, str(start))
         if start is not None:
             if (fit := self.fit_of(start)) is None:
                 self.recorder.lost.append(
                     (here(), "watch did not see the first model being fitted")
                 )
             return fit
-        parts = [p for p in learning.parts_of(estimator) if is_partial or learning.keeps_weights(p)]
-        modules = [part.module for part in parts if learning.library_of(part) == "skorch"]
+        parts = [
+            p
+            for p in introspection.parts_of(estimator)
+            if is_partial or introspection.keeps_weights(p)
+        ]
+        modules = [part.module for part in parts if introspection.library_of(part) == "skorch"]
         fits = [*map(self.recorder.fits.on, modules), *map(self.fit_of, parts)]
         return next(filter(None, fits), None)
 
@@ -203,7 +208,7 @@ class Estimators:
         assert call.rows and call.trace
         parts = [estimator, *call.fitted.values()]
         fit = self.new_fit(estimator, call)
-        fit.saw_labels = call.labels is not None and any(map(learning.reads_labels, parts))
+        fit.saw_labels = call.labels is not None and any(map(introspection.reads_labels, parts))
         trace = self.through_frozen(estimator, call)
         if earlier or is_partial:
             fit = earlier or fit
@@ -213,14 +218,14 @@ class Estimators:
             fit.rows, fit.routes = row_set(trace.ids), {trace.routes}
         for part in parts:
             self.recorder.fits.put(part, fit)
-            if learning.library_of(part) == "skorch" and learning.keeps_weights(part):
+            if introspection.library_of(part) == "skorch" and introspection.keeps_weights(part):
                 self.recorder.fits.put(part.module, fit)
         for part in (estimator, getattr(estimator, "best_estimator_", None)):
-            if mark := learning.mark_of(part):
+            if mark := introspection.mark_of(part):
                 self.by_mark.setdefault(mark, []).append(fit)
         if fit.saw_labels:
             self.scores.labels.note(trace.ids, call.labels, fit)
-            self.columns.rankers.appendleft((estimator, fit, call.rows, call.trace))
+            self.selections.rankers.appendleft((estimator, fit, call.rows, call.trace))
         if not _can(estimator, "predict") and call.rows.width > 1:
             self.recorder.steps.append(fit)
         if call.folds and hasattr(estimator, "best_params_"):
@@ -228,9 +233,9 @@ class Estimators:
         return fit
 
     def new_fit(self, estimator: Any, call: Call) -> Fit:
-        fit = Fit(learning.name_of(estimator), call.place)
+        fit = Fit(introspection.name_of(estimator), call.place)
         if self.searches and hasattr(estimator, "get_params"):
-            settings = learning.leaf_settings(estimator, estimator.get_params())
+            settings = introspection.leaf_settings(estimator, estimator.get_params())
             wins = [choice for best, choice in self.searches if best <= settings]
             # Where each fold has its own search, several may agree. One that was fair will do.
             if wins and not hasattr(estimator, "refit"):
@@ -243,10 +248,10 @@ class Estimators:
     def through_frozen(self, estimator: Any, call: Call) -> Trace:
         """A part that is not fitted again brings along what it learned."""
         assert call.trace
-        for part in learning.frozen_in(estimator):
+        for part in introspection.frozen_in(estimator):
             if known := self.fit_of(part):
                 call.frozen.add(known)
-            elif learning.numbers_in(part):
+            elif introspection.numbers_in(part):
                 self._unseen(part, call)
         return call.trace.through(*call.frozen)
 
@@ -272,11 +277,11 @@ class Estimators:
 
     def _searched(self, search: Any, call: Call) -> None:
         assert call.trace
-        files, results = reading.running_files(), getattr(search, "cv_results_", {})
+        files, results = source_code.running_files(), getattr(search, "cv_results_", {})
         tests, tried = self.folds(search, call), len(results.get("params", [None]))
         for test in tests:
             test.candidates = tried
-            test.is_read = reading.names(files, "best_score_", "cv_results_")
+            test.is_read = source_code.names(files, "best_score_", "cv_results_")
         has_several = isinstance(getattr(search, "refit", None), str)
         name = search.refit if has_several else "score"
         keys = [f"split{fold}_test_{name}" for fold in range(len(tests))]
@@ -286,11 +291,11 @@ class Estimators:
                 name if isinstance(scoring, (list, tuple)) else scoring, search, call
             )
             self.fold_scores(tests, call, metric, [results[k][search.best_index_] for k in keys])
-        if tried > 1 and reading.names(files, "best_estimator_", "best_params_"):
+        if tried > 1 and source_code.names(files, "best_estimator_", "best_params_"):
             winner = getattr(search, "best_estimator_", search.estimator)
-            how = f"chose its settings, in {learning.name_of(search)}"
+            how = f"chose its settings, in {introspection.name_of(search)}"
             choice = Choice(row_set(call.trace.ids), how, call.place)
-            self.searches.append((learning.leaf_settings(winner, search.best_params_), choice))
+            self.searches.append((introspection.leaf_settings(winner, search.best_params_), choice))
 
     def _validated(self, estimator: Any, fit: Fit, call: Call, args: Any, kwargs: Any) -> None:
         """Record the rows that a fit was given besides, to score itself on."""
@@ -300,18 +305,18 @@ class Estimators:
             if given.get(x) is not None:
                 is_many = isinstance(given[x], tuple)
                 sets = list(zip(given[x], given[y])) if is_many else (given[x], given.get(y))
-        if learning.is_own(estimator):
+        if introspection.is_own(estimator):
             for extra in (*args[3:], *(v for k, v in kwargs.items() if k not in DATA)):
                 rows = as_rows(extra[0] if isinstance(extra, tuple) and extra else extra)
                 if rows and call.rows and rows.width == call.rows.width:
                     ids = self.recorder.follow(rows, call.place).ids
                     fit.choices.append(Choice(row_set(ids) & ~fit.rows, "", call.place))
         elif sets is not None:
-            settings = {**learning.settings_of(estimator), **given}
+            settings = {**introspection.settings_of(estimator), **given}
             self.validations(fit, sets if isinstance(sets, list) else [sets], settings)
 
     def validations(self, fit: Fit, sets: list[Any], settings: dict[str, Any]) -> None:
-        chooses = learning.stops_early(settings) or settings.get("use_best_model")
+        chooses = introspection.stops_early(settings) or settings.get("use_best_model")
         for number, data in enumerate(sets, 1):
             rows_and_labels = data[:2] if isinstance(data, (tuple, list)) else (data, None)
             call = self.begin(rows_and_labels[0], rows_and_labels[1], trains=False)
@@ -337,7 +342,7 @@ class Estimators:
                 output = Rows(output.values.reshape(len(call.rows), -1))
                 trace = self.through_frozen(estimator, call) if fit else trace
                 self.ledger.add(output, trace.through(fit) if fit else trace)
-            if fit is None and learning.numbers_in(estimator):
+            if fit is None and introspection.numbers_in(estimator):
                 self._unseen(estimator, call)
         elif name in RESAMPLINGS and fit and (output := as_rows(result[0])):
             trace = self.ledger.resampled(call.rows, trace, output)
@@ -362,7 +367,7 @@ class Estimators:
             self.scores.predicted([], trace.ids, result, call.place)
 
     def _unseen(self, estimator: Any, call: Call) -> None:
-        name = learning.name_of(estimator)
+        name = introspection.name_of(estimator)
         self.recorder.lost.append((call.place, f"{name} was fitted where watch did not see it"))
 
 
@@ -374,7 +379,9 @@ def metric_of(scoring: Any, estimator: Any, call: Call) -> str:
         name = getattr(getattr(scoring, "_score_func", None), "__name__", "score")
         return name[: -len("_score")] if name.endswith("_score") else name
     labels = as_labels(call.labels)
-    kinds = " ".join(k.__name__ for it in learning.parts_of(estimator) for k in type(it).__mro__)
+    kinds = " ".join(
+        k.__name__ for it in introspection.parts_of(estimator) for k in type(it).__mro__
+    )
     is_regressor = "Regressor" in kinds and "Classifier" not in kinds
     return "accuracy" if labels is not None and are_classes(labels) and not is_regressor else "r2"
 

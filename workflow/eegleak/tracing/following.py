@@ -35,7 +35,7 @@ class Following:
         self.workers.install(self.patches)
         keras.install(self.patches)
         self.scores.install(self.patches)
-        estimators.columns.install(self.patches)
+        estimators.selections.install(self.patches)
         estimators.splits.install(self.patches)
         CrossValidations(estimators).install(self.patches)
         Boosters(estimators).install(self.patches)

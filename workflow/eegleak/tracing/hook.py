@@ -45,7 +45,9 @@ class Run:
         if not self.people.declared:
             self.people.ledger.on_followed = self._followed
             inside.on_open(self._opened)
-            Readers(self._visit, self.people.wanted, with_signals=bool(self.noisy))
+            readers = Readers(self._visit, self.people.wanted, with_signals=bool(self.noisy))
+            readers.on_bare_open = self.people.evidence.unparsed.append
+            self.people.ledger.before_following = self.people.evidence.parse_the_rest
             self._note_folders()
 
     def _load(self) -> None:
@@ -83,13 +85,18 @@ class Run:
 
         def mkdir(path: Any, *args: Any, **kwargs: Any) -> None:
             make(path, *args, **kwargs)
-            self.made.append(inside.named_path(path))
+            self._made(inside.named_path(path))
 
         os.mkdir = mkdir
 
+    def _made(self, named: str) -> None:
+        self.made.append(named)
+        if self.noisy:
+            self.noisy.swaps.pop(named, None)
+
     def _opened(self, named: str, real: str, writing: bool) -> None:
-        if writing and not Path(real).exists():
-            self.made.append(named)
+        if writing and (self.noisy or not Path(real).exists()):
+            self._made(named)
         with self.session.recorder.guarded():
             self.people.evidence.opened(named, writing)
 

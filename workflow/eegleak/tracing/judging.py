@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from eegleak.tracing import reading
+from eegleak.tracing import source_code
 from eegleak.tracing.events import Choice, Fit, Routes, Score, Test
 from eegleak.tracing.recorder import Recorder
 from eegleak.tracing.rows import RowSet, size, union
@@ -79,7 +79,7 @@ def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
     outer = {test: rows for test, rows in scored.items() if test not in inner}
     best_kept = {test for test in outer if test.epochs > 1 and _chosen(test, outer[test])}
     faults = _faults(recorder, outer)
-    faults += _reuse(outer, scored, reading.keeps_best(recorder.files), best_kept)
+    faults += _reuse(outer, scored, source_code.keeps_best(recorder.files), best_kept)
     # The script's own `fit` was given tested rows, and what it did with them is unknown.
     doubts = [fault for fault in faults if fault.choice and not fault.choice.how]
     lost += [(it.at, f"{it.fit.name}.fit was also given rows that are tested") for it in doubts]

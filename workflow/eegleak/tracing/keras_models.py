@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eegleak.tracing import learning, reading
+from eegleak.tracing import introspection, source_code
 from eegleak.tracing.estimators import EARLY_STOPPING
 from eegleak.tracing.events import Choice, Fit, Score, Test, Trace
 from eegleak.tracing.keras_feeds import Feed, Generators, first_of
@@ -136,14 +136,14 @@ class KerasModels:
                 self.scores.add(
                     Score(metric, float(value), test.place, [test], true, None, trace.ids)
                 )
-        files, callbacks = reading.running_files(), given.get("callbacks") or ()
+        files, callbacks = source_code.running_files(), given.get("callbacks") or ()
         callbacks = list(callbacks) if isinstance(callbacks, (list, tuple)) else [callbacks]
         saves_best = any(
             getattr(it, "save_best_only", False) and str(it.monitor).startswith("val")
             for it in callbacks
         )
-        if learning.stops_early({"callbacks": callbacks}) or (
-            saves_best and reading.names(files, "load_weights", "load_model")
+        if introspection.stops_early({"callbacks": callbacks}) or (
+            saves_best and source_code.names(files, "load_weights", "load_model")
         ):
             test.fit.choices.append(Choice(test.rows & ~test.fit.rows, EARLY_STOPPING, test.place))
         test.epochs = max(map(len, history.values()), default=1)

@@ -59,6 +59,7 @@ class Ledger:
         self.recent_picks: deque[np.ndarray] = deque(maxlen=4)
         self.changed_by_hand: set[scope.Place] = set()
         self.on_new: Callable[[Sighting], None] = lambda sighting: None
+        self.before_following: Callable[[], None] = lambda: None
         self.on_followed: Callable[[], None] = lambda: None
         self.grouped: Callable[[Trace, Any], None] = lambda trace, groups: None
         self._source_sizes: set[int] = set()
@@ -78,6 +79,7 @@ class Ledger:
 
     def follow(self, rows: Rows, place: scope.Place) -> Trace:
         """Number these rows. Any that cannot be recognised count as a new source of data."""
+        self.before_following()
         trace = self._unchanged(rows)
         if trace is not None and (trace.ids != UNKNOWN).all():
             return trace
@@ -207,7 +209,9 @@ class Ledger:
         def by_way_of(table: Any, parent: Rows, found: np.ndarray) -> Trace:
             trace = self._unchanged(parent)
             if trace is None or (trace.ids == UNKNOWN).any():
-                others = [other for other in tables if other is not table]
+                # The rows that were picked from it cannot be where it came from.
+                picked = len(rows) if len(rows) < len(parent) else None
+                others = [it for it in tables if it is not table and len(it) != picked]
                 trace = self._search(parent, others, indices, place, depth - 1) or trace
                 trace = self._kept(parent, trace)
             return _picked(trace, found)

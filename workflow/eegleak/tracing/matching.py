@@ -144,9 +144,12 @@ def noisy_copies(query: Rows, known: Rows) -> np.ndarray | None:
     if np.median(_nearest(ours[_spread(len(ours))], theirs)[1]) > 0.6:
         return None
     found, ratio = _nearest(ours, theirs)
+    # New rows among the copies are further from their nearest than the copies are.
+    distance = np.linalg.norm(ours - theirs[found], axis=1)
+    is_copy = (ratio < 0.5) | ((ratio < 0.9) & (distance < 2 * np.median(distance)))
     # With only a few originals among many copies, the rows are an outlier's neighbours.
     is_spread = len(np.unique(found)) * 2 >= min(len(ours), len(theirs) / 10)
-    return np.where(ratio < 0.9, distinct[found], UNKNOWN) if is_spread else None
+    return np.where(is_copy, distinct[found], UNKNOWN) if is_spread else None
 
 
 def _nearest(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

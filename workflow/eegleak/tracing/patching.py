@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import builtins
 import functools
-import importlib.abc
-import importlib.util
 import inspect
 import sys
 from contextlib import ExitStack
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
+from eegleak.harness import inside
 from eegleak.tracing.scope import is_users, user_frames
 
 if TYPE_CHECKING:
@@ -151,31 +150,6 @@ class Patches(ExitStack):
         self.replace(builtins, "__build_class__", build_and_visit)
 
     def once_imported(self, name: str, then: Callable[[ModuleType], None]) -> None:
-        if name in sys.modules:
-            return then(sys.modules[name])
-        finder = _AfterImport(name, then)
-        sys.meta_path.insert(0, finder)
-        self.callback(sys.meta_path.remove, finder)
-
-
-class _AfterImport(importlib.abc.MetaPathFinder):
-    def __init__(self, name: str, then: Callable[[ModuleType], None]) -> None:
-        self.name, self.then, self.is_finding = name, then, False
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != self.name or self.is_finding:
-            return None
-        self.is_finding = True
-        try:
-            spec: Any = importlib.util.find_spec(name)
-        finally:
-            self.is_finding = False
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def execute_and_tell(module: ModuleType) -> None:
-                execute(module)
-                self.then(module)
-
-            spec.loader.exec_module = execute_and_tell
-        return spec
+        waiting = [then]
+        self.callback(waiting.clear)
+        inside.once_imported(name, lambda module: waiting.pop()(module) if waiting else None)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from eegleak.tracing.events import Fit, Test, Trace
 from eegleak.tracing.ledger import Ledger
-from eegleak.tracing.reading import running_files
 from eegleak.tracing.rows import Rows, RowSet, row_set, size
 from eegleak.tracing.scope import Place, here, user_frames
+from eegleak.tracing.source_code import running_files
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator

@@ -10,22 +10,23 @@ from typing import Any
 import numpy as np
 
 from eegleak.core.errors import InputError
+from eegleak.tracing.account import Account, Finding, Whose
 from eegleak.tracing.following import Following
 from eegleak.tracing.judging import Judgement
 from eegleak.tracing.people.names import SURE
+from eegleak.tracing.people.neighbours import cuts
 from eegleak.tracing.people.owners import People
-from eegleak.tracing.people.runs import cuts
 from eegleak.tracing.recorder import Recorder
 from eegleak.tracing.rows import RowSet, as_rows, members, row_set, size, union
 from eegleak.tracing.scope import here
-from eegleak.tracing.telling import Account, Finding, Teller, Whose
+from eegleak.tracing.wording import Wording
 
 
 class Session:
     current: Session | None = None
 
     def __init__(self, subject: str | None = None, wants_predictions: bool = False) -> None:
-        self.teller = Teller(Path.cwd())
+        self.wording = Wording(Path.cwd())
         self.recorder = Recorder()
         self.people = People(self.recorder.ledger, subject)
         self.following = Following(self.recorder, wants_predictions)
@@ -77,7 +78,7 @@ class Session:
         judgement = self.judge(tests_from, lost_from)
         people = self._whose(self._used(judgement))
         found = [] if people else cuts(self.people.sightings, judgement.scored)
-        account = self.teller.account(judgement, found, self.recorder.ledger.changed_by_hand)
+        account = self.wording.account(judgement, found, self.recorder.ledger.changed_by_hand)
         account.people = people
         if problem:
             account.notes.append(f"Not every row could be traced to its person: {problem}.")

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from eegleak.harness.launch import Script, run_script
-from eegleak.tracing.people.reruns import ANSWERED, ASKED, leave
-from eegleak.tracing.telling import Account
+from eegleak.tracing.account import Account
+from eegleak.tracing.people.exchange import ANSWERED, ASKED, leave
 
 HOOK = "eegleak.tracing.hook"
 PEOPLE = "people.npz"

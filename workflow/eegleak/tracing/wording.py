@@ -1,22 +1,93 @@
-"""The words for a fault in how a model was fitted or tested."""
+"""Put a judgement into words: the line, the count and the remedy, and what was assumed."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import os
+from pathlib import Path
+from typing import Any
 
-from eegleak.tracing.judging import Fault
+from eegleak.harness import inside
+from eegleak.tracing.account import Account, where
+from eegleak.tracing.judging import Fault, Judgement
+from eegleak.tracing.people.neighbours import Cut
+from eegleak.tracing.reporting import as_json
 from eegleak.tracing.rows import size
 from eegleak.tracing.scope import Place
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 START_AFRESH = "Make a new model, and a new optimiser, for each fold."
 
 
-def words(fault: Fault, name_line: Callable[[Place], str]) -> tuple[int, str, str]:
+class Wording:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+
+    def locate(self, place: Place) -> dict[str, Any]:
+        is_near = self.home in Path(place.file).parents
+        cell, line = inside.locate(place.file, place.line)
+        file = os.path.relpath(place.file, self.home) if is_near else place.file
+        return {"file": file, "cell": cell, "line": line}
+
+    def at(self, place: Place) -> str:
+        return where(self.locate(place))
+
+    def line(self, place: Place, seen_from: Place) -> str:
+        cell, line = inside.locate(place.file, place.line)
+        other = "" if place.file == seen_from.file else f" of {Path(place.file).name}"
+        return f"cell {cell}, line {line}" if cell else f"line {line}{other}"
+
+    def account(self, judgement: Judgement, cuts: list[Cut], changed: set[Place]) -> Account:
+        findings: list[Any] = [self._cut(cut) for cut in cuts]
+        for fault in judgement.faults:
+            count, message, remedy = _words(fault, self.line(fault.tested_at, fault.at))
+            found = {"code": fault.code, **self.locate(fault.at), "message": message}
+            found.update(count=count, remedy=remedy, leak=fault.is_leak)
+            if fault.code == "fitted_on_test_rows":
+                found["saw_labels"] = fault.fit.saw_labels
+            findings += [found] * (found not in findings)
+        findings.sort(key=lambda it: (it["file"], it["cell"] or 0, it["line"], it["code"]))
+        lost = {*judgement.lost}
+        for fault in judgement.suspicions:
+            tested = self.line(fault.tested_at, fault.fit.place)
+            reason = (
+                f"{fault.fit.name} saw the labels of rows that are tested at {tested}, on just the "
+                "columns that it ranks highest. If the script chose them by it, that is a leak: "
+                "choose them on the training rows only"
+            )
+            lost.add((fault.fit.place, reason))
+        untraced: list[Any] = [
+            {**self.locate(place), "message": f"could not trace: {why}"}
+            for place, why in sorted(lost)
+        ]
+        notes = [
+            f"{self.at(place)}  The validation here is not fair to new people, so do not report "
+            "its score. It does not affect the final test."
+            for place in sorted({fault.tested_at for fault in judgement.inner_faults})
+        ]
+        if changed:
+            notes.append(
+                f"The script's own arithmetic changed the rows before {self.at(min(changed))}. "
+                "What it learned from was not checked, which `eegleak audit` does."
+            )
+        scores = as_json(judgement, self.locate)
+        return Account(findings, untraced, notes, tests=judgement.tests, scores=scores)
+
+    def _cut(self, cut: Cut) -> dict[str, Any]:
+        verdict = "cuts through recordings" if cut.is_leak else "may cut through recordings"
+        return {
+            "code": "neighbours_in_training",
+            **self.locate(cut.test.fit.place),
+            "message": f"{cut.test.fit.name}: {cut.beside:,} of {cut.tested:,} tested rows have "
+            f"their neighbours in training. Neighbours are much more alike than strangers, so the "
+            f"split {verdict}",
+            "count": cut.beside,
+            "remedy": "Keep each row's person in the data, and split by person.",
+            "leak": cut.is_leak,
+        }
+
+
+def _words(fault: Fault, line: str) -> tuple[int, str, str]:
     """The count, the message and the remedy."""
-    name, rows, line = fault.fit.name, size(fault.rows), name_line(fault.tested_at)
+    name, rows = fault.fit.name, size(fault.rows)
     if fault.code == "subject_in_training":
         known, tested = len(fault.people), len(fault.of_people)
         by_person = "Split by person, as with GroupKFold and groups=subjects."

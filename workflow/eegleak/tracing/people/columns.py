@@ -13,6 +13,7 @@ from eegleak.tracing.people.names import GUESS, NOBODY, SURE
 
 # More different texts than this are not searched for names.
 MOST_NAMES = 20_000
+TRAITS = ("age", "sex", "gender", "education", "iq", "mmse", "height", "bmi")
 
 
 class Ids(NamedTuple):
@@ -37,6 +38,9 @@ class Wanted:
     def is_name(self, name: object) -> bool:
         return self.text is not None and str(name).strip().lower() == self.text.strip().lower()
 
+    def may_be(self, name: object) -> bool:
+        return self.is_name(name) or bool(names.column_certainty(name))
+
 
 def each_row(count: int, path: str, why: str) -> Ids:
     return Ids([f"{path}:{row}" for row in range(count)], np.arange(count), SURE, why)
@@ -53,7 +57,7 @@ def in_table(table: Any, path: str, wanted: Wanted) -> Ids | None:
     if wanted.text or (found and found.certainty == SURE):
         return found
     about = {"".join(names.words(str(name))): name for name in table}
-    traits = [about[name] for name in ("age", "sex", "gender") if name in about]
+    traits = [about[name] for name in TRAITS if name in about]
     # Windows repeat their person's age, even in a shuffled table.
     if "age" in about and len(table[traits].drop_duplicates()) > max(0.6 * len(table), 10):
         return each_row(len(table), path, "one row each, since age differs from row to row")
@@ -62,14 +66,10 @@ def in_table(table: Any, path: str, wanted: Wanted) -> Ids | None:
 
 def _may_hold(table: Any, at: int, wanted: Wanted) -> bool:
     name = table.columns[at]
-    return (
-        wanted.is_name(name)
-        or bool(names.column_certainty(name))
-        or (
-            len(table) > 0
-            and at in (*range(20), *range(table.shape[1] - 20, table.shape[1]))
-            and isinstance(table.iat[0, at], str)
-        )
+    return wanted.may_be(name) or (
+        len(table) > 0
+        and at in (*range(20), *range(table.shape[1] - 20, table.shape[1]))
+        and isinstance(table.iat[0, at], str)
     )
 
 
@@ -87,10 +87,9 @@ def in_values(
     is_spelled = bool(re.search(r"\d", text)) and any(
         map(names.KEYWORD.fullmatch, names.words(text))
     )
+    is_spelled |= bool(names.PIECE.fullmatch(text))
     is_matched = bool(wanted.pattern and wanted.pattern.search(text))
-    if not (
-        wanted.is_name(name) or is_spelled or is_matched or least or names.column_certainty(name)
-    ):
+    if not (wanted.may_be(name) or is_spelled or is_matched or least):
         return None
     cells, inverse = _distinct(values)
     there = [cell for cell in cells if cell]
@@ -108,7 +107,9 @@ def in_values(
         return None
     else:
         named = names.in_cells(there, certainty)
-        if named.certainty == GUESS and len(there) == len(inverse):  # it counts the rows
+        if named.certainty == GUESS and len(set(named.people.values())) == len(
+            inverse
+        ):  # it counts the rows
             return None
         group = names.group_in("/".join(path.split("/")[-2:]))
         named = named._replace(people={cell: group + who for cell, who in named.people.items()})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from eegleak.tracing.ledger import Ledger
-from eegleak.tracing.people import columns, names
+from eegleak.tracing.people import columns, names, text_tables
 from eegleak.tracing.people.columns import Ids, Wanted
 from eegleak.tracing.people.fragments import Fragments, Harvest, as_values
 from eegleak.tracing.people.names import SURE
@@ -56,6 +57,8 @@ class Evidence:
         # A file that the script wrote under the name of the one that it had just read.
         self.copies: dict[str, str] = {}
         self.id_lists: dict[str, Ids] = {}
+        # Opened by the script itself, which may yet hand them to a reader.
+        self.unparsed: list[str] = []
         self.origins = 0
         self.keeps_fragments = True
         self._many_in: set[str] = set()
@@ -111,8 +114,16 @@ class Evidence:
         values = as_values(data)
         if values is None:
             return
+        if not ids and not beside and text_tables.is_text_table(name):
+            with suppress(IndexError, csv.Error):
+                beside = text_tables.id_columns(name, self.wanted.may_be)
+            beside = {
+                column: np.append([""] * (shape[0] == len(cells) + 1), cells)  # the header's row
+                for column, cells in beside.items()
+            }
+            ids = columns.among(_fitting(beside, shape[:1]), "the column", file, self.wanted)
         if not ids and shape:
-            fitting = {n: it for n, it in beside.items() if np.size(it) in (1, shape[0], shape[-1])}
+            fitting = _fitting(beside, (1, shape[0], shape[-1]))
             ids = columns.among(fitting, "the array", file, self.wanted)
         if self.wanted.text == "row" and not ids and len(shape) > 1:
             ids = columns.each_row(shape[0], name, "one row each")
@@ -126,6 +137,15 @@ class Evidence:
                 read.rows = self.ledger.declare(Rows(values.reshape(count, -1)))
         if self.keeps_fragments:
             self.fragments.add(values, read.origin + np.arange(count))
+
+    def parse_the_rest(self) -> None:
+        """Call it before rows are followed."""
+        parsed = {read.file for read in self.reads.values()} if self.unparsed else set()
+        for file in dict.fromkeys(self.unparsed):
+            if file not in parsed and file not in self.written and text_tables.is_text_table(file):
+                with suppress(ValueError, IndexError, csv.Error):  # it is no table
+                    self.read(file, text_tables.numbers(file), {})
+        self.unparsed.clear()
 
     def _new_origins(self, count: int) -> int:
         self.origins += count
@@ -192,6 +212,10 @@ class Evidence:
         return {
             path: Ids([who], one, named.certainty, source) for path, who in named.people.items()
         }
+
+
+def _fitting(arrays: dict[str, Any], sizes: tuple[int, ...]) -> dict[str, Any]:
+    return {name: array for name, array in arrays.items() if np.size(array) in sizes}
 
 
 def _rank(ids: Ids | None) -> int:

@@ -41,10 +41,22 @@ STATES = re.compile(
     r"train(ing)?|test(ing)?|val(idation)?|rest(ing)?|eyes|open|closed?|ec|eo|pre|post|before|"
     r"after|on|off|baseline|eeg|data|labels?|features?|x|y"
 )
-# Public data sets whose names hide the person: Sleep-EDF, BCI Competition IV 2b, TUH and MODMA.
+# Public data sets whose names hide the person.
 KNOWN = re.compile(
-    r"(?:^|/)(?:(S[CT][47]\d\d)\d[A-Z]|(B0\d)0\d[TE]|([a-z]{8}|\d{8})_s\d{3}_t\d{3}|(020[123]\d{4})\D)[^/]*$"
+    r"""(?:^|/)(?:
+        (S[CT][47]\d\d)\d[A-Z]              # Sleep-EDF
+        | (A0\d)[TE]\b | (B0\d)0\d[TE]      # BCI Competition IV 2a and 2b
+        | (chb\d\d)[abc]?_\d | (PN\d\d)-\d  # CHB-MIT and Siena
+        | (\d\d?)_20\d{6}\.                 # SEED
+        | ([a-z]{8}|\d{8})_s\d{3}_t\d{3}    # TUH
+        | (020[123]\d{4})\D                 # MODMA
+    )[^/]*$""",
+    re.VERBOSE,
 )
+# Such a file holds one person, whatever it is called.
+RECORDING = re.compile(r"(?i)(\.(edf|bdf|gdf|set|vhdr|cnt|eea)|raw\.fif)$")
+# The table made from the Bonn data names the piece, and then the recording that it was cut from.
+PIECE = re.compile(r"X\d\d?\.(V1(\.\d+)?)")
 LETTERED = re.compile(
     r"(?<![A-Za-z])(?:sub-([A-Za-z]+\d[A-Za-z\d]*)|[Ss]ubject[-_ ]?([A-Za-z])(?![A-Za-z\d]))"
 )
@@ -73,6 +85,9 @@ def column_certainty(name: object, distinct: int = LEAST_GUESSED) -> int:
 
 def in_cells(cells: list[str], certainty: int) -> Named:
     """The people in the distinct cells of a column of ids, which may name their recordings."""
+    pieces = {cell: piece[1] for cell in cells if (piece := PIECE.fullmatch(cell))}
+    if pieces:
+        return Named(pieces, GUESS)
     named = in_paths(cells)
     if (
         certainty == GUESS
@@ -144,6 +159,8 @@ def in_paths(paths: Iterable[str]) -> Named:
     is_clear = enough and len(by_letters) <= 4 and all(len(own) == 1 for own in before.values())
     if people and (is_clear or not by_letters) and len(people) * 4 >= len(numbered) * 3:
         return Named(people, SURE)
+    if parts and all(map(RECORDING.search, parts)):
+        return Named(parts, GUESS)
     if len(numbered) < LEAST_GUESSED:
         return Named({}, NOBODY)
     return Named({path: parts[path] for path in numbered}, GUESS)

@@ -18,7 +18,7 @@ from eegleak.tracing.people.columns import Ids, Wanted
 from eegleak.tracing.people.evidence import Evidence
 from eegleak.tracing.people.fragments import elected
 from eegleak.tracing.people.names import GUESS, SURE
-from eegleak.tracing.people.runs import are_alike
+from eegleak.tracing.people.neighbours import are_alike
 from eegleak.tracing.rows import UNKNOWN, Lookup, Rows, is_tensor, row_set
 
 LEAST_ROWS = 20

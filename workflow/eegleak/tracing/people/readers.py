@@ -50,8 +50,10 @@ Visit = Callable[[str, Any, "dict[str, Any]"], Any]
 class Readers:
     def __init__(self, visit: Visit, wanted: Wanted, with_signals: bool = False) -> None:
         self.visit, self.wanted = visit, wanted
+        # It is told of files that are opened in some other way than by these readers.
+        self.on_bare_open: Callable[[str], None] = lambda named: None
         self._thread, self._last_opened = threading.local(), ""
-        inside.on_open(lambda named, real, writing: setattr(self, "_last_opened", named))
+        inside.on_open(self._opened)
         for module, names in READERS.items():
             inside.once_imported(module, functools.partial(self._functions, names))
         inside.once_imported("numpy", self._archives)
@@ -59,6 +61,11 @@ class Readers:
         if with_signals:
             inside.once_imported("mne", self._recordings)
             inside.once_imported("pyedflib", self._channels)
+
+    def _opened(self, named: str, real: str, writing: bool) -> None:
+        self._last_opened = named
+        if not writing and not getattr(self._thread, "is_reading", False):
+            self.on_bare_open(named)
 
     def _wrap(self, owner: Any, name: str, after: Callable[..., Any], always: bool = False) -> Any:
         function = getattr(owner, name)
@@ -105,7 +112,7 @@ class Readers:
 
     def _archives(self, numpy: Any) -> None:
         def after(value: Any, archive: Any, key: str) -> Any:
-            beside = {name: archive[name] for name in archive.files if self._may_be_ids(name)}
+            beside = {name: archive[name] for name in archive.files if self.wanted.may_be(name)}
             return self._walk(f"{self._path(archive.zip.filename)}/{key}", value, beside, DEEPEST)
 
         self._wrap(numpy.lib.npyio.NpzFile, "__getitem__", after)
@@ -116,7 +123,7 @@ class Readers:
             beside = {
                 name: other[()][tuple(row for row in rows if row is not None)]
                 for name, other in dataset.parent.items()
-                if self._may_be_ids(name) and getattr(other, "shape", ())[:1] == dataset.shape[:1]
+                if self.wanted.may_be(name) and getattr(other, "shape", ())[:1] == dataset.shape[:1]
             }
             return self._walk(self._path(dataset.file.filename) + dataset.name, value, beside, 1)
 
@@ -139,9 +146,6 @@ class Readers:
 
         self._wrap(pyedflib.EdfReader, "readSignal", after, always=True)
 
-    def _may_be_ids(self, name: object) -> bool:
-        return self.wanted.is_name(name) or bool(column_certainty(name))
-
     def _walk(self, path: str, value: Any, beside: dict[str, Any], depth: int) -> Any:
         """Containers are changed in place, and only where a part was replaced."""
         is_array = isinstance(value, np.ndarray)
@@ -151,12 +155,14 @@ class Readers:
             columns = dict(value.metadata) if value.metadata is not None else {}
             value._data = self.visit(path, value._data, columns)
             return value
-        if (is_array or isinstance(value, list)) and self._may_be_ids(Path(path).stem):
+        if (is_array or isinstance(value, list)) and self.wanted.may_be(Path(path).stem):
             self.visit(path, value, beside)
         if isinstance(value, tuple) and type(value) is tuple:
             return tuple(self._walk(path, list(value), beside, depth))
         entries = list(_entries(value)) if depth else []
-        ids = {key: part for key, part in entries if isinstance(key, str) and self._may_be_ids(key)}
+        ids = {
+            key: part for key, part in entries if isinstance(key, str) and self.wanted.may_be(key)
+        }
         for key, part in ids.items():
             # A record of one person.
             one = np.asarray(part, dtype=object)

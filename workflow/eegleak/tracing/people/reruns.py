@@ -1,14 +1,9 @@
-"""Both ends of the runs with faint noise, within the script's interpreter.
-
-The watched run asks for them through files in a folder, and waits for `tracing.watching` to start
-them. That keeps its record in memory, and them confined.
-"""
+"""Both ends of the runs with faint noise, within the script's interpreter."""
 
 from __future__ import annotations
 
 import json
 import os
-import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -20,10 +15,11 @@ from eegleak.tracing import scope
 from eegleak.tracing.ledger import Sighting
 from eegleak.tracing.people import names, noise
 from eegleak.tracing.people.evidence import read_key
+from eegleak.tracing.people.exchange import ASKED, ask
 from eegleak.tracing.people.owners import People
 from eegleak.tracing.rows import UNKNOWN, Lookup, Rows, as_rows, is_frame
 
-ASKED, ANSWERED, PLAN, ROWS = "asked.json", "answered.json", "plan.npz", "rows.npz"
+PLAN, ROWS = "plan.npz", "rows.npz"
 
 
 class Pool:
@@ -84,7 +80,7 @@ def trace(people: People, pool: Pool, wanted: np.ndarray, folder: Path, made: li
     in_runs[present] = code
     np.savez(folder / PLAN, *plan.values(), keys=np.array(list(plan)), in_runs=in_runs)
     until = max(pool.step_for(width, excerpt) for width, excerpt in excerpts.items())
-    failures = _ask(folder, {"runs": code.shape[1], "until": until, "hidden": made})
+    failures = ask(folder, {"runs": code.shape[1], "until": until, "hidden": made})
     if failures:
         return f"a run with faint noise failed ({failures[0]})"
     runs = [dict(np.load(folder / str(run) / ROWS)) for run in range(code.shape[1])]
@@ -99,22 +95,6 @@ def trace(people: People, pool: Pool, wanted: np.ndarray, folder: Path, made: li
     return ""
 
 
-def _ask(folder: Path, request: dict[str, Any]) -> list[str]:
-    leave(folder / ASKED, request)
-    parent = os.getppid()
-    while not (folder / ANSWERED).exists():
-        if os.getppid() != parent:
-            return ["eegleak was stopped"]
-        time.sleep(0.05)
-    return list(json.loads((folder / ANSWERED).read_bytes()))
-
-
-def leave(file: Path, content: Any) -> None:
-    """So that the other side never reads half of it."""
-    file.with_suffix(".part").write_text(json.dumps(content), encoding="utf-8")
-    file.with_suffix(".part").rename(file)
-
-
 class Noisy:
     """One run with noise. It ends as soon as the script holds the rows in question."""
 
@@ -127,9 +107,9 @@ class Noisy:
         self.until = request["until"]
         people.evidence.keeps_fragments = False
         os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # a worker would read without noise
-        # The script must not find the cache that its first run left.
-        for path in request["hidden"] if inside.paths else ():
-            inside.paths.swaps[path] = str(folder / "missing")  # type: ignore[union-attr]
+        # The script must not find the cache that its first run left, until it makes it again.
+        self.swaps = inside.paths.swaps if inside.paths else {}
+        self.swaps.update(dict.fromkeys(request["hidden"], str(folder / "missing")))
 
     def changed(self, name: str, data: Any) -> Any:
         evidence, wanted = self.people.evidence, self.people.wanted
@@ -137,11 +117,7 @@ class Noisy:
         def is_id(label: object) -> bool:
             counts = any(map(names.NOT_A_PERSON.fullmatch, names.words(str(label))[:1]))
             is_whole = is_frame(data) and data[[label]].dtypes.iloc[0].kind in "iu"
-            return (
-                wanted.is_name(label)
-                or bool(names.column_certainty(label))
-                or (counts and is_whole)
-            )
+            return wanted.may_be(label) or (counts and is_whole)
 
         file = evidence.file_of(name)
         if isinstance(data, list) or file in evidence.written:

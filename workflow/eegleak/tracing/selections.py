@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eegleak.tracing import learning
+from eegleak.tracing import introspection
 from eegleak.tracing.events import Fit, Trace
 from eegleak.tracing.patching import Patches, argument
 from eegleak.tracing.recorder import Recorder
@@ -31,7 +31,7 @@ class Merits:
     scores_: np.ndarray
 
 
-class Columns:
+class Selections:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
         self.rankers: deque[tuple[Any, Fit, Rows, Trace]] = deque(maxlen=4)
@@ -46,7 +46,7 @@ class Columns:
             if self.recorder.fits.on(estimator) is not fit or rows.width >= wide.width:
                 continue
             if math.comb(wide.width, rows.width) < WAYS_BEYOND_CHANCE:
-                if hasattr(estimator, "predict") and not mentions(*learning.CHOICES):
+                if hasattr(estimator, "predict") and not mentions(*introspection.CHOICES):
                     continue
                 fit = replace(fit, is_suspected=True)
             ids, ours, others = np.intersect1d(trace.ids, theirs.ids, return_indices=True)
@@ -57,7 +57,9 @@ class Columns:
                 continue
             row, whole = rows.values[ours[-1]], wide.values[others[-1]]
             best = (
-                learning.best_columns(estimator, rows.width) if np.isin(row, whole).all() else None
+                introspection.best_columns(estimator, rows.width)
+                if np.isin(row, whole).all()
+                else None
             )
             if best is not None and best.max() < wide.width:
                 choosers += [fit] * np.array_equal(np.sort(row), np.sort(whole[best]))
