@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import made
-from eegleak.analyses.identity.compute import lookalikes
 from eegleak.core.findings import CODES, finding
 from eegleak.evaluation import evaluate, export_folds
 from made import ROOT, table_config
@@ -88,15 +87,6 @@ def test_a_model_that_stops_too_early(iterations, codes, recwarn):
     )
     result = evaluate.run(cohort, model, "subject_held_out", Path("masks.npz"), Path("out"))
     assert [found.code for found in result.findings] == codes
-
-
-def test_two_people_whom_the_probe_confuses():
-    design, _ = made.design_of(made.table(people=5))
-    confusion = 20 * np.eye(5, dtype=int)
-    assert list(lookalikes(design, confusion)) == []
-    confusion[1:3, 1:3] = 10
-    (found,) = lookalikes(design, confusion)
-    assert (found.code, found.subjects) == ("lookalike_subjects", ["s01", "s02"])
 
 
 def test_someone_whose_windows_are_all_rejected():

@@ -12,11 +12,14 @@ from eegleak.analyses.verdict import compute as verdicts
 from eegleak.analyses.verdict import relabel
 from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, covariate_table, window_table
-from eegleak.cohort import checks, numeric_labels
+from eegleak.cohort import checks, losses, numeric_labels
+from eegleak.cohort.accounting import EVERY_VALUE
 from eegleak.core.design import Design
-from eegleak.core.errors import InputError, suggestion
+from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
+from eegleak.core.unknown import unknown_among
+from eegleak.evaluation import inner_splits
 from eegleak.evaluation.learner import Learner
 from eegleak.models.building import check_kind, kind_of, seeded
 from eegleak.models.prefitted import prefitted_steps
@@ -24,6 +27,7 @@ from eegleak.models.simplest import SIMPLEST
 from eegleak.report.checklist import checklist
 from eegleak.report.in_memory import InMemory, summary_of
 from eegleak.sources import ids, people
+from eegleak.sources.parted_ids import pieces
 from eegleak.statistics.refits import Refits, refit_draws
 
 SAMPLES_FOR_CHECKS = 1000
@@ -79,9 +83,20 @@ def verdict(
     named |= {"trial": trials, "onset": times, "family": families, "stimulus": stimuli}
     label_type = _label_type(estimator, label_type)
     windows = window_table(len(X), named | {"site": sites})
+    typed = covariate_table(len(X), covariates)
+    is_empty = np.isnan(X).reshape(len(X), -1).all(axis=1)[windows["row"]]
+    if is_empty.all():
+        raise InputError("features: every value is NaN. Give the windows' features.")
+    lost, windows = windows[is_empty], windows[~is_empty].reset_index(drop=True)
     findings = _check_ids(windows, distinct_ids)
     if label_type == "number":
         windows = numeric_labels.with_numbers("labels", windows, ".")
+        lost = lost.assign(label=EVERY_VALUE)
+    elif unknown := unknown_among(windows["label"].unique()):
+        raise InputError(
+            f"labels: {listing(map(repr, unknown))} usually means that the label is not known. "
+            "Leave those rows out or, if it is a class, rename it."
+        )
     else:
         ids.check_labels("labels", windows["label"].unique())
     X = X[windows["row"]]
@@ -93,9 +108,12 @@ def verdict(
     copies, noted = checks.of_features(windows, table, "leave it out of the features")
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
     findings += numeric_labels.check_classes("subjects", design, 'pass label_type="number"')
-    typed = covariate_table(len(X), covariates).iloc[windows["row"]].reset_index(drop=True)
-    screened = checks.screen(windows, design, table, typed)
+    typed = typed.iloc[windows["row"]].reset_index(drop=True)
+    dropped = lost.groupby(["subject", "label"], as_index=False).agg(windows=("row", "size"))
+    dropped["reason"] = "without any feature"
+    screened = checks.screen(windows, design, table, typed, dropped)
     design, findings = screened.design, [*findings, *noted, *screened.findings]
+    findings += losses.findings(design, dropped, {*lost["subject"]} - {*design.subjects})
     positive = None if positive is None else str(positive)
     positive_class(design.classes, positive)
 
@@ -107,12 +125,12 @@ def verdict(
     entry = verdicts.verdict(
         design, refits, name, positive, relabel.on_arrays(design, learner, folds)
     )
-    findings += prefitted_steps(name, model)
+    findings += [*prefitted_steps(name, model), *inner_splits.findings_of(name, model, len(X))]
     if not learner.converged:
         message = f"'{name}' did not converge in some fits, so its score may be too low."
         findings.append(finding("not_converged", message))
-    cohort = InMemory(design, typed, findings, screened.links)
-    summary = summary_of(cohort, entry, refits, learner.predict_each, folds, seed)
+    cohort = InMemory(design, typed, findings, screened.links, dropped.to_dict("records"))
+    summary = summary_of(cohort, entry, refits, learner, folds)
     entry.text += f" {UNSEEN}"
     return {
         **entry.model_dump(),
@@ -139,7 +157,13 @@ def _check_ids(windows: pd.DataFrame, distinct: bool) -> list[Finding]:
         if column in windows:
             findings += ids.check_ids(argument, windows[column], column, distinct, declaration)
             windows[column] = windows[column].str.strip().str.normalize("NFC")
-    if "family" in windows:
+    for column in ("site", "session"):
+        named = windows[column].dropna().unique()
+        findings += ids.check_known(f"{column}s", column, named, distinct, declaration)
+    if "family" not in windows:
+        joining = pieces(windows["subject"], windows["label"])
+        findings += ids.check_joining("subjects", joining, distinct, declaration)
+    else:
         cells = windows["family"].str.strip().replace("", None)
         ids.check_ids("families", cells.dropna(), "family", distinct, declaration)
         windows["family"], noted = people.families("families", windows["subject"], cells, distinct)

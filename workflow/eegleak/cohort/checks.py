@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from eegleak.cohort import columns, numeric_labels, pairs
+from eegleak.cohort import columns, losses, numeric_labels, pairs
 from eegleak.cohort.confounds import confounds
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
@@ -48,9 +48,10 @@ def screen(
     design: Design,
     features: pd.DataFrame,
     covariates: pd.DataFrame,
+    dropped: pd.DataFrame | None = None,
     recordings: pd.DataFrame | None = None,
 ) -> Screened:
-    """`covariates` are as typed. `recordings` is as for `confounds`."""
+    """`covariates` are as typed. `dropped` is as in `losses`, `recordings` as in `confounds`."""
     findings, together = [], []
     for look, table in ((pairs.lookalikes, features), (pairs.matched_pairs, covariates)):
         for found in look(design, table):
@@ -64,7 +65,10 @@ def screen(
             findings.append(found)
     if design.values is not None:
         findings += numeric_labels.one_extreme_person(design)
-    links, followed = confounds(windows, design, features, covariates, recordings)
+    lost = {} if dropped is None else {"dropped windows": losses.shares(windows, dropped)}
+    if recordings is not None:
+        lost["interpolated channels"] = recordings["interpolated"]
+    links, followed = confounds(windows, design, features, covariates, lost, recordings)
     return Screened(design, together, [*findings, *followed, *_routine(windows, design)], links)
 
 

@@ -27,10 +27,6 @@ MEANS_OF_SCORING = {
     "label_follows_order": "a model can score by anything that changed over time",
     "label_follows_stimulus": "a model can score by recognising what was shown",
 }
-LOSSES = {
-    "dropped": "the share of dropped windows",
-    "interpolated": "the share of interpolated channels",
-}
 
 
 def confounds(
@@ -38,18 +34,19 @@ def confounds(
     design: Design,
     features: pd.DataFrame,
     covariates: pd.DataFrame,
+    lost: dict[str, pd.Series],
     recordings: pd.DataFrame | None,
 ) -> tuple[list[Link], list[Finding]]:
-    """`recordings` has a row for each window, where they came from files.
+    """`lost` has each window's share of dropped windows and the like, by their name.
 
-    Its columns are the file's sfreq, seconds and started, and the shares named in `LOSSES`.
+    `recordings` has the sfreq, seconds and started of each window's file. Tables have none.
     """
     started = None if recordings is None else recordings["started"].to_numpy(float)
     stretches = dict(clocks(design, windows, started))
     traits = [
         *_covariates(covariates),
         *_setting(design, recordings, stretches),
-        *_gaps(design, features, recordings),
+        *_gaps(design, features, lost),
     ]
     links = links_of(design, traits)
     findings = list(_by_class(windows, design, stretches))
@@ -112,11 +109,9 @@ def _setting(
         yield Trait("label_follows_order", name, known, "rank", 0.3)
 
 
-def _gaps(
-    design: Design, features: pd.DataFrame, recordings: pd.DataFrame | None
-) -> Iterator[Trait]:
+def _gaps(design: Design, features: pd.DataFrame, lost: dict[str, pd.Series]) -> Iterator[Trait]:
     """What is missing, as its mean over the windows that a person has of a label."""
-    shares = {} if recordings is None else {LOSSES[key]: recordings[key] for key in LOSSES}
+    shares = {f"the share of {name}": share for name, share in lost.items()}
     unit = codes(design.subject, design.label)
     empty = features.isna()
     if len(gappy := empty.sum().loc[lambda count: count > 0].nlargest(MOST_GAPPY_COLUMNS)):
@@ -140,17 +135,18 @@ def _figures(design: Design, trait: Trait) -> str:
     is_share = trait.name.startswith("the share of")
     if not (trait.kind == "number" or is_share or trait.code == "label_follows_length"):
         return ""
-    rows = pd.DataFrame({"x": trait.values, "y": design.truth}).dropna()
-    units = rows.groupby([design.subject[rows.index], "y"])["x"].mean().reset_index("y")
+    rows = pd.DataFrame({"x": trait.values, "y": design.truth, "weight": design.weight}).dropna()
     if design.values is not None:
-        r = units["x"].corr(units["y"])
+        (of_x, both), (_, of_y) = np.cov(rows["x"], rows["y"], aweights=rows["weight"])
+        r = both / np.sqrt(of_x * of_y)
         return f" (correlation {number(r)})" if abs(r) > 0.2 else ""
-    parts = [
-        f"{design.classes[label]}: "
-        + (percent(x.mean()) if is_share else amount(x.mean()))
-        + (f" ± {amount(x.std())}" if trait.kind == "number" and len(x) > 1 else "")
-        for label, x in units.groupby("y")["x"]
-    ]
+    parts = []
+    for label, own in rows.groupby("y"):
+        mean, people = np.average(own["x"], weights=own["weight"]), own["weight"].sum()
+        parts.append(f"{design.classes[label]}: {percent(mean) if is_share else amount(mean)}")
+        if trait.kind == "number" and people > 1.5:
+            squares = own["weight"] @ (own["x"] - mean) ** 2
+            parts[-1] += f" ± {amount(np.sqrt(squares / (people - 1)))}"
     return f" ({'mean ± SD' if trait.kind == 'number' else 'mean'} for {listing(parts)})"
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from eegleak.cohort import checks, numeric_labels
+from eegleak.cohort import checks, losses, numeric_labels
 from eegleak.cohort.accounting import EVERY_VALUE, account_for_events, pooled
 from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json, read_json, write_json
-from eegleak.core.findings import CHOSEN_REASONS, Finding, finding
+from eegleak.core.findings import Finding, finding
 from eegleak.core.window_table import (
     covariate_column,
     feature_names,
@@ -48,7 +48,9 @@ def run(
         dropped["label"] = EVERY_VALUE
     parts = [part for part in map(pd.read_parquet, features) if len(part)]
     if not parts:
-        raise InputError(f"{source}: no window is left. {_losses(dropped)} Change the settings.")
+        raise InputError(
+            f"{source}: no window is left. {losses.described(dropped)} Change the settings."
+        )
     if odd := [part for part in parts if set(part) != set(parts[0])]:
         raise InputError(
             f"features: {parts[0]['subject'].iloc[0]} and {odd[0]['subject'].iloc[0]} have other "
@@ -83,21 +85,23 @@ def run(
     try:
         findings = [*numeric_labels.check_classes(source, design), *findings]
     except InputError as error:
-        raise InputError(f"{error} {_losses(dropped)}".strip()) from None
+        raise InputError(f"{error} {losses.described(dropped)}".strip()) from None
 
     files = pd.DataFrame(surveyed["recordings"]) if survey else None
     typed_covariates = described.filter(regex=f"^{covariate_column('')}").rename(
         columns=lambda name: name.removeprefix(covariate_column(""))
     )
-    origins = None if files is None else _origins(described, files, dropped, surveyed["findings"])
-    screened = checks.screen(described, design, windows[names], typed_covariates, origins)
+    origins = None if files is None else _origins(described, files, surveyed["findings"])
+    screened = checks.screen(described, design, windows[names], typed_covariates, dropped, origins)
     timing["together"] = screened.together
+    gone = {note["subject"] for note in noted if "subject" in note} - {*design.subjects}
     findings = [
         *feature_findings,
         *screened.findings,
         *findings,
         *(f for note in (surveyed, *noted) for f in note.get("findings", ())),
-        *_about_windows(design, dropped, noted),
+        *losses.findings(design, dropped, gone),
+        *_amplitudes(noted),
     ]
     write_window_table(windows, table)
     data = {
@@ -134,16 +138,10 @@ def run(
     write_json(description, {"data": data, "design": about_design, "timing": timing, **looked})
 
 
-def _origins(
-    windows: pd.DataFrame, files: pd.DataFrame, dropped: pd.DataFrame, surveyed: list[Json]
-) -> pd.DataFrame:
-    """For each window, its file's particulars and how much was lost or filled in around it."""
+def _origins(windows: pd.DataFrame, files: pd.DataFrame, surveyed: list[Json]) -> pd.DataFrame:
+    """For each window, its file's particulars and the share of its channels filled in."""
     of_file = files.set_index(["subject", "name"])[["sfreq", "seconds", "started"]].astype(float)
     origins = windows[["subject", "recording"]].join(of_file, on=["subject", "recording"])
-    keys = ["subject"] if pd.api.types.is_float_dtype(windows["label"]) else ["subject", "label"]
-    lost = dropped[~dropped["reason"].isin(CHOSEN_REASONS)].groupby(keys)["windows"].sum()
-    count = windows[keys].join(lost, on=keys)["windows"].astype(float).fillna(0)
-    origins["dropped"] = count / (count + windows.groupby(keys)["window"].transform("size"))
     origins["interpolated"] = 0.0
     for found in surveyed:
         for subject, recording, share in found.get("interpolated", ()):
@@ -152,22 +150,7 @@ def _origins(
     return origins
 
 
-def _losses(dropped: pd.DataFrame) -> str:
-    totals = dropped.groupby(["reason", "label"])["windows"].sum()
-    parts = [
-        f"{reason} ({listing(f'{label}: {n:,}' for label, n in totals[reason].items())})"
-        for reason in totals.index.unique("reason")
-    ]
-    return f"Windows were dropped, by reason and class: {'; '.join(parts)}." if parts else ""
-
-
-def _about_windows(design: Design, dropped: pd.DataFrame, noted: list[Json]) -> Iterator[Finding]:
-    if len(dropped):
-        yield finding("dropped_windows", _losses(dropped), dropped["subject"])
-    if gone := sorted(
-        {note["subject"] for note in noted if "subject" in note} - {*design.subjects}
-    ):
-        yield finding("dropped_subjects", f"No window is left of {listing(gone)}.", gone)
+def _amplitudes(noted: list[Json]) -> Iterator[Finding]:
     unusual = [
         (note["subject"], f"{name} ({spread:.2g} µV)")
         for note in noted

@@ -16,7 +16,9 @@ UNFIXED = "Holding people out does not remove this."
 FEWEST_IN_ORDER = {"window": 4, "recording": 6}
 # Slow drift cannot follow a label that changes much faster than this.
 STRETCHES = 24
-ALPHA = 0.002
+ALPHA = 0.004
+# Each person is scored by the others' order, which doubles the variance of the sum.
+WIDENING = 2**0.5
 LEAST_ABOVE_CHANCE = 0.1
 EARLIER = re.compile(r"^pre|\b(pre|before|baseline|early|first|start)\b")
 LATER = re.compile(r"^post|\b(post|after|follow ?up|late|second|last|end)\b")
@@ -75,7 +77,7 @@ def score_alone(design: Design, stretch: np.ndarray) -> tuple[float, bool]:
     right = (mass * best / best.sum(axis=2, keepdims=True)).sum(axis=(1, 2))
     beyond = right - mass.sum(axis=(1, 2)) * design.chance
     least = stats.t.ppf(1 - ALPHA, len(beyond) - 1) * beyond.std(ddof=1) * np.sqrt(len(beyond))
-    return float(right.sum()), bool(beyond.sum() > max(least, LEAST_ABOVE_CHANCE))
+    return float(right.sum()), bool(beyond.sum() > max(WIDENING * least, LEAST_ABOVE_CHANCE))
 
 
 def clocks(

@@ -1,5 +1,6 @@
 """The workflow's threats and checklist for a cohort in memory: for Python and the validation."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,11 +15,11 @@ from eegleak.cohort import checks
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
-from eegleak.core.findings import Finding, Link, Status
+from eegleak.core.findings import Finding, Link
+from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
-from eegleak.report.checklist import checklist
 from eegleak.report.threats import name_threats
-from eegleak.statistics.refits import Predictor, Refits
+from eegleak.statistics.refits import Refits, Shortcut
 
 
 class InMemory(NamedTuple):
@@ -28,6 +29,7 @@ class InMemory(NamedTuple):
     covariates: pd.DataFrame
     findings: list[Finding]
     links: list[Link]
+    dropped: Sequence[Json] = ()
 
 
 def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = None) -> InMemory:
@@ -46,25 +48,16 @@ def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = No
     return InMemory(found.design, typed, found.findings, found.links)
 
 
-def judged(
-    cohort: InMemory, entry: Verdict, refits: Refits, predict: Predictor | None = None
-) -> dict[str, Status]:
-    """The checklist's statuses, by code. It completes `entry`, as `summary_of` does."""
-    return {row.code: row.status for row in checklist(summary_of(cohort, entry, refits, predict))}
-
-
 def summary_of(
     cohort: InMemory,
     entry: Verdict,
     refits: Refits,
-    predict: Predictor | None,
-    folds: int = 6,
-    seed: int = 42,
+    learner: Learner,
+    folds: int,
+    quick: Shortcut | None = None,
 ) -> Json:
-    """As much of a summary as the threats need. `entry` gets them, and its harder tests.
-
-    Without `predict` nothing is fitted, so sites are not held out nor covariates scored alone.
-    """
+    """As much of a summary as the threats need. `entry` gets them, and its harder tests."""
+    predict, seed = quick(learner) if quick else learner.predict_each, learner.seed
     design, name, on_sites = cohort.design, entry.classifier, None
     summary: Json = {
         "data": {
@@ -72,7 +65,7 @@ def summary_of(
             "windows": len(design),
             "classes": dict(zip(design.classes, design.counts.sum(axis=0), strict=True)),
             "subjects_by_class": dict(enumerate((design.counts > 0).sum(axis=0))),
-            "dropped": [],
+            "dropped": cohort.dropped,
             "channels": None,
         },
         "design": {
@@ -86,14 +79,16 @@ def summary_of(
     }
     if design.values is not None:
         summary["data"]["subjects_by_class"] = {}
-    if predict and design.site is not None:
+    if design.site is not None:
         try:
             (on_sites,) = predict([make_folds(design, "site_held_out", {}, seed)])
         except NotApplicable as reason:
             summary["skipped"].append({"analysis": "site_held_out", "reason": str(reason)})
-    if predict and not cohort.covariates.empty:
+    if not cohort.covariates.empty:
         with suppress(NotApplicable):
-            summary["covariates"] = alone(design, cohort.covariates, folds, seed).model_dump()
+            summary["covariates"] = alone(
+                design, cohort.covariates, folds, seed, quick
+            ).model_dump()
     with suppress(NotApplicable):
         balanced = adjusted(design, cohort.covariates, {name: refits.predictions}).adjusted
         summary["adjusted"] = [own.model_dump() for own in balanced]

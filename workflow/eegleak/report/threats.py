@@ -163,7 +163,8 @@ def _from_findings(summary: Json) -> Iterator[Threat]:
         if found.code in ("label_follows_covariate", "label_follows_missing"):
             names = [link.name for link in links(summary, found.code) if link.status == "found"]
             kind = "missing data, as " if found.code == "label_follows_missing" else ""
-            clause = f"the label followed {kind}{in_words(names or ['the covariates'])}"
+            other = "whole people or classes that were lost" if kind else "the covariates"
+            clause = f"the label followed {kind}{in_words(names or [other])}"
         elif pairs := found.get("pairs"):
             clause = f"{counted(len(pairs), 'pair')} of ids looked like one person twice"
         yield Threat(found.code, found.message, clause, found.get("classifier"))

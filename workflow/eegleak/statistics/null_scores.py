@@ -5,9 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import special
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from eegleak.config.protocols import HeldOut, RandomWindow
 from eegleak.core.design import Design
@@ -140,9 +137,14 @@ def _credit(rated: np.ndarray, truth: np.ndarray, is_right: np.ndarray) -> np.nd
 
 
 def _scaled(learner: Learner, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    filling = SimpleImputer(strategy="median", keep_empty_features=True)
-    scaling = make_pipeline(*[filling] * bool(np.isnan(learner.X).any()), StandardScaler())
-    return scaling.fit_transform(learner.X[train]), scaling.transform(learner.X[test])
+    """As the built-in pipelines do, without their checks, which take longer than a fast path."""
+    taught, tested = np.asarray(learner.X[train], float), np.asarray(learner.X[test], float)
+    if np.isnan(taught).any() or np.isnan(tested).any():
+        medians = np.nanmedian(np.where(np.isnan(taught).all(axis=0), 0, taught), axis=0)
+        taught, tested = (np.where(np.isnan(rows), medians, rows) for rows in (taught, tested))
+    mean, spread = taught.mean(axis=0), taught.std(axis=0)
+    spread[spread <= len(taught) * np.finfo(float).eps * np.abs(mean)] = 1
+    return (taught - mean) / spread, (tested - mean) / spread
 
 
 SCORERS = {"balanced_accuracy": _balanced_accuracy, "r2": _r2}

@@ -1,7 +1,7 @@
 """Refit a model on each draw of the folds, and keep each person's recalls."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, Self
@@ -14,6 +14,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
+from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.scores import person_scores, scores_by
 from eegleak.evaluation.splits import stimulus_held_out, subject_held_out
@@ -29,6 +30,10 @@ class Predictor(Protocol):
     """As `Learner.predict_each`."""
 
     def __call__(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]: ...
+
+
+# Gives a quicker way to a learner's predictions, for the validation's thousands of cohorts.
+Shortcut = Callable[[Learner], Predictor]
 
 
 @dataclass

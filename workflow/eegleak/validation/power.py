@@ -7,6 +7,7 @@ from eegleak.core.files import Json
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.models.classic import logistic
+from eegleak.models.fast_logistic import fit_all
 from eegleak.statistics import chance
 from eegleak.statistics.intervals import LEVEL, estimate
 from eegleak.statistics.null_scores import TIE
@@ -17,7 +18,7 @@ from eegleak.validation.ridge import QuickLogistic
 WINDOWS, FEATURES, OFFSET = 6, 10, 0.5
 # Weak effects, which the exact test finds in about half of the cohorts of 24.
 EFFECTS = {"subject": 1.0, "recording": 0.75}
-DRAWS, PERMUTATIONS = 10, 199
+DRAWS, PERMUTATIONS, BATCHES = 10, 199, 20
 
 
 def run(name: str, people: int, cohorts: int, seed: int) -> Json:
@@ -57,19 +58,21 @@ def _is_extreme(
 ) -> bool:
     """The verdict's own score, with all its draws, made anew for each permutation of the people.
 
-    Labels and folds stay put and the features move, so every draw stays stratified.
+    Folds move with the labels, so every draw stays stratified.
     """
     people, as_high = len(design.subjects), 0
     test = np.vstack([folds.test for folds in held_out_draws(design, trial.FOLDS, seed, DRAWS)])
     rows = np.arange(len(design)).reshape(people, WINDOWS)
-    for _ in range(PERMUTATIONS):
+    for some in np.array_split(np.arange(PERMUTATIONS), BATCHES):
         if design.level == "subject":
-            source = rng.permutation(rows).ravel()
+            source = np.array([rng.permutation(rows).ravel() for _ in some])
         else:
-            source = (rows ^ rng.integers(2, size=(people, 1))).ravel()
-        model = QuickLogistic(X[source], design.y)
-        is_right = (model.X @ model.coefficients(~test)).argmax(axis=2) == design.y
-        as_high += is_right[test].mean() >= value - TIE
+            source = (rows ^ rng.integers(2, size=(len(some), people, 1))).reshape(len(some), -1)
+        labels, tested = design.y[source], test[:, source]
+        (weights,), _ = fit_all(X, np.where(tested, -1, labels).reshape(-1, len(X)))
+        predicted = (weights[:, :-1] @ X.T + weights[:, -1:] > 0).reshape(tested.shape)
+        scores = ((predicted == labels) & tested).sum(axis=(0, 2)) / test.sum()
+        as_high += (scores >= value - TIE).sum()
         if (1 + as_high) / (1 + PERMUTATIONS) > LEVEL:
             return False
     return True

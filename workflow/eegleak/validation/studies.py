@@ -23,6 +23,8 @@ CAUSES = {
     "missing cells": ("label_follows_missing", "missing"),
     "order": ("label_follows_order", "order"),
 }
+# These would bring a model the same score on real strangers, so that score is no false alarm.
+CARRIES_OVER = ("curved age", "older patients", "missing cells", "order")
 # What a study holds, and how often. A clean one has an effect, two covariates and three sites.
 # Causes that seldom bring a score above chance are drawn more often.
 PLANTED = {"nothing": 5.5, "effect": 1.0, "clean": 1.0, **dict.fromkeys(CAUSES, 1.0)}
@@ -79,7 +81,8 @@ class Study:
             )
         sites = {"clean": 3, "uneven sites": rng.integers(2, 5), "batches": rng.integers(6, 15)}
         count = min(sites.get(planted, rng.choice([1, 1, 2, 4])), people // 2)
-        is_even = rng.random() < 0.5 or "pairs" in relatives
+        # A rare third class could get no batch at all.
+        is_even = rng.random() < 0.5 or "pairs" in relatives or (planted, classes) == ("batches", 3)
         is_svm = planted == "nothing" and classes > 1 and rng.random() < 0.18
         return cls(
             planted=planted,

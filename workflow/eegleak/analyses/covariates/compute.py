@@ -14,7 +14,7 @@ from eegleak.evaluation.targets import target_of
 from eegleak.models.costs import DRAWS
 from eegleak.models.simplest import SIMPLEST
 from eegleak.statistics.intervals import estimate
-from eegleak.statistics.refits import held_out_draws
+from eegleak.statistics.refits import Shortcut, held_out_draws
 
 
 def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:
@@ -22,13 +22,16 @@ def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:
     return Results(covariates=alone(cohort.design, typed, folds, seed))
 
 
-def alone(design: Design, typed: pd.DataFrame, folds: int, seed: int) -> CovariatesAlone:
+def alone(
+    design: Design, typed: pd.DataFrame, folds: int, seed: int, quick: Shortcut | None = None
+) -> CovariatesAlone:
     X, kinds = as_columns(typed)
     check_they_can_tell(design, X, list(kinds))
     model = SIMPLEST[target_of(design.truth).label_type]()
     learner = Learner("covariates", model, X.to_numpy(), design.truth, seed, weight=design.weight)
     draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
-    recalls = np.array([person_scores(design, learner.predict(draw)) for draw in draws])
+    predict = quick(learner) if quick else learner.predict_each
+    recalls = np.array([person_scores(design, made) for made in predict(draws)])
     score = Estimate(**estimate(design, recalls).as_score())
     above = score.is_above(design.chance)
     return CovariatesAlone(columns=kinds, new_subjects=score, above_chance=above)

@@ -1,7 +1,5 @@
 """The job that trains logistic regression to name the person, and who it confuses."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from eegleak.analyses.balanced.subset import balanced_rows
@@ -11,7 +9,6 @@ from eegleak.config.protocols import RandomWindow
 from eegleak.core.design import Design, crosstab, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.files import Json
-from eegleak.core.findings import Finding, finding
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
@@ -24,8 +21,6 @@ LARGE = 2_000_000
 # Its memory grows likewise. Past these, it takes a sample of the windows and of the people.
 MOST_SCORES = 20_000_000
 MOST_PEOPLE = 500
-RECOGNISED = 0.7
-CONFUSED = 0.15
 
 
 def probe(X: np.ndarray, design: Design, seed: int) -> Learner:
@@ -87,40 +82,10 @@ def run(cohort: Cohort, subset: str, options: Json, seed: int) -> Results:
         subjects=design.subjects,
         confusion=[[a, b, confusion[a, b]] for a, b in np.argwhere(confusion)],
     )
-    return Results(
-        identity=[entry],
-        skipped=skipped,
-        findings=list(lookalikes(design, confusion)) if subset == "all" else [],
-    )
+    return Results(identity=[entry], skipped=skipped)
 
 
 def confusion_of(design: Design, truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     confusion = np.zeros((len(design.subjects),) * 2, dtype=int)
     confusion[: truth.max() + 1] = crosstab(truth, predicted, len(design.subjects))
     return confusion
-
-
-def lookalikes(design: Design, confusion: np.ndarray) -> Iterator[Finding]:
-    """Pairs that the probe takes for each other, and for hardly anyone else."""
-    tested = confusion.sum(axis=1)
-    share = confusion / np.maximum(tested, 1)[:, None]
-    own = np.diag(share)
-    for a, b in np.argwhere(np.triu(np.minimum(share, share.T) >= CONFUSED, 1)):
-        others = np.delete(own, [a, b])
-        between = (share[a, b] + share[b, a]) / 2
-        if (
-            len(others) >= 2
-            and np.median(others) >= RECOGNISED + 0.1
-            and between >= 2 * CONFUSED
-            and between + (own[a] + own[b]) / 2 >= RECOGNISED
-            and min(tested[a], tested[b]) >= 10
-            and design.group_of_subject[a] != design.group_of_subject[b]
-        ):
-            pair = design.subjects[a], design.subjects[b]
-            yield finding(
-                "lookalike_subjects",
-                f"The identity probe tells most people apart, but not {pair[0]} from {pair[1]}. "
-                "If they are one person, give them one id and tell their recordings apart by "
-                "session, or that person is in training and test.",
-                pair,
-            )
