@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from eegleak.audit import runs
-from eegleak.audit.results import HeldOut
+from eegleak.audit.results import HeldOutRun
 from eegleak.audit.verdict import audited
 from eegleak.core.files import write_json
 from eegleak.harness.launch import Script
@@ -84,19 +84,19 @@ def test_labels_that_travel_with_the_signal_give_no_placebo():
 
 
 def result(value, key="last", chance=0.5, shares=None):
-    named = {"key": key, "metric": "accuracy", "by": "script"}
+    named = {"key": key, "metric": "accuracy", "by": "script", "model": "SVC"}
     return named | {"value": value, "chance": chance, "shares": shares}
 
 
 def verdict(values, earlier=None, agreement=0.0, status=0, why=None):
-    told = {"reported": result(0.9), "results": [result(0.8, "first"), result(0.9)], "text": ""}
+    told = {"reported": result(0.9), "results": [result(0.8, "first"), result(0.9)], "text": "."}
     told |= {"findings": [], "status": status, "people": {"count": 12, "source": "a column"}}
     made = [
         {"permuted": "x", "agreement": agreement + n / 1000, "failure": None if value else "boom"}
         | {"results": [result(first, "first"), result(value)] if value else []}
         for n, (first, value) in enumerate(zip(earlier or values, values, strict=True))
     ]
-    return audited("train.py", told, [{"why": why}] if why else made, HeldOut())
+    return audited("train.py", told, [{"why": why}] if why else made, [HeldOutRun()], [])
 
 
 def test_only_an_audit_that_checked_everything_clears_a_script():

@@ -1,6 +1,7 @@
 # The workflow of `eegleak audit`, which has a script in place of a config.
 #
 # watch → the first placebo, which finds how the labels can move → the others → summary → report
+#       → the first run with people held out → the others → placebos with people held out ↗
 
 from eegleak import __version__
 from eegleak.runner import dispatch
@@ -11,6 +12,8 @@ PLAN = AuditRun(workflow, config).plan
 RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
 RUNNING = PLAN.running()
 WATCHED = {"watched": f"{WORK}/watch.json", "people": f"{WORK}/people.npz"}
+
+MOST_RUNS_HELD_OUT = 10
 
 
 def work(params, input, output, log, threads=1):
@@ -61,6 +64,54 @@ rule placebo:
         work(params, input, output, log)
 
 
+rule first_held_out:
+    input:
+        **WATCHED,
+    output:
+        result=f"{WORK}/first_held_out.json",
+    log:
+        f"{LOGS}/held_out/0.log",
+    priority: 1
+    params:
+        job=lambda w: job("audit.held_out:first", **RUNNING),
+    run:
+        work(params, input, output, log)
+
+
+rule held_out:
+    input:
+        **WATCHED,
+        first=rules.first_held_out.output.result,
+    output:
+        result=rf"{WORK}/held_out/{{turn,\d+}}.json",
+    log:
+        f"{LOGS}/held_out/{{turn}}.log",
+    params:
+        job=lambda w: job("audit.held_out:further", **RUNNING, turn=int(w.turn)),
+    run:
+        work(params, input, output, log)
+
+
+HELD_OUT = [
+    rules.first_held_out.output.result,
+    *expand(rules.held_out.output.result, turn=range(1, MOST_RUNS_HELD_OUT)),
+]
+
+
+rule mended:
+    input:
+        **rules.placebo.input,
+        held_out=HELD_OUT,
+    output:
+        result=rf"{WORK}/mended/{{draw,\d+}}.json",
+    log:
+        f"{LOGS}/mended/{{draw}}.log",
+    params:
+        job=lambda w: job("audit.held_out:on_placebo", **RUNNING, draw=int(w.draw)),
+    run:
+        work(params, input, output, log)
+
+
 rule summary:
     input:
         watched=WATCHED["watched"],
@@ -68,6 +119,11 @@ rule summary:
             rules.first_placebo.output.result,
             *expand(rules.placebo.output.result, draw=range(2, PLAN.placebos + 1)),
         ],
+        held_out=HELD_OUT,
+        mended=expand(
+            rules.mended.output.result,
+            draw=range(1, min(PLAN.placebos, MOST_RUNS_HELD_OUT) + 1),
+        ),
     output:
         summary=f"{RESULTS}/summary.json",
     log:

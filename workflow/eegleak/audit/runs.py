@@ -1,7 +1,6 @@
 """The jobs that run the script: watched on the real labels, and then on each placebo."""
 
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +21,7 @@ from eegleak.placebos.runs import (
 from eegleak.tracing import watching
 
 KILLED = (-9, 137)
+HOLDING_OUT = "eegleak.tracing.held_out.hook"
 
 
 def watch(
@@ -46,7 +46,7 @@ def watch(
 
 
 def run_again(script: Script, told: Json, people: Path, folder: Path, hooks: Json) -> Outcome:
-    """A further confined run. `hooks` start in order: give watch's own as None, in its place."""
+    """A further confined run. `hooks` start before watch's own."""
     hooks = hooks | {watching.HOOK: watching.again(told, people.parent.absolute())}
     limit = max(SHORTEST_LIMIT, TIMES_THE_REAL_RUN * told["seconds"])
     outcome = run_script(script, folder, hooks, timeout=limit, seed=told["again"]["seed"])
@@ -58,6 +58,12 @@ def run_again(script: Script, told: Json, people: Path, folder: Path, hooks: Jso
             "with fewer --cores; finished runs are kept."
         )
     return outcome
+
+
+def held_out_hook(told: Json, turn: int | None) -> Json:
+    """Without a turn, the script's last model is fitted again."""
+    files = told["people"]["files"] or {}
+    return {HOLDING_OUT: {"refit": True} if turn is None else {"turn": turn, "files": files}}
 
 
 def first_placebo(
@@ -73,10 +79,9 @@ def first_placebo(
         "people's files"
     )
     for way in moves.to_try():
-        try:
-            run = _placebo(script, subject, told, people, labels, way, 1)
-        except NotApplicable as reason:
-            why = str(reason) if moves.is_safe_unchecked(way) else why
+        run = placebo_run(script, subject, told, people, labels, way, 1)
+        if "why" in run:
+            why = run["why"] if moves.is_safe_unchecked(way) else why
             continue
         if run["moved"] and (run["agreement"] is not None or moves.is_safe_unchecked(way)):
             return run
@@ -95,8 +100,7 @@ def placebo(
     draw: int,
 ) -> Json:
     if "way" in (found := read_json(first)):
-        with suppress(NotApplicable):  # the labels have no further arrangement
-            return _placebo(script, subject, read_json(watched), people, labels, found["way"], draw)
+        return placebo_run(script, subject, read_json(watched), people, labels, found["way"], draw)
     return {}
 
 
@@ -104,21 +108,36 @@ def _moves(told: Json, labels: Path) -> Moves:
     return Moves(told["results_of"].get(RELABELLING) or {}, told["people"] or {}, labels)
 
 
-def _placebo(
-    script: Script, subject: str | None, told: Json, people: Path, labels: Path, way: int, draw: int
+def placebo_run(
+    script: Script,
+    subject: str | None,
+    told: Json,
+    people: Path,
+    labels: Path,
+    way: int,
+    draw: int,
+    is_held_out: bool = False,
 ) -> Json:
     with run_folder() as folder:
-        options, permuted = _moves(told, labels).options(way, draw, folder)
+        try:
+            options, permuted = _moves(told, labels).options(way, draw, folder)
+        except NotApplicable as reason:
+            return {"why": str(reason)}
         saved = folder / "labels.npz"
         options |= {"save": str(saved), "subject": subject, "is_placebo": True}
-        outcome = run_again(script, told, people, folder, {RELABELLING: options})
+        hooks = {RELABELLING: options} | (held_out_hook(told, draw) if is_held_out else {})
+        outcome = run_again(script, told, people, folder, hooks)
         moved, kept = agreement(labels, saved) if saved.exists() else (False, None)
+    results = tested(outcome)
+    if is_held_out:
+        apart = outcome.results.get(HOLDING_OUT, {}).get("tested", ())
+        results = [result for result in results if result["key"] in apart]
     return {
         "way": way,
         "permuted": permuted,
         # Where files trade names, the same labels in the same order are what is wanted.
-        "moved": moved or (way == FILES and kept is None and bool(tested(outcome))),
+        "moved": moved or (way == FILES and kept is None and bool(results)),
         "agreement": kept,
         "failure": outcome.failure,
-        "results": tested(outcome),
+        "results": results,
     }

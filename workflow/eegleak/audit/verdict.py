@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from eegleak.analyses.script.compute import METRICS
-from eegleak.audit.results import AuditedScript, HeldOut
+from eegleak.audit.held_out import estimate
+from eegleak.audit.results import AuditedScript, HeldOutRun
+from eegleak.core.errors import listing
 from eegleak.core.files import Json, read_json, write_json
 from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, with_interval
@@ -18,6 +20,10 @@ CLEAR, LEAK, UNSURE = 0, 1, 2
 # The chance of a false alarm that all of a script's other scores share.
 ALARM_FOR_OTHERS = 0.005
 FEWEST_PLACEBOS, MOST_AGREEMENT = 2, 0.1
+NO_LINE = (
+    "Look for a step that uses all rows' labels before the split, such as a t-test that picks "
+    "features."
+)
 
 
 @dataclass
@@ -32,53 +38,48 @@ def run(
     version: str,
     watched: Path,
     placebos: list[Path],
+    held_out: list[Path],
+    mended: list[Path],
     summary: Path,
-    held_out: Path | None = None,
 ) -> None:
-    held = HeldOut(**read_json(held_out)) if held_out else HeldOut()
-    entry = audited(settings["script"], read_json(watched), list(map(read_json, placebos)), held)
+    held = [HeldOutRun(**read_json(file)) for file in held_out]
+    runs, on_mended = (list(map(read_json, files)) for files in (placebos, mended))
+    entry = audited(settings["script"], read_json(watched), runs, held, on_mended)
     versions = {"eegleak": version, "python": platform.python_version()}
     write_json(
         summary, {"format": FORMAT, "script": entry, "settings": settings, "versions": versions}
     )
 
 
-def audited(name: str, told: Json, runs: list[Json], held: HeldOut) -> AuditedScript:
+def audited(
+    name: str, told: Json, runs: list[Json], held: list[HeldOutRun], mended: list[Json]
+) -> AuditedScript:
     judged, why = _on_placebos(told, runs)
     result = judged.result if judged else told["reported"]
     found = judged.found if judged else None
-    leaks = [finding for finding in told["findings"] if finding["leak"]]
+    leaks = [it for it in told["findings"] if it["leak"] and told["status"] == LEAK]
     missing = [f"No placebo could be used, since {why}."] * (not judged)
     if told["status"] == UNSURE:
-        missing.insert(
-            0, "The run on the real labels left something unchecked: see watch's account."
-        )
+        missing.insert(0, told["text"].splitlines()[-1])
     status = LEAK if leaks or (found and found.is_shown) else UNSURE if missing else CLEAR
     placebo = found and Estimate(value=found.mean, ci=[found.low, found.high])
 
     kind = "notebook" if name.lower().endswith(".ipynb") else "script"
-    lines = [_score_line(kind, result), *(f"{where(f)}: {f['message']}." for f in leaks)]
+    lines = [_score_line(kind, result), *_leak_lines(leaks, result)]
     if told["status"] == CLEAR:
         lines.append(
             f"No leak was seen at any line, with {told['people']['count']} people checked."
         )
-    if held.estimate:
-        score = with_interval(held.estimate.model_dump(), show=_short)
-        lines.append(
-            f"With only that split changed, so that people are held out, it scores {score}."
-        )
-    elif held.why:
-        lines.append(f"What it scores with people held out is not known, since {held.why}.")
+    held_out = estimate(held, result) if result else None
+    remaining = _remaining_leak(held[0], result, mended) if result and held_out else None
+    lines += _held_out_lines(held_out, held[0]) + [remaining or ""] * bool(remaining)
     if found:
         lines.append(
             f"On labels that mean nothing it scores {_short(found.mean)}, where chance is "
             f"{_short(found.chance)}."
         )
         if found.is_shown and not leaks:
-            lines.append(
-                "That is a leak, though no line could be named. Look for a step that uses all "
-                "rows' labels before the split, such as a t-test that picks features."
-            )
+            lines.append(f"That is a leak, though no line could be named. {NO_LINE}")
     lines += missing if status == UNSURE else missing[-1:] * (not judged)
     return AuditedScript(
         score=result and result["value"],
@@ -93,10 +94,12 @@ def audited(name: str, told: Json, runs: list[Json], held: HeldOut) -> AuditedSc
         in_percent=False,
         findings=told["findings"],
         people=told["people"] and {key: told["people"][key] for key in ("count", "source")},
-        held_out=held.estimate,
-        mending=held.mending,
+        held_out=held_out,
+        held_out_by=held_out and ("refit" if held[0].refit else "split"),
+        held_out_leaks=held_out and bool(remaining),
+        mending=_mending(held[0], leaks),
         missing=missing,
-        notes=[*filter(None, [held.note, why if judged else None])],
+        notes=[why] if judged and why else [],
         status=status,
         text="\n".join(lines),
         watch=told["text"],
@@ -107,7 +110,7 @@ def _on_placebos(told: Json, runs: list[Json]) -> tuple[OnPlacebos | None, str]:
     """The script's last score, unless only another shows a leak. The text is a reason or a note."""
     if "why" in runs[0]:
         return None, runs[0]["why"]
-    made = [run for run in runs if run]
+    made = [run for run in runs if "results" in run]
     kept = np.array([run["agreement"] for run in made if run["agreement"] is not None])
     if len(kept) > 1 and kept.mean() > max(MOST_AGREEMENT, 3 * kept.std(ddof=1) / len(kept) ** 0.5):
         return None, f"its labels stayed partly real in those that permute {runs[0]['permuted']}"
@@ -134,6 +137,64 @@ def _judged(result: Json, runs: list[Json], alarm: float = 0.025) -> OnPlacebos 
     values = np.array([own["value"] for own in same])
     least = -np.inf if result["metric"] == "r2" else 0.0
     return OnPlacebos(result, values, excess(values, chances_of(same), least, alarm))
+
+
+def _leak_lines(leaks: list[Json], result: Json | None) -> list[str]:
+    """One line for each kind of leak: that of the model whose score is given, or else the last."""
+    model, lines = f"{result['model']}: " if result else "", []
+    for code in dict.fromkeys(finding["code"] for finding in leaks):
+        alike = [finding for finding in leaks if finding["code"] == code]
+        shown = max(reversed(alike), key=lambda finding: finding["message"].startswith(model))
+        more = f" The report has {len(alike) - 1} more like it." * (len(alike) > 1)
+        lines.append(f"{where(shown)}: {shown['message']}.{more}")
+    return lines
+
+
+def _held_out_lines(held_out: Estimate | None, first: HeldOutRun) -> list[str]:
+    if not held_out:
+        why = first.why or (first.tested and "too few people were tested for this score")
+        return [f"What it scores with people held out is not known, since {why}."] * bool(why)
+    score = with_interval(held_out.model_dump(), show=_short)
+    if first.refit:
+        return [
+            "Its split could not be replaced, so its last model was fitted again on the rows that "
+            f"it was given. With people held out, that scores {score}."
+        ]
+    return [f"With only that split changed, so that people are held out, it scores {score}."]
+
+
+def _remaining_leak(first: HeldOutRun, result: Json, mended: list[Json]) -> str | None:
+    start = "That may still be too high, since another leak remains:"
+    # A refitted model is tested on other rows, but the steps before it stay as they were.
+    leaks = [it for it in first.leaks if not first.refit or it["code"] == "fitted_on_test_rows"]
+    if leaks:
+        return f"{start} see {listing(list(dict.fromkeys(map(where, leaks))), 3)}."
+    judged = _judged(result, [run for run in mended if "results" in run])
+    if judged and judged.found.is_shown:
+        return (
+            f"{start} with people held out it scores {_short(judged.found.mean)} on labels that "
+            f"mean nothing. {NO_LINE}"
+        )
+    return None
+
+
+def _mending(first: HeldOutRun, leaks: list[Json]) -> str | None:
+    """Lines for the first split that was replaced, and the remedies for other leaks."""
+    parts = []
+    if first.replaced:
+        mend, *others = first.replaced
+        parts.append(f"To hold people out, replace the split at {mend.where}:")
+        parts += [f"    {line}" for line in mend.lines]
+        parts += [f"Do the same at {listing([it.where for it in others], 5)}."] * bool(others)
+    elif first.refit:
+        parts += [
+            "To hold people out, replace your split, with each row's person in `people`:",
+            "    from sklearn.model_selection import GroupShuffleSplit",
+            "    by_person = GroupShuffleSplit(test_size=0.2, random_state=0)",
+            "    train_rows, test_rows = next(by_person.split(people, groups=people))",
+        ]
+    remedies = {it["remedy"]: where(it) for it in (first.leaks if parts else leaks)}
+    return "\n".join([*parts, *(f"{at}: {remedy}" for remedy, at in remedies.items())]) or None
 
 
 def _score_line(kind: str, result: Json | None) -> str:

@@ -15,7 +15,8 @@ def downloads(plan: DataPlan) -> list[Path]:
 
 def hooks_digest() -> str:
     """Of the code that runs beside a script, which no job imports."""
-    return "".join(map(code_digest, ("harness.program", "tracing.hook", "tracing.relabelling")))
+    hooks = ("tracing.hook", "tracing.relabelling", "tracing.held_out.hook")
+    return "".join(map(code_digest, ("harness.program", *hooks)))
 
 
 def running_script(plan: DataPlan) -> Json:

@@ -1,0 +1,1 @@
+"""Run a script with people held out. All of this runs in the script's interpreter."""
