@@ -52,7 +52,8 @@ def screen(
     recordings: pd.DataFrame | None = None,
 ) -> Screened:
     """`covariates` are as typed. `dropped` is as in `losses`, `recordings` as in `confounds`."""
-    findings, together = [], []
+    findings: list[Finding] = []
+    together: list[list[str]] = []
     for look, table in ((pairs.lookalikes, features), (pairs.matched_pairs, covariates)):
         for found in look(design, table):
             joined = design.joined(found["pairs"])

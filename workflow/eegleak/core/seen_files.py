@@ -63,9 +63,9 @@ def watch_user_code() -> None:
 
 def note_read(path: str | Path) -> None:
     # A library's own settings and caches differ between machines, and decide no result.
-    is_hidden = (path := _absolute(path)).startswith(str(Path.home() / "._")[:-1])
-    if _job and _is_the_users(path) and (not is_hidden or _is_called_by_the_user()):
-        _job.read.add(path)
+    is_hidden = (file := _absolute(path)).startswith(str(Path.home() / "._")[:-1])
+    if _job and _is_the_users(file) and (not is_hidden or _is_called_by_the_user()):
+        _job.read.add(file)
 
 
 def note_listed(folder: str | Path) -> None:

@@ -83,7 +83,8 @@ def keep_recordings(
     if not kept:
         raise InputError("keep: no recording has both a kept subject and a kept class. Keep more.")
     raise_problems([problem for r in kept for problem in r.problems], str(where))
-    named = [(x.label, r.name) for r in kept for x in (r, *r.stretches) if x.label]
+    named = [(r.label, r.name) for r in kept if r.label]
+    named += [(s.label, r.name) for r in kept for s in r.stretches if s.label]
     if named and not classes and not manifest.renames_labels:
         check_known_labels(where, *zip(*named, strict=True))
     findings = list(manifest.findings)

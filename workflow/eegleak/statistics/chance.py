@@ -113,16 +113,16 @@ def decided(score: Estimate, chance: float, test: ChanceTest, tries: int = 1) ->
     interval, own = score.score_interval(2 * LEVEL / tries), score.p(chance)
     if interval is None or own is None:
         return Decision({"value": score.value, "ci": None}, None, None)
-    p = None
-    if test.kind:
-        p = own if test.p is None else test.p
-        if score.value <= chance + TIE:  # relabelled scores can centre below chance
-            p = max(p, 0.5)
-        p = min(p * tries, LEVEL if test.is_far and p <= LEVEL else 1)
     given = {"value": score.value, "ci": interval}
+    if not test.kind:
+        return Decision(agreeing(given, chance, None), None, None)
+    p = own if test.p is None else test.p
+    if score.value <= chance + TIE:  # relabelled scores can centre below chance
+        p = max(p, 0.5)
+    p = min(p * tries, LEVEL if test.is_far and p <= LEVEL else 1)
     if test.kind == "interval" and test.p is None and (interval[0] > chance) == (p <= LEVEL):
         return Decision(given, p, interval[0] > chance)
-    return Decision(agreeing(given, chance, p), p, None if p is None else p <= LEVEL)
+    return Decision(agreeing(given, chance, p), p, p <= LEVEL)
 
 
 def agreeing(score: Json, chance: float, p: float | None) -> Json:

@@ -79,7 +79,8 @@ class Study:
             relatives = one_of(
                 dict(zip(RELATIVES, (2, 1, 3 * can_pair, 3 * can_pair), strict=True))
             )
-        sites = {"clean": 3, "uneven sites": rng.integers(2, 5), "batches": rng.integers(6, 15)}
+        few, many = int(rng.integers(2, 5)), int(rng.integers(6, 15))
+        sites = {"clean": 3, "uneven sites": few, "batches": many}
         count = min(sites.get(planted, rng.choice([1, 1, 2, 4])), people // 2)
         # A rare third class could get no batch at all.
         is_even = rng.random() < 0.5 or "pairs" in relatives or (planted, classes) == ("batches", 3)

@@ -17,7 +17,8 @@ ROWS = {"subject_held_out": "the test on new people", "random_window": "the wind
 
 def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
     """`parts` come in the order of their arranged[protocol]."""
-    arranged, left_out = {}, []
+    arranged = {}
+    left_out: list[Skipped] = []
     for protocol, row in ROWS.items():
         try:
             arranged[protocol] = arranged_for(protocol, cohort.design, seed)

@@ -49,7 +49,7 @@ def label(sheet: Sheet, free: list[str], by_name: bool = False) -> str | None:
 
 def groupings(sheet: Sheet, free: list[str], subjects: pd.Series) -> dict[str, str]:
     """The columns for the keys site and family."""
-    found = {}
+    found: dict[str, str] = {}
     for name in spelled(SPELLINGS["site"], free):
         if not sheet.known(name).hasnans and sheet.known(name).nunique() > 1:
             found.setdefault("site", name)
