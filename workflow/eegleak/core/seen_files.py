@@ -69,8 +69,8 @@ def note_read(path: str | Path) -> None:
 
 
 def note_listed(folder: str | Path) -> None:
-    if _job and _is_the_users(folder := _absolute(folder)):
-        _job.listed.add(folder)
+    if _job and _is_the_users(whole := _absolute(folder)):
+        _job.listed.add(whole)
 
 
 def note_opened(path: str, is_write: bool) -> str:
