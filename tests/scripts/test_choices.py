@@ -1,6 +1,7 @@
 """Leaks that pass through a model's weights or settings, each beside its honest twin."""
 
 import pytest
+
 from followed import FITTED, PEOPLE, REUSED, ROWS, followed
 
 IMPORTS = """\
@@ -53,7 +54,7 @@ SCRIPTS = {
         {REUSED},
     ),
     "the best of several models": (
-        "scores = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in (KNN(), Tree(), Perceptron())]\n"
+        "each = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in (KNN(), Tree(), Perceptron())]\n"
         "max(scores)",
         set(),
     ),

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from followed import FITTED, PEOPLE, REUSED, ROWS, TORCH, followed
 
 os.environ.setdefault("KERAS_BACKEND", "torch")
@@ -26,17 +27,22 @@ stop = keras.callbacks.EarlyStopping(restore_best_weights=True)
 from skorch import NeuralNetClassifier, callbacks, dataset, helper
 X = X.astype("float32")
 def wrapped(module, **more):
-    return NeuralNetClassifier(module, criterion=nn.CrossEntropyLoss, max_epochs=2, verbose=0, **more)
+    more.update(criterion=nn.CrossEntropyLoss, max_epochs=2, verbose=0)
+    return NeuralNetClassifier(module, **more)
 """,
     "lightgbm": """\
 import lightgbm as lgb
 quiet = {"verbose": -1, "objective": "binary", "num_iterations": 3, "num_threads": 1}
 def boost(): return lgb.LGBMClassifier(**quiet)
 """,
-    "xgboost": "import xgboost as xgb\ndef boost(**more): return xgb.XGBClassifier(n_estimators=3, **more)\n",
+    "xgboost": """\
+import xgboost as xgb
+def boost(**more): return xgb.XGBClassifier(n_estimators=3, **more)
+""",
     "catboost": """\
 import catboost
-def boost(**more): return catboost.CatBoostClassifier(3, verbose=0, allow_writing_files=False, **more)
+def boost(**more):
+    return catboost.CatBoostClassifier(3, verbose=0, allow_writing_files=False, **more)
 """,
 }
 BEFORE["tensorflow"] = "import tensorflow as tf\n" + BEFORE["keras"]
@@ -83,7 +89,8 @@ SCRIPTS = {
     ),
     "keras: weights reset": (
         "m = net(); first, every = m.get_weights(), []\n"
-        "for a, b in folds: m.set_weights(first); fit(m, X[a], y[a]); every += [test(m, X[b], y[b])]\n"
+        "for a, b in folds:\n"
+        "    m.set_weights(first); fit(m, X[a], y[a]); every += [test(m, X[b], y[b])]\n"
         "said = np.mean(every)",
         set(),
     ),
@@ -101,7 +108,8 @@ said = fit(net(), Batches(A, a), validation_data=Batches(B, b)).history["val_acc
         WINDOWS
         + """
 m = net(); look = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: test(m, B, b))
-fit(m, ((A[at % 3 :: 3], a[at % 3 :: 3]) for at in range(99)), steps_per_epoch=3, callbacks=[look])""",
+feed = ((A[at % 3 :: 3], a[at % 3 :: 3]) for at in range(99))
+fit(m, feed, steps_per_epoch=3, callbacks=[look])""",
         {PEOPLE},
     ),
     "keras: an autoencoder on all rows": (
@@ -159,7 +167,8 @@ for a, b in loader(X[tr], y[tr]):
     out = m(a); accuracy_score(b, out.argmax(1))
     optimiser.zero_grad(); nn.CrossEntropyLoss()(out, b).backward(); optimiser.step()
 with torch.no_grad():
-    said = sum(accuracy_score(b, m(a).argmax(1)) * len(b) for a, b in loader(X[te], y[te])) / 100""",
+    right = [accuracy_score(b, m(a).argmax(1)) * len(b) for a, b in loader(X[te], y[te])]
+    said = sum(right) / 100""",
         set(),
     ),
     "torch: the best epoch kept": (
@@ -224,7 +233,8 @@ m.load_state_dict(torch.load("best")); said = test(m, loader(X[te], y[te])) / le
         set(),
     ),
     "xgboost: stopped on the test set": (
-        "boost(early_stopping_rounds=1).fit(X[tr], y[tr], eval_set=[(X[te], y[te])]).predict(X[te])",
+        "m = boost(early_stopping_rounds=1)\n"
+        "m.fit(X[tr], y[tr], eval_set=[(X[te], y[te])]).predict(X[te])",
         {REUSED},
     ),
     "xgboost: carried": (

@@ -126,7 +126,8 @@ SCRIPTS = {
         """
         files = sorted(glob("*.txt")); every = [np.loadtxt(file) for file in files]
         for file, own in zip(files, every):
-            X += list(own.reshape(-1, 32, 5).swapaxes(1, 2)); truth += [file[:5]] * (len(own) // 32)""",
+            X += list(own.reshape(-1, 32, 5).swapaxes(1, 2))
+            truth += [file[:5]] * (len(own) // 32)""",
     ),
     "text files, parsed by hand": (
         texts,
@@ -161,7 +162,8 @@ SCRIPTS = {
         """
         import pandas as pd
         table = pd.read_csv("samples.csv"); values = table.iloc[:, :5].to_numpy()
-        X, truth = ((values - values.mean(0)) / values.std(0)).reshape(-1, 32, 5), table.ID[::32]""",
+        X = ((values - values.mean(0)) / values.std(0)).reshape(-1, 32, 5)
+        truth = table.ID[::32]""",
     ),
     "a table that the csv module reads": (
         features_in_a_table,

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from followed import followed
 
 METRICS = "from sklearn.metrics import *\nfrom sklearn.linear_model import *\n"
@@ -59,7 +60,8 @@ SCRIPTS = {
     "the last of several models": (
         """
         from sklearn.dummy import DummyClassifier
-        every = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in (Tree(), KNN(1), DummyClassifier())]
+        models = Tree(), KNN(1), DummyClassifier()
+        every = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in models]
         said = every[1]""",
         "accuracy",
     ),

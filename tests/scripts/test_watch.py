@@ -8,12 +8,11 @@ from pathlib import Path
 from textwrap import dedent
 
 import numpy as np
-import pandas as pd
 import pytest
-from followed import FITTED, PEOPLE, REUSED, ROWS, START, TORCH, followed, write_table
 
 import eegleak
 from eegleak.cli.main import main
+from followed import FITTED, PEOPLE, REUSED, ROWS, START, TORCH, followed, write_table
 
 HONEST = {
     "folds by person": "for a, b in folds: KNN().fit(X[a], y[a]).score(X[b], y[b])",

@@ -72,7 +72,8 @@ class Moves:
 
     def _swaps(self, draw: int) -> dict[str, str]:
         """Each person's names get one other's files, in any order. Names keep their labels."""
-        rng, alike, swaps = stream(0, "placebo", draw), defaultdict(list), {}
+        rng, alike = stream(0, "placebo", draw), defaultdict(list)
+        swaps: dict[str, str] = {}
         for files in self._files_by_person().values():
             alike[frozenset(files)].append(files)
         for people in alike.values():

@@ -52,7 +52,7 @@ def real_path(path: Any) -> str:
         return paths.real(paths.named(path)) if paths else os.path.abspath(os.fsdecode(path))
 
 
-def on_open(listener: Callable[[str, str, bool], None]) -> None:
+def on_open(listener: Callable[[str, str, bool], object]) -> None:
     """It gets the path as named, the real one, and whether the file is opened to write."""
     if paths:
         paths.listeners.append(listener)

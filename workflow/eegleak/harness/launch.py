@@ -292,7 +292,7 @@ def _outcome(folder: Path, home: Path, status: int | None, seconds: float) -> Ou
         outcome.failure = f"{outcome.failure}. {REFUSAL}"
     entries = [json.loads(line) for line in text("log.jsonl").splitlines()]
     outcome.opened = sorted({Path(entry[1]) for entry in entries if entry[0] == "opened"})
-    pairs = (_shortest(*map(Path, entry[1:]), home) for entry in entries if entry[0] == "stood_in")
+    pairs = (_shortest(Path(it[1]), Path(it[2]), home) for it in entries if it[0] == "stood_in")
     if stood_in := list(dict.fromkeys(pairs)):
         outcome.notes.append(f"From --data, {listing(stood_in, 3)}.")
     return outcome

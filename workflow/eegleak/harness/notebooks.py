@@ -44,14 +44,15 @@ def read_notebook(content: bytes) -> Notebook:
 
 
 def as_python(source: str) -> tuple[str, list[str]]:
-    lines, skipped = source.split("\n"), []
+    lines = source.split("\n")
+    skipped: list[str] = []
     first = next((n for n, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), 0)
     if lines[first].lstrip().startswith("%%"):
         magic, *words = lines[first].lstrip()[2:].split() or [""]
         if magic == "writefile" and words:
             text = "\n".join(lines[first + 1 :]) + "\n"
-            code = f"get_ipython().write({words[-1]!r}, {text!r}, {'-a' in words})"
-            return code + "\n" * (len(lines) - 1), []
+            call = f"get_ipython().write({words[-1]!r}, {text!r}, {'-a' in words})"
+            return call + "\n" * (len(lines) - 1), []
         if magic not in TRANSPARENT:
             return "\n" * (len(lines) - 1), [lines[first].strip()]
         lines[first] = ""
@@ -139,10 +140,10 @@ def stand_in(space: dict[str, Any], text: str, data: str | None) -> None:
     absent = []
     if "google.colab" in text:
         absent += ["google"] * (not importlib.util.find_spec("google"))
-        parts = ("", ".drive", ".files", ".patches", ".output", ".auth", ".data_table")
+        parts = ["", ".drive", ".files", ".patches", ".output", ".auth", ".data_table"]
         absent += [f"google.colab{part}" for part in parts]
     if "IPython" in text and not importlib.util.find_spec("IPython"):
-        parts = ("", ".display", ".core", ".core.display", ".core.interactiveshell")
+        parts = ["", ".display", ".core", ".core.display", ".core.interactiveshell"]
         absent += [f"IPython{part}" for part in parts]
     absent += ["kagglehub"] * bool(data and "kagglehub" in text)
     for name in absent:

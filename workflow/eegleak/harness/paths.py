@@ -27,7 +27,7 @@ class Paths:
         self.overlay = Overlay(self.folder + "/files")
         self.stand_ins = run["data"] and StandIns(run["data"], self.home, run["text"])
         self.swaps: dict[str, str] = {}
-        self.listeners: list[Callable[[str, str, bool], None]] = []
+        self.listeners: list[Callable[[str, str, bool], object]] = []
         self.named_as: dict[str, str] = {}
         self._logged: set[tuple[str, ...]] = set()
         self._libraries = (os.path.dirname(os.__file__) + "/", PACKAGE + "/", *INSTALLED)

@@ -110,7 +110,8 @@ def run() -> None:
 
 def _numbered(file: str, cells: list[str]) -> list[str]:
     """The cells count as the lines of one file, so that a frame looks like a script's."""
-    starts, lines = inside.cell_starts.setdefault(file, []), []
+    starts = inside.cell_starts.setdefault(file, [])
+    lines: list[str] = []
     for cell in cells:
         starts.append(len(lines) + 1)
         lines += [line + "\n" for line in cell.split("\n")]

@@ -128,7 +128,7 @@ class Redirects:
             able |= {replaced[id(function)] for function in able if id(function) in replaced}
         # These modules keep references of their own, if they are loaded already.
         names = ("pathlib", "glob", "tokenize", "bz2", "tarfile")
-        owners = [sys.modules[name] for name in names if name in sys.modules]
+        owners: list[Any] = [sys.modules[name] for name in names if name in sys.modules]
         owners += [kind for m in owners for kind in vars(m).values() if isinstance(kind, type)]
         for owner in (os, io, builtins, *owners):
             for name, value in list(vars(owner).items()):

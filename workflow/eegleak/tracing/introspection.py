@@ -136,7 +136,7 @@ def keeps_weights(estimator: Any) -> bool:
 
 def settings_of(estimator: Any) -> dict[str, Any]:
     """Of a fitted estimator and its parts, with the defaults that CatBoost filled in."""
-    settings = {}
+    settings: dict[str, Any] = {}
     for part in parts_of(estimator):
         for name in ("get_params", "get_all_params"):
             settings.update(getattr(part, name, dict)())

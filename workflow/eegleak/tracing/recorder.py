@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 
-class Notes(dict):  # type: ignore[type-arg]
+class Notes(dict):
     """Notes on objects, kept apart from them so that copies and pickles are as without watch."""
 
     def on(self, thing: Any) -> Any:

@@ -49,7 +49,7 @@ def start(options: dict[str, Any]) -> Callable[[bool], Any]:
         given = session.following.labels.largest
         told: dict[str, Any] = {"shares": {it.key: _shares(it, given) for it in results}}
         if options.get("save") and given is not None:
-            arrays = _labels_by_row(session, given)
+            arrays: dict[str, Any] = _labels_by_row(session, given)
             if not options.get("is_placebo"):
                 told["sources"] = columns.likeliest(arrays["in_order"], arrays)
                 told["files"] = {named: real for named, real in opened.items() if real}
@@ -61,7 +61,7 @@ def start(options: dict[str, Any]) -> Callable[[bool], Any]:
 
 def _shares(result: reporting.Result, given: Any) -> dict[str, float] | None:
     """Of each class among the labels on which one model's accuracy was tested."""
-    true = [score.true for score in result.scores]
+    true: list[Any] = [score.true for score in result.scores]
     is_one = len({score.tests[0].fit for score in result.scores}) == 1
     if not is_one or result.scores[0].metric != "accuracy" or given is None:
         return None
@@ -166,7 +166,7 @@ class Columns:
             likeness += 2 * bool(NAMED_AS_LABEL.search(source))
             if len(values) > 1:
                 found.append((0.5 if is_person else likeness, source, values, codes, is_person))
-        sources = []
+        sources: list[dict[str, Any]] = []
         for likeness, source, values, codes, is_person in sorted(found, key=lambda it: -it[0]):
             if len(sources) < MOST_SOURCES or is_person:
                 parts, number = self.parts[source], len(sources)

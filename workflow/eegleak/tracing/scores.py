@@ -266,7 +266,8 @@ class Scores:
     def _latest_round(self) -> list[Test]:
         """The last line's tests, back to one whose rows it tested again."""
         for stream in reversed(list(self.streams.values())):
-            tests, rows = [], 0
+            tests: list[Test] = []
+            rows = 0
             for test in dict.fromkeys(test for made in reversed(stream) for test in made.tests):
                 if test.rows & rows:
                     break

@@ -34,7 +34,7 @@ class Weights:
     def trained(self, before: Learned | None, fresh: Fit, trace: Trace) -> Learned:
         """Weights that first learned without labels, as an autoencoder's do, are a step."""
         if before and before.fit.saw_labels is False and fresh.saw_labels is not False:
-            before, trace = None, trace.through(before.fit)
+            trace, before = trace.through(before.fit), None
         fit = continued(*(before or Learned(fresh, 0)), trace)
         return Learned(fit, fit.rows)
 

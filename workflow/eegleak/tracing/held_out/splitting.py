@@ -130,8 +130,8 @@ class Splitting:
     def _validation_split(self, method: Function, args: Any, kwargs: Any) -> Any:
         """Keras validates on the last rows, so the rows are put in another order."""
         given = named(method, args, kwargs)
-        share, data = given.get("validation_split"), given.get("x")
-        inputs = data if isinstance(data, (list, tuple)) else [data]
+        share, data = given.get("validation_split", 0), given.get("x")
+        inputs: Any = data if isinstance(data, (list, tuple)) else [data]
         is_used = share and given.get("validation_data") is None
         if not is_used or not hasattr(inputs[0], "shape") or session().recorder.is_inside:
             return method(*args, **kwargs)

@@ -167,7 +167,7 @@ class Evidence:
         return found
 
     def whose_reads(self, files: dict[str, Ids]) -> dict[str, Ids]:
-        inside = defaultdict(list)
+        inside: dict[str, list[str]] = defaultdict(list)
         for read in self.reads.values():
             inside[read.file] += [read.name] * (read.name != read.file)
         by_key: dict[str, Ids] = {}

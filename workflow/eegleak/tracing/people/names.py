@@ -177,7 +177,8 @@ def _without_common_folders(paths: Iterable[str]) -> dict[str, str]:
 
 def _numbers(name: str) -> list[tuple[str, str, tuple[str, ...]]]:
     """Each number that may be a person's, the word before it, and what else tells names apart."""
-    found, lead = [], []
+    found = []
+    lead: list[str] = []
     tokens = words(re.sub(r"\.[A-Za-z]\w{0,6}$", "", name).replace("/", "/ x "))
     for word, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""]):
         word = "" if word.isdigit() else word

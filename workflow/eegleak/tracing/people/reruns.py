@@ -55,7 +55,7 @@ class Pool:
         joined = {
             w: np.concatenate([held for _, held in pool]) for w, pool in self.excerpts.items()
         }
-        distinct = {
+        distinct: dict[str, Any] = {
             str(w): it[np.unique(Rows(it).keys, return_index=True)[1]] for w, it in joined.items()
         }
         np.savez(file, **distinct)
