@@ -55,7 +55,7 @@ SCRIPTS = {
     ),
     "the best of several models": (
         "each = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in (KNN(), Tree(), Perceptron())]\n"
-        "max(scores)",
+        "max(each)",
         set(),
     ),
     "a step kept as a function": (

@@ -74,6 +74,7 @@ def run(code, **options):
         session = Session(wants_predictions=True)
         patches.callback(session.stop)
         session.declare(table.filter(like="f"), table["subject"])
+        del table  # or it would be taken for a variable of the script
         exec(compile(path.read_bytes(), str(path), "exec"), names)
         found = HeldOutRun(**finish(False))
         return found, session.account().as_json()["reported"], names
