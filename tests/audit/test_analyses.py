@@ -6,13 +6,13 @@ import made
 from eegleak.analyses.calibration import compute as calibration
 from eegleak.analyses.covariates import compute as covariates
 from eegleak.analyses.erasure import compute as erasure
-from eegleak.analyses.identity import compute as identity
 from eegleak.analyses.identity_map import compute as identity_map
 from eegleak.analyses.subject_curve import compute as subject_curve
+from eegleak.cohort.covariates import as_columns, typed_covariates
 from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.budget import Budget
 from made import table_config
-from running import classifier, gathered
+from running import classifier, findings, gathered
 
 CHEAP = Budget(cost="cheap")
 
@@ -57,10 +57,10 @@ def test_the_identity_map_finds_the_planted_channel_and_band():
 
 
 def test_two_ids_that_look_like_one_person():
-    table = made.table(windows=40, offset=3)
-    assert identity.run(gathered(table_config(table)), "all", {}, 0)["findings"] == []
+    table = made.table(windows=40, offset=3, width=12)
+    assert not findings(gathered(table_config(table)), "lookalike_subjects")
     table.loc[(table["subject"] == "s00") & (table["onset"] >= 80), "subject"] = "twin"
-    (found,) = identity.run(gathered(table_config(table)), "all", {}, 0)["findings"]
+    (found,) = findings(gathered(table_config(table)), "lookalike_subjects")
     assert found["subjects"] == ["s00", "twin"]
 
 
@@ -87,12 +87,13 @@ def test_covariates_alone():
     assert not covariates.run(cohort, ["sex"], 4, 0)["covariates"]["above_chance"]
 
 
-def test_a_covariate_that_could_be_thousands_is_not_guessed():
+def test_a_covariate_that_could_be_thousands_is_read_as_its_table_shows_or_not_at_all():
     table = made.table("subject", people=8)
-    income = np.where(table["subject"] == table["subject"][0], "1,200", "950")
-    cohort = gathered(table_config(table.assign(income=income), covariates=["income"]))
+    table["income"] = np.where(table["subject"] == table["subject"][0], "1,200", "950")
+    cohort = gathered(table_config(table, covariates=["income"]))
+    assert set(as_columns(typed_covariates(cohort.table))[0][0]) == {950, 1200}
     with pytest.raises(NotApplicable, match="1,200, which could be a fraction or thousands"):
-        covariates.run(cohort, ["income"], 4, 0)
+        as_columns(table[["income"]])
 
 
 def test_the_splitters_keep_the_callers_order():

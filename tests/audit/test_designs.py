@@ -175,8 +175,9 @@ def test_a_family_stays_in_one_fold_and_is_one_unit():
     rng, pair = np.random.default_rng(0), np.repeat(np.arange(12), 20)
     table = cohort(rng, pair.reshape(24, 10) % 2, 0.3, 30)
     table[table.columns[:30]] += rng.normal(size=(12, 30))[pair]
-    assert from_python(table)["above_chance"]
-    assert not from_python(table, families=pair)["above_chance"]
+    unnamed, named = from_python(table), from_python(table, families=pair)
+    assert (unnamed["threats"], named["threats"]) == (["lookalike_subjects"], [])
+    assert not unnamed["above_chance"] and not named["above_chance"]
     design, _ = made.design_of(table.assign(family=np.where(pair < 11, pair.astype(str), None)))
     assert design.group.max() + 1 == 13
     for labels in Permutations(design, 0).arrangements(0, 20):
@@ -237,7 +238,7 @@ def test_python_gets_the_workflows_checks():
     table = made.table("subject")
     result = from_python(table.assign(xlabel=table["label"] == "a"))
     assert [(f["code"], f["column"]) for f in result["findings"]] == [("suspect_feature", "xlabel")]
-    assert "suspect_feature" in result["text"] and "fitted beforehand" in result["text"]
+    assert "suspect_feature" in result["text"] and "fitted across subjects" in result["text"]
     number = table["subject"].str[1:].astype(int)
     twice = table.assign(subject=np.where(table["onset"] < 20, number.astype(str), number * 1.0))
     with pytest.raises(eegleak.InputError, match=r"'3' and '3\.0'.*distinct_ids=True"):

@@ -59,9 +59,9 @@ def test_held_out_sites_and_sessions_are_not_in_training(table, count, seed):
     for protocol in ("site_held_out", "session_held_out"):
         try:
             folds = make_folds(design, protocol, {"folds": count}, seed)
-        except NotApplicable:
+        except NotApplicable as refusal:
             shared = table["site"].nunique(), table.groupby("subject")["session"].nunique().max()
-            assert shared[protocol == "session_held_out"] == 1
+            assert shared[protocol == "session_held_out"] == 1 or "too few" in str(refusal)
             continue
         for train, test in folds.rows():
             known, tested = set(design.subject[train]), set(design.subject[test])

@@ -37,12 +37,24 @@ def assert_no_shared_sample(design, folds):
         assert (distance[same] >= design.gap).all()
 
 
+def fewest_outside_a_site(design):
+    return min(
+        len(set(design.group[design.y == label]) - set(design.group[design.site == site]))
+        for site in set(design.site)
+        for label in set(design.y)
+    )
+
+
 def test_held_out_people_are_not_in_training(design):
     for protocol in ("subject_held_out", "leave_one_subject_out", "site_held_out"):
+        if protocol == "site_held_out" and fewest_outside_a_site(design) < 2:
+            with pytest.raises(NotApplicable, match="too few people of each class"):
+                make_folds(design, protocol, {}, 0)
+            continue
         folds = make_folds(design, protocol, {}, 0)
+        assert_apart(folds, design.site if protocol == "site_held_out" else design.group)
         assert_apart(folds, design.group)
         assert (folds.test.sum(axis=0) == 1).all()
-    assert_apart(folds, design.site)
     assert_apart(label_free_folds(design, "subject_held_out", {}, 0), design.group)
 
 

@@ -79,7 +79,8 @@ def test_an_inner_split_by_group_holds_people_out_and_one_by_window_is_named(nam
 def test_early_stopping_is_named():
     stopping = MLPClassifier(early_stopping=True), GradientBoostingClassifier(n_iter_no_change=3)
     for model in (*stopping, LogisticRegressionCV()):
-        assert type(model).__name__ in findings_of("m", model, 100)[0].message
+        (found,) = findings_of("m", model, 100)
+        assert found.code == "inner_split_by_window" and type(model).__name__ in found.message
     for model in (MLPClassifier(), GradientBoostingClassifier(), LogisticRegression(), ridge()):
         assert not findings_of("m", model, 100)
 

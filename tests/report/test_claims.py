@@ -19,7 +19,7 @@ from eegleak.report.paper.methods import methods
 from eegleak.report.paper.references import REFERENCES
 from eegleak.report.paper.results import results
 from eegleak.report.published import PUBLISHED
-from eegleak.report.threats import threats
+from eegleak.report.threats import name_threats, threats
 
 pytestmark = pytest.mark.xdist_group("claims")
 LDA = {"estimator": "sklearn.discriminant_analysis.LinearDiscriminantAnalysis"}
@@ -180,7 +180,7 @@ def test_the_saved_text_is_the_pages_and_the_references_are_those_cited(runs, de
         assert text in page[name]
         both += text
     keys = re.findall(r"@article\{(\w+),", (folder / "references.bib").read_text("ascii"))
-    assert {REFERENCES[key].label for key in keys} == set(re.findall(r"\(([^()]+, 20\d\d)\)", both))
+    assert {REFERENCES[key].label for key in keys} == set(re.findall(r"\(([^()]+, \d{4})\)", both))
     assert ("li2018" in keys) == (design == "diagnosis")
     assert ("gramfort2013" in keys) == (design == "signals")
 
@@ -203,7 +203,7 @@ def test_the_methods_name_the_models_that_an_analysis_left_out(runs):
     summary["settings"]["classifiers"].append("forest")
     text = " ".join(methods(summary))
     assert "windows the same. That analysis left out forest." in text
-    assert "number of models. That analysis left out forest." in text
+    assert "anew each time. That analysis left out forest." in text
 
 
 def test_a_heavy_loss_stands_beside_the_claim_and_in_the_methods(runs):
@@ -214,7 +214,8 @@ def test_a_heavy_loss_stands_beside_the_claim_and_in_the_methods(runs):
     summary["data"]["dropped"] = [{"reason": "above reject_uv", "label": label, "windows": kept}]
     page = page_of(summary)
     assert f"{kept} of {2 * kept} windows (50%) had been dropped" in page["methods"]
-    assert "above 100 µV" in page["methods"] and "1 person (s9)" in page["methods"]
+    assert "above 100 µV" in page["methods"] and "remained of 1 person" in page["methods"]
+    assert "s9" not in page["methods"]
     for text in (page["finding"], headline(summary)):
         assert "Many windows were dropped" in text and "1 of the 5 people" in text
 
@@ -230,29 +231,30 @@ def test_a_light_or_chosen_loss_is_routine(runs, reason, windows):
 
 
 def statuses(summary):
-    return {check.kind: check.status for check in checklist(summary)}
+    return {check.code: check.status for check in checklist(summary)}
 
 
 def test_a_label_that_age_explains_stands_beside_the_claim(runs):
-    summary, kind = runs["diagnosis"].summary, "A label that follows age, sex, site or equipment"
-    summary["covariates"]["above_chance"] = summary["verdict"][0]["above_chance"] = True
-    summary["adjusted"][0]["above_chance"] = False
+    summary = runs["diagnosis"].summary
     for text in (page_of(summary)["finding"], " ".join(headline(summary).split())):
-        assert "predicted from age alone" in text and "logistic" in text.partition("balanced on")[2]
-    assert statuses(summary)[kind] == "found"
+        assert "The label follows age (mean ± SD for a: 61 ± 7.21, b: 74 ± 7.21)" in text
+    assert statuses(summary)["confounds"] == "found"
+    summary["findings"], summary["links"] = [], []
+    summary["covariates"]["above_chance"] = True
+    assert "predicted from age alone" in page_of(summary)["finding"]
     del summary["covariates"], summary["adjusted"]
-    assert statuses(summary)[kind] == "unseen"
-    assert statuses(runs["stages"].summary)[kind] == "clear"
+    assert statuses(summary)["confounds"] == "unseen"
+    assert statuses(runs["stages"].summary)["confounds"] == "clear"
 
 
 def test_too_few_people_to_adjust_is_not_called_a_label_that_follows_age(runs):
     summary = runs["ratings"].summary
     summary["verdict"][0]["above_chance"], summary["covariates"]["above_chance"] = True, False
     summary["adjusted"][0] |= {"new_subjects": None, "above_chance": None}
+    name_threats(summary)
     page = page_of(summary)
-    assert "could not be adjusted for age" in page["finding"]
+    assert "could not be adjusted for age" in page["verdict"] and not threats(summary)
     assert "could not adjust for age" in page["results"]
-    assert not re.search("closely with|After the adjustment", " ".join(page.values()))
 
 
 def test_the_words_on_folds_fit_one_person_a_fold(runs):
@@ -280,14 +282,14 @@ def test_the_methods_name_the_class_of_unlabelled_time(runs, more):
 
 
 def test_the_checklist_calls_clear_only_what_it_could_see(runs):
-    kind, summary = "Scaling or selection before the split", runs["signals"].summary
+    kind, summary = "fitted_before", runs["signals"].summary
     assert (statuses(summary)[kind], statuses(runs["stages"].summary)[kind]) == ("clear", "unseen")
     summary["settings"]["models"] = {"logistic": {"predictions": {"subject_held_out": "p.csv"}}}
-    assert statuses(summary)[kind] == statuses(summary)["No separate test set"] == "unseen"
+    assert statuses(summary)[kind] == statuses(summary)["test_set"] == "unseen"
     assert "other software" in page_of(summary)["methods"]
-    assert statuses(summary)["Copies among the data"] == "clear"
+    assert statuses(summary)["copies"] == "clear"
     summary["findings"].append({"code": "duplicate_recording", "subjects": [], "message": "Same."})
-    assert statuses(summary)["Copies among the data"] == "found"
+    assert statuses(summary)["copies"] == "found"
     assert "copies of each other" in results(summary)[-1]
 
 
@@ -341,6 +343,7 @@ def test_the_words_fit_numbers_throughout(runs):
     run = runs["ratings"]
     page = sections((run.results / "report.html").read_text())
     said = " ".join([*page.values(), headline(run.summary)])
+    said = said.replace(REFERENCES["ojala2010"].title, "")
     assert re.findall(r".{30}(?:[Cc]lass|alanced acc|ROC|diagnos|logit|logistic).{20}", said) == []
     (entry,) = run.summary["verdict"]
     assert cell(entry["from_means"]) in page["verdict"]

@@ -80,14 +80,15 @@ def test_ctrl_c_is_not_called_a_crash(config):
 def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config):
     results = Path("results/t")
     (results / "work").mkdir(parents=True)
-    (results / "report.html").write_text("an earlier run's")
+    (results / "report.html").write_text(earlier := "an earlier run's, with no checksum")
     with FileLock(results / "work/lock"):
         assert "another run is writing" in forked.snakemake(config, fails=True).output
     assert (results / "report.html").exists()
 
     Path("die").touch()
     assert "died (status -9)" in snakemake(config, fails=True).output
-    assert not (results / "report.html").exists() and (results / "outdated/report.html").exists()
+    assert not (results / "report.html").exists()
+    assert [old.read_text() for old in results.glob("set-aside/*/report.html")] == [earlier]
 
     Path("die").unlink()
     table = results / "work/cohort.parquet"

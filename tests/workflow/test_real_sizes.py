@@ -66,8 +66,11 @@ def test_fits_by_fold_on_two_cores_equal_those_of_one_job():
     by_fold = split.summary, split.parquet("predictions/subject_held_out/trees.parquet")
     whole = forked.snakemake(config | {"models": {"trees": trees | {"refits": "cheap"}}}, SUMMARY)
     assert whole.jobs["evaluate"] == 2 and not any(rule.endswith("_fold") for rule in whole.jobs)
-    for section in ("scores", "verdict", "ladder"):
+    for section in ("scores", "ladder"):
         assert by_fold[0][section] == whole.summary[section]
+    # Only a cheap model is relabelled, so the tests against chance differ.
+    for key in ("window_split", "gap", "known_subjects", "confusion"):
+        assert by_fold[0]["verdict"][0][key] == whole.summary["verdict"][0][key]
     pd.testing.assert_frame_equal(
         by_fold[1], whole.parquet("predictions/subject_held_out/trees.parquet")
     )

@@ -27,6 +27,8 @@ NUMBERED = re.compile(r"(visit|session|ses|day|night|week|month|year|time ?point
 
 def order_finding(design: Design, stretches: dict[str, np.ndarray]) -> Iterator[Finding]:
     """`stretches` are those of `clocks`."""
+    if design.level == "subject":  # as the halves of a number that varies within people can be
+        return
     scored = []
     for name, stretch in stretches.items():
         known = np.flatnonzero(stretch >= 0)
