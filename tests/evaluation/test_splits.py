@@ -9,6 +9,7 @@ import made
 from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.analyses.calibration.compute import calibration_folds
 from eegleak.analyses.subject_curve.compute import curve_folds
+from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.protocols import make_folds
 from eegleak.statistics.null_scores import label_free_folds
 from eegleak.statistics.relabelling import Permutations

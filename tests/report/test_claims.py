@@ -254,7 +254,7 @@ def test_too_few_people_to_adjust_is_not_called_a_label_that_follows_age(runs):
     name_threats(summary)
     page = page_of(summary)
     assert "could not be adjusted for age" in page["verdict"] and not threats(summary)
-    assert "could not adjust for age" in page["results"]
+    assert "could not be adjusted for age" in page["results"]
 
 
 def test_the_words_on_folds_fit_one_person_a_fold(runs):
