@@ -302,4 +302,4 @@ def _shortest(named: Path, real: Path, home: Path) -> str:
     """One clause for all the files of a folder, and no absolute path in it."""
     while named.name == real.name and real.parent != home and named.parent.name:
         named, real = named.parent, real.parent
-    return f"{real.name} stood in for {named.name}"
+    return f"{real.name} stood in for {'the working directory' if named == home else named.name}"

@@ -134,7 +134,10 @@ class Paths:
             self.log("opened", real)
             if is_data and real != named:
                 self.stand_ins.used(named, real)
-                self.log("stood_in", named, real)
+                if not os.path.isdir(real):
+                    self.log("stood_in", named, real)
+            elif self.stand_ins:
+                self.stand_ins.read_with(real)
         if not os.path.isdir(real):
             for listener in self.listeners:
                 listener(named, real, writing)

@@ -15,7 +15,7 @@ from importlib.machinery import SourceFileLoader
 from stat import S_IFDIR, S_IFLNK, S_IFMT, S_IFREG
 from typing import Any
 
-from eegleak.harness.inside import is_unseen, unseen
+from eegleak.harness.inside import is_unseen, named_path, unseen
 from eegleak.harness.paths import Paths
 
 ASKING = ("stat", "lstat", "access", "readlink", "statvfs", "listxattr", "getxattr")
@@ -139,6 +139,8 @@ class Redirects:
         self._follow_imports_and_folder()
         if self.paths.stand_ins:
             _understand_windows()
+            # The data also stands in for the copy that is about to be made of it.
+            vars(shutil)["_samefile"] = lambda one, other: named_path(one) == named_path(other)
 
     def _follow_imports_and_folder(self) -> None:
         get_code, getcwd = SourceFileLoader.get_code, os.getcwd

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import cached_property
 from itertools import takewhile
 from operator import eq
 
 from eegleak.harness.overlay import is_within
+
+SETTINGS = (".py", ".yaml", ".yml", ".json", ".toml", ".ini", ".cfg")
 
 
 class StandIns:
@@ -19,6 +22,7 @@ class StandIns:
         self.names_of_top: set[str] = set()
         self.listed_as: str | None = None
         self.read_as: dict[str, str] = {}
+        self._read: set[str] = set()
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
@@ -77,6 +81,8 @@ class StandIns:
         return found if found and os.path.isdir(found) else None
 
     def used(self, named: str, found: str) -> None:
+        if named == self.home:  # libraries list it too, as they look for packages
+            return
         if not os.path.isdir(found):
             self.read_as.setdefault(found, named)
         elif found == self.top:
@@ -85,9 +91,18 @@ class StandIns:
         if named.lower().endswith(inside.lower()):
             self.names_of_top.add(named[: len(named) - len(inside)])
 
+    def read_with(self, file: str) -> None:
+        """A script may keep its paths in a module or in a file of settings."""
+        if file.endswith(SETTINGS) and file not in self._read and os.path.isfile(file):
+            self._read.add(file)
+            with open(file, encoding="utf-8", errors="replace") as opened:
+                self.text += "\n" + opened.read(100_000)
+
     def _is_mentioned(self, named: str) -> bool:
         first = named
         while not os.path.isdir(os.path.dirname(first)):
             first = os.path.dirname(first)
-        names = map(os.path.basename, (first, named))
-        return all(name in self.text and not name.startswith(".") for name in names)
+        return all(
+            name[:1] != "." and re.search(rf"{re.escape(name)}(?![A-Za-z])", self.text)
+            for name in map(os.path.basename, (first, named))
+        )

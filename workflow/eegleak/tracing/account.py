@@ -66,8 +66,8 @@ class Account:
     def leaks(self) -> list[Finding]:
         leaks = [found for found in self.findings if found["leak"]]
         # What looks like a test on training rows may have been followed by a real one.
-        is_cut_short = self.failure and any(f["code"] == "row_in_training" for f in leaks)
-        return [] if is_cut_short else leaks
+        unsure = {where(it) for it in leaks if self.failure and it["code"] == "row_in_training"}
+        return [found for found in leaks if where(found) not in unsure]
 
     @property
     def status(self) -> int:

@@ -169,9 +169,11 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
             return not test.fit.validated & scored[other]
         return other.call > last
 
+    # A fold's validation people are the next fold's too, and are no later test of this one.
+    seen = union(rows for it, rows in scored.items() if it.fit is test.fit and it.call < test.call)
     return any(
         is_later(other)
-        and not rows & used
+        and not rows & (used if other.fit is test.fit else used | seen)
         and (rows & sources or ((validates or test.fit.validated) and other.has_labels))
         and size(other.fit.rows & real) * 2 > size(real)
         for other, rows in scored.items()

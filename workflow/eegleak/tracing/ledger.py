@@ -77,6 +77,9 @@ class Ledger:
         self.views.appendleft(self._declared[-1])
         return trace.ids
 
+    def __contains__(self, rows: Rows) -> bool:
+        return self._unchanged(rows) is not None
+
     def follow(self, rows: Rows, place: scope.Place) -> Trace:
         """Number these rows. Any that cannot be recognised count as a new source of data."""
         self.before_following()

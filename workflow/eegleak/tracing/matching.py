@@ -12,7 +12,7 @@ import numpy as np
 
 from eegleak.tracing.rows import AMBIGUOUS, UNKNOWN, Lookup, Rows
 
-PROBES = 24
+PROBES, MOST_COLUMNS = 24, 512
 SIEVE = 2**22 - 1
 SIGNS_IN_A_RUN = 48
 # 14 values fall into a given order by chance once in 10^11 times.
@@ -22,7 +22,8 @@ MOST_PAIRS = 4 * 10**9
 
 def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | None:
     """Match on the columns that kept their values. Also returns those columns of `query`."""
-    probes = query.values[_spread(len(query))].take(query.measured, 1)
+    columns = query.measured[:: len(query.measured) // MOST_COLUMNS + 1]
+    probes = query.values[_spread(len(query))].take(columns, 1)
     if not probes.size:
         return None
     pairs: dict[int, int] = {}
@@ -36,7 +37,7 @@ def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | 
         if len(present) > len(probes) / 2:
             shares = np.isin(probes, present).mean(axis=0)
             if shares.max() > 0.6:
-                pairs.setdefault(query.measured[shares.argmax()], column)
+                pairs.setdefault(columns[shares.argmax()], column)
     # A column in which the script filled gaps would hide the rows that had them.
     whole = {
         q: k for q, k in pairs.items() if np.isin(query.values[:, q], known.values[:, k]).all()

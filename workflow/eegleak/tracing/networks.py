@@ -51,7 +51,8 @@ class Networks:
         self.waiting: list[Batch] = []
         self.last: tuple[Any, Batch] | None = None
         self.last_trained: RowSet = 0
-        self.loaded: Any = None
+        # The latest batches that loaders gave since a network was last called.
+        self.loaded: list[Any] = []
         self.outputs: list[tuple[Any, Batch]] = []
         self.telling, self.are_heads = Notes(), Notes()
         recorder.catch_up = self.catch_up
@@ -73,7 +74,7 @@ class Networks:
         batch = method(*args, **kwargs)
         # skorch fills in zeros where it has no labels.
         has_labels = getattr(getattr(args[0], "_dataset", None), "y", True) is not None
-        self.loaded = batch if has_labels else None
+        self.loaded = [*self.loaded[-1:], batch if has_labels else None]
         return batch
 
     def _forward(self, method: Function, args: Any, kwargs: Any) -> Any:
@@ -113,11 +114,18 @@ class Networks:
                 return Batch(module, weights, marks, place, first.trace, first.width, first.labels)
         if (rows := as_rows(data)) is None:
             return None
-        batch = Batch(module, weights, marks, place, self.recorder.follow(rows, place), rows.width)
-        loaded, self.loaded = _tensors(self.loaded), None
-        if loaded and loaded[0].ndim and len(loaded[0]) == len(data):
-            for tensor in loaded[1:]:
-                self._label(batch, tensor)
+        loaded, is_only, self.loaded = _tensors(self.loaded[-1:]), len(self.loaded) == 1, []
+        if not (loaded and loaded[0].ndim and len(loaded[0]) == len(data)):
+            loaded = []
+        # A loop may shift, mask or mix its batch beyond recognition.
+        is_changed = (
+            loaded and is_only and loaded[0] is not data and rows not in self.recorder.ledger
+        )
+        source = as_rows(loaded[0]) if is_changed and loaded[0].is_floating_point() else None
+        trace = self.recorder.follow(source or rows, place)
+        batch = Batch(module, weights, marks, place, trace, rows.width)
+        for tensor in loaded[1:]:
+            self._label(batch, tensor)
         return batch
 
     def _label(self, batch: Batch, tensor: Any) -> None:

@@ -61,7 +61,9 @@ class Wording:
         notes = [
             f"{self.at(place)}  The validation here is not fair to new people, so do not report "
             "its score. It does not affect the final test."
-            for place in sorted({fault.tested_at for fault in judgement.inner_faults})
+            for place in sorted(
+                {it.tested_at for it in judgement.inner_faults if it.is_leak and not it.choice}
+            )
         ]
         if changed:
             notes.append(

@@ -150,7 +150,9 @@ def in_paths(paths: Iterable[str]) -> Named:
             people[path] = group_in(part) + _plain(spelled[-1][1])
         elif short:
             letters, number, lead = short[0]
-            people[path] = group_in(part) + _plain(letters + number)
+            # In the ADHD data, v10p is a patient's name and no recording of v10.
+            mark = "p" * bool(re.search(rf"{number}p(\.|$)", part))
+            people[path] = group_in(part) + _plain(letters + number) + mark
             before[people[path]].add(lead)
             by_letters.add(letters)
     numbered = [path for path in parts if {t[:2] for t in tokens[path]}.difference(everywhere)]
