@@ -398,3 +398,16 @@ def test_predictions_for_one_protocol_alone_get_no_gap(runs):
     line = f"lda {cell(summary['verdict'][1]['new_subjects'])} – –"
     assert line in page_of(summary)["finding"] and line in " ".join(headline(summary).split())
     assert "gap" not in results(summary)[1]
+
+
+def test_one_row_a_person_has_no_window_split_and_no_gap():
+    table = made.table("subject", people=20, windows=1, effect=3).drop_duplicates("subject")
+    config = {"dataset": made.table_config(table), "classifiers": ["logistic"], "repeats": 1}
+    run = forked.snakemake(config | {"analyses": ["verdict"]})
+    (entry,) = run.summary["verdict"]
+    assert entry["window_split"] is entry["gap"] is entry["inflated"] is None
+    page = sections((run.results / "report.html").read_text())
+    for text in (entry["text"], page["finding"], page["checklist"]):
+        assert "no window split exists here" in text
+    assert "gap" not in (page["finding"].partition("Contents")[0] + page["results"]).lower()
+    assert "gap" not in page["methods"] and "ladder" not in run.summary

@@ -243,6 +243,11 @@ class Design:
         return 1 / (share / (self.group.max() + 1) + (1 - share) / (self.label_unit.max() + 1))
 
     @property
+    def has_window_split(self) -> bool:
+        """With one row for each unrelated person, every split holds people out."""
+        return len(self) > self.group.max() + 1
+
+    @property
     def chance(self) -> float:
         return 1 / len(self.classes) if self.values is None else 0.0
 

@@ -7,6 +7,8 @@ from eegleak.core.files import Json
 
 Show = Callable[[float | None], str]
 
+NO_WINDOW_SPLIT = "Each person has one row, so no window split exists here."
+
 
 def number(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")

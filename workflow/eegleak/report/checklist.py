@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from eegleak.core.files import Json
 from eegleak.core.findings import FEWEST_TO_COMPARE, Check, Status
-from eegleak.core.wording import in_words
-from eegleak.report.threats import CONFOUNDS, links, threats
+from eegleak.core.wording import NO_WINDOW_SPLIT, in_words
+from eegleak.report.threats import CONFOUNDS, has_window_split, links, threats
 
 Answer = tuple[Status, str] | None
 STATUS_NAMES = {
@@ -92,6 +92,8 @@ class Run:
         )
 
     def same_people(self) -> Answer:
+        if not has_window_split(self.summary):
+            return "clear", NO_WINDOW_SPLIT
         free = "The score on new people has no id on both sides of a split."
         if names := [entry["classifier"] for entry in self.verdicts if entry["inflated"]]:
             return "found", f"A window split inflates the score of {in_words(names)}. {free}"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from eegleak.core.files import Json
 from eegleak.drawing.scale import scale_of
-from eegleak.report.threats import HARDER
+from eegleak.report.threats import HARDER, has_window_split
 
 
 class Claim(NamedTuple):
@@ -69,6 +69,7 @@ def from_splits(summary: Json, subset: str = "all") -> list[Claim]:
                 "stimulus_held_out",
             )
         )
+        split = split if has_window_split(summary) else None
         gap = None if split is None or new is None else split - new
         if split is not None or new is not None:
             claim = Claim(name, _untested(new), split, _untested(gap))

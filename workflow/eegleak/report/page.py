@@ -81,6 +81,7 @@ def render(summary: Json, images: dict[str, str]) -> str:
         "scale": scale_of(summary),
         "metrics": METRICS,
         "claims": claims.claims(summary),
+        "has_window_split": threats.has_window_split(summary),
         "left_out": claims.left_out(summary),
         "causes": claims.causes,
         "from_splits": partial(claims.from_splits, summary),

@@ -125,6 +125,11 @@ def once_adjusted(summary: Json, classifier: str) -> Iterator[str]:
         )
 
 
+def has_window_split(summary: Json) -> bool:
+    data = summary["data"]
+    return bool(data["windows"] > data["subjects"] or summary["design"].get("families"))
+
+
 def links(summary: Json, *codes: str) -> list[Link]:
     return [Link(**link) for link in summary.get("links", ()) if link["code"] in codes]
 

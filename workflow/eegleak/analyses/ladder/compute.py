@@ -17,6 +17,9 @@ LASTING_VARIANCE = 0.5
 
 
 def run(cohort: Cohort, draws: list[Path]) -> Results:
+    if not cohort.design.has_window_split:
+        reason = "each person has one row, so there is no window split to explain"
+        return Results(skipped=[Skipped(analysis="ladder", reason=reason)])
     results = [read_json(path) for path in draws]
     skipped = [entry for result in results for entry in result.get("skipped", ())]
     entries = []

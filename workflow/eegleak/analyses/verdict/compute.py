@@ -12,7 +12,7 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import Json, read_json
 from eegleak.core.results import Skipped
-from eegleak.core.wording import counted, number, p_value, with_interval
+from eegleak.core.wording import NO_WINDOW_SPLIT, counted, number, p_value, with_interval
 from eegleak.evaluation.saved_predictions import read_predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.statistics.chance import ChanceTest, agreeing, decided, without_refits
@@ -88,7 +88,7 @@ def verdict(
     recalls, test = refits.recalls, test or without_refits(design)
     new = estimate(design, recalls["held_out"])
     window_split = gap = basis = None
-    if "windows" in recalls:
+    if "windows" in recalls and design.has_window_split:
         window_split = estimate(design, recalls["windows"]).value
         falls = fall(design, recalls["windows"], recalls["held_out"], LASTING_VARIANCE)
         # Random splits can miss a person, who then has no pair but counts on new people.
@@ -185,6 +185,8 @@ def _text(entry: Json, name: str, design: Design, test: ChanceTest) -> str:
         )
     if design.stimulus is not None:
         text += f" {_about_stimuli(entry['new_stimuli'], design.stimulus.max() + 1)}"
+    if not design.has_window_split:
+        return f"{text} {NO_WINDOW_SPLIT}"
     if gap is None:
         return f"{text} Whether a window split inflates this could not be tested."
     size = with_interval(gap)

@@ -18,7 +18,7 @@ from eegleak.statistics.intervals import estimate
 
 NEGATIVE = re.compile(
     r"(healthy[ _-]?)?controls?|healthy|hc|cn|ctrl|normal|rest|baseline|background|interictal|"
-    r"non?[ _-].*|non.?target|standard|negative",
+    r"non?[ _-].*|non.?target|standard|negative|none|no|well",
     re.IGNORECASE,
 )
 # Beyond this share, as with ages a year apart, an R² within people divides by next to nothing.

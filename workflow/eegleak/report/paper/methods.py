@@ -9,6 +9,7 @@ from eegleak.core.wording import counted, in_words, number, percent
 from eegleak.drawing.scale import scale_of
 from eegleak.report.paper import data
 from eegleak.report.paper.references import cite
+from eegleak.report.threats import has_window_split
 from eegleak.statistics.intervals import WIDENING
 
 INPUTS = {
@@ -109,10 +110,15 @@ def _described(settings: Json, name: str) -> str:
 
 def _splits(summary: Json) -> Iterator[str]:
     made = {entry["protocol"]: entry["splits"] for entry in summary["protocols"]}
+    opening = "Each person had one row, so no window split existed. We"
+    if has_window_split(summary):
+        opening = (
+            "Splitting windows at random puts the same people in training and test, which can "
+            f"inflate a score {cite('brookshire2024')}. We therefore"
+        )
     yield (
-        "Splitting windows at random puts the same people in training and test, which can "
-        f"inflate a score {cite('brookshire2024')}. We therefore divided the people into "
-        f"{made['subject_held_out']} folds, and tested on each after training on the others."
+        f"{opening} divided the people into {made['subject_held_out']} folds, and tested on each "
+        "after training on the others."
     )
     if made["subject_held_out"] == summary["data"]["subjects"]:
         yield "Each fold was one person."
@@ -132,7 +138,8 @@ def _splits(summary: Json) -> Iterator[str]:
             for count, names in draws.items()
         )
         yield f"The folds were drawn at random {in_words(times)}, and the scores were averaged."
-    yield from _window_splits(summary, refitted if verdicts else set())
+    if has_window_split(summary):
+        yield from _window_splits(summary, refitted if verdicts else set())
     if any(entry.get("new_stimuli") for entry in verdicts):
         yield (
             "We also divided the stimuli into folds, and tested some people on some stimuli after "
@@ -242,9 +249,13 @@ def _intervals(summary: Json) -> Iterator[str]:
     yield (
         f"The 95% confidence intervals (CI) treat {unit}, not windows, as the independent units. "
         f"They are t intervals from the variation between {unit} {cite('bell2002')}, on {bounded}, "
-        f"and were made {WIDENING} times as wide because folds share training data. Differences "
-        "were taken within each person. A score is inflated if the gap's interval is above 0."
+        f"and were made {WIDENING} times as wide because folds share training data."
     )
+    if has_window_split(summary):
+        yield (
+            "Differences were taken within each person. A score is inflated if the gap's interval "
+            "is above 0."
+        )
     yield from _tests(verdicts)
     if not has_classes:
         yield (
@@ -255,7 +266,7 @@ def _intervals(summary: Json) -> Iterator[str]:
         yield f"On new stimuli, intervals also count the stimuli as units {cite('cameron2011')}."
     if positive := verdicts[0].get("positive"):
         yield f"The positive class was {positive}."
-    if verdicts[0].get("by_person"):
+    if verdicts[0].get("by_person") not in (None, verdicts[0].get("metrics")):
         taken = "the class given to most" if has_classes else "the mean over all"
         yield f"For {scale_of(summary).by_person}, we took {taken} of their windows."
     if pairs := len(summary.get("comparisons", ())):

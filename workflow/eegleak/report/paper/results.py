@@ -67,7 +67,8 @@ def _model(summary: Json, claim: Claim) -> Iterator[str]:
             f"changes within people were predicted with {with_interval(verdict['within_people'])}, "
             f"both as {scale.name}."
         )
-    if decisions := _metrics(verdict.get("by_person"), only=(scale.key, *BY_PERSON)):
+    decisions = _metrics(verdict.get("by_person"), only=(scale.key, *BY_PERSON))
+    if decisions and verdict["by_person"] != verdict["metrics"]:
         yield f"With {scale.by_person}, {decisions}."
     null = _entry(summary, "nulls", name, protocol="subject_held_out")
     if null and not verdict:
