@@ -53,6 +53,16 @@ SCRIPTS = {
             if accuracy > best: best = accuracy""",
         {REUSED},
     ),
+    "the setting with the fewest errors": (
+        "errors = [1 - KNN(k).fit(X[tr], y[tr]).score(X[te], y[te]) for k in (1, 3, 5)]\n"
+        "np.argmin(errors)",
+        {REUSED},
+    ),
+    "an interval from resampled predictions": (
+        "said = KNN().fit(X[tr], y[tr]).predict(X[te])\n"
+        "for at in np.random.randint(0, 100, (50, 100)): accuracy_score(y[te][at], said[at])",
+        set(),
+    ),
     "the best of several models": (
         "each = [m.fit(X[tr], y[tr]).score(X[te], y[te]) for m in (KNN(), Tree(), Perceptron())]\n"
         "max(each)",
@@ -129,6 +139,43 @@ def test_what_reached_the_model(name):
     seen = followed(code, IMPORTS)
     assert (seen.leaks, seen.lost) == (leaks, [])
     assert seen.judgement.tests
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("cross_val_score(m, A, a, cv=shuffled); m.fit(A, a).score(X[te], y[te])", 0),
+        ("cross_val_score(m, A, a, cv=shuffled); m.fit(A, a).predict(X[te])", 2),
+        ("m.fit(A[::2], a[::2]).score(A[1::2], a[1::2])\nm.score(X[te], y[te])", 2),
+    ],
+)
+def test_a_split_of_windows_is_excused_only_as_a_step_towards_a_fair_score(code, status):
+    start = "A, a, m, shuffled = X[tr], y[tr], KNN(), KFold(3, shuffle=True)\n"
+    assert followed(start + code).account.status == status
+
+
+def test_peoples_means_are_not_taken_for_one_row():
+    code = "M = df.groupby('subject').mean()\ncross_val_score(KNN(), M[F.columns], M.label, cv=3)"
+    assert followed(code).leaks == set()
+
+
+@pytest.mark.parametrize(("count", "status"), [(3, 0), (30, 2)])
+def test_only_a_few_rows_may_be_nobodys(count, status):
+    code = f"""
+    import eegleak
+    m, known = KNN().fit(X[tr], y[tr]), np.r_[tr[{count}:], te]
+    eegleak.watch(X[known], g[known])
+    m.score(X[te], y[te])"""
+    account = followed(code, has_people=False).account
+    assert account.status == status and f" {count}" in str(account)
+
+
+def test_a_leak_stands_if_the_script_fails_after_a_score_on_training_rows():
+    trained = "KNN().fit(X[te], y[te]).score(X[te][:50], y[te][:50])\n"
+    for more, status in (("", 2), ("KNN().fit(X[::2], y[::2]).score(X[1::2], y[1::2])", 1)):
+        account = followed(trained + more).account
+        account.failure = "it ended with an error"
+        assert account.status == status
 
 
 def test_several_models_on_one_test_set_get_no_warning():

@@ -1,12 +1,13 @@
 """Keras, PyTorch, skorch and the boosters. Each test is skipped without its library."""
 
 import os
+from importlib.util import find_spec
 
 import pytest
 
 from followed import FITTED, PEOPLE, REUSED, ROWS, TORCH, followed
 
-os.environ.setdefault("KERAS_BACKEND", "torch")
+os.environ.setdefault("KERAS_BACKEND", "tensorflow" if find_spec("tensorflow") else "torch")
 
 CARRIED = {ROWS, PEOPLE}
 WINDOWS = "A, B, a, b = train_test_split(X, y, random_state=0)\n"
@@ -152,6 +153,11 @@ m = net(); fit(m, data(A, a).batch(32)); said = test(m, data(B, b).batch(32))"""
     ),
     "torch: compared by hand": (
         "m = net(); train(m, loader(X[tr], y[tr])); said = test(m, loader(X[te], y[te])) / len(te)",
+        set(),
+    ),
+    "torch: batches that the loop shifts": (
+        "shifted = ((a.roll(3, 1) * a.roll(1, 1), b) for a, b in loader(X[tr], y[tr]))\n"
+        "m = net(); train(m, shifted, 1); test(m, loader(X[te], y[te]))",
         set(),
     ),
     "torch: without a loader": (

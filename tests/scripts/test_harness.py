@@ -174,6 +174,20 @@ def test_data_stands_in_and_the_script_sees_its_own_paths(home, confined):
     assert home.parent / "eeg/control/v2.txt" in outcome.opened
 
 
+def test_a_folder_is_found_after_other_listings_and_can_be_copied():
+    put({"../eeg/a.txt": "a", "settings.py": "FOLDER = 'E:/study/clean'"})
+    outcome = works(
+        """
+        import os, shutil, settings
+        os.listdir(".")
+        shutil.copytree(settings.FOLDER, "copy")
+        assert open("copy/a.txt").read() == "a"
+        """,
+        data=Path("../eeg"),
+    )
+    assert outcome.notes == ["From --data, eeg stood in for clean."]
+
+
 def test_one_file_never_stands_in_for_two():
     put({"mine.csv": "1"})
     outcome = ran("open('/x/train.csv')\nopen('/x/test.csv')", data=Path("mine.csv"))

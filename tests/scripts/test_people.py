@@ -228,6 +228,7 @@ def test_a_split_of_people_is_cleared(name):
             "ADHD_part1/v1p.mat ADHD_part2/v3p.mat Control_part1/v1p.mat Control_part2/v7.mat",
             "abcd",
         ),
+        ("v1p.mat v1.mat v2p.mat v2.mat", "abcd"),
         ("PN00/PN00-1.edf PN00/PN00-2.edf PN01/PN01-1.edf", "aab"),
     ],
 )

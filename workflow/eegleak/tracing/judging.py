@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 LEAST_SCORED = 0.1
 # A line that predicts no more rows than this, and scores none, shows how the model is used.
 MOST_SHOWN = 5
+# The odd filled-in or unclear row is nobody's. So few do not hide how people were split.
+MOST_STRANGERS = 0.02
+MAY_BE_THE_RESULT = (
+    "the people who are tested here are also in training. That is a leak if this is the score that "
+    "you report, and not that of the later test on new people"
+)
 
 
 @dataclass
@@ -85,9 +91,22 @@ def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
     lost += [(it.at, f"{it.fit.name}.fit was also given rows that are tested") for it in doubts]
     faults = [fault for fault in faults if fault not in doubts]
     inner_faults = _faults(recorder, {test: scored[test] for test in scored if test in inner})
+    if not any(it.is_leak for it in faults) and not _only_validates(inner - unread, outer):
+        unfair = {it.tested_at for it in inner_faults if it.code == "subject_in_training"}
+        lost += [(place, MAY_BE_THE_RESULT) for place in unfair]
     certain = [fault for fault in faults if not fault.fit.is_suspected]
     suspicions = [fault for fault in faults if fault.fit.is_suspected]
     return Judgement(certain, inner_faults, lost, len(outer), suspicions, outer, best_kept)
+
+
+def _only_validates(inner: set[Test], outer: dict[Test, RowSet]) -> bool:
+    """Whether later tests are seen to give the result, so that these are only steps towards it."""
+    if inner and not any(test.has_labels for test in outer):
+        return False
+    # One score of a finished model has chosen nothing.
+    fits = {test.fit for test in inner}
+    is_final = len(fits) == 1 and fits <= {test.fit for test in outer}
+    return not is_final or any(fit.in_batches or fit.validated for fit in fits)
 
 
 def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
@@ -261,6 +280,10 @@ def _lost(recorder: Recorder, scored: dict[Test, RowSet]) -> Iterator[tuple[Plac
         owned = union(ledger.people.values()) | ledger.synthetic
         strangers: dict[tuple[Place, str], RowSet] = defaultdict(int)
         for test, rows in scored.items():
+            used = test.fit.rows | rows
+            is_few = size(used & ~owned) <= MOST_STRANGERS * size(used)
+            if is_few and size(rows & ~owned) <= 3 * MOST_STRANGERS * size(rows):
+                continue
             strangers[test.fit.place, f"{test.fit.name} was fitted"] |= test.fit.rows & ~owned
             strangers[test.place, f"{test.fit.name} was tested"] |= rows & ~owned
         for (place, what), rows in strangers.items():

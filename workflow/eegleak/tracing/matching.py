@@ -60,6 +60,8 @@ def same_order(query: Rows, known: Rows, picks: Iterable[np.ndarray]) -> np.ndar
     for pick in picks:
         if len(query) < ORDERED_VALUES:
             enough = query.width == known.width and (len(query) - 1) * query.width >= 60
+            # Labels look like an index too, and any column rises with one row that is repeated.
+            enough = enough and len(np.unique(pick)) == len(pick)
             pairs = [(column, column) for column in range(query.width)] if enough else []
         else:
             theirs = _orders(known.values[pick[probes]])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -51,6 +51,7 @@ MAIN_METRICS = ("accuracy", "balanced_accuracy", "roc_auc", "r2")
 TRAINING_BATCHES_KEPT = 20_000
 EARLIER_PREDICTIONS_TRIED = 30
 VOTES_A_PERSON = 10
+FEWEST_RESAMPLES = 20
 UNSEEN = "this scores predictions that watch did not see being made"
 
 
@@ -286,11 +287,13 @@ class Scores:
         return count <= min(most, size(rows) / 2) or any(size(it & rows) == count for it in people)
 
     def unseen(self) -> list[tuple[Place, str]]:
-        return [
-            (score.place, UNSEEN)
+        """A line that scores one test over and over resamples it, as for an interval."""
+        unexplained: Counter[Any] = Counter(
+            (score.place, *score.tests)
             for score in self.computed
             if score.metric in OF_CLASSES.values() and not self._is_explained(score)
-        ]
+        )
+        return [(key[0], UNSEEN) for key, times in unexplained.items() if times < FEWEST_RESAMPLES]
 
 
 def decisions(output: np.ndarray) -> np.ndarray:

@@ -82,6 +82,9 @@ class Session:
         account.people = people
         if problem:
             account.notes.append(f"Not every row could be traced to its person: {problem}.")
+        nobodys = size(self._used(judgement) & ~union(self.recorder.ledger.people.values()))
+        if people and nobodys and not account.untraced:
+            account.notes.append(f"Rows that could not be traced to a person: {nobodys:,}.")
         wanted = self.people.wanted.text
         if wanted and not self.people.numbers:
             account.notes.append(f"--subject {wanted} fits no column and no file that was read.")

@@ -45,7 +45,8 @@ class Splitting:
 
         patches.every_class(visit)
         patches.functions("sklearn.model_selection", {"train_test_split": self._train_test_split})
-        patches.functions("torch.utils.data.dataset", {"random_split": self._random_split})
+        for name in ("torch.utils.data", "torch.utils.data.dataset"):
+            patches.functions(name, {"random_split": self._random_split})
         for name in ("keras", "tf_keras"):
             inside.once_imported(name, in_keras)
 
