@@ -159,3 +159,26 @@ def test_an_unchanged_file_is_read_once(monkeypatch):
         time.sleep(0.1)
         digests += [contents.content_digest(path), contents.content_digest(path)]
     assert len(read) == 3 and digests[0] == digests[1] != digests[2] == digests[5]
+
+
+def test_jobs_on_one_machine_take_its_gpu_in_turn():
+    Path("net.py").write_text(
+        "import pathlib, time\n"
+        "from sklearn.dummy import DummyClassifier\n"
+        "class Net(DummyClassifier):\n"
+        "    def fit(self, X, y):\n"
+        "        (taken := pathlib.Path('gpu')).mkdir()\n"
+        "        time.sleep(0.5)\n"
+        "        taken.rmdir()\n"
+        "        return super().fit(X, y)\n"
+        "def make(device): return Net()\n"
+    )
+    net = {"factory": "net.py:make", "params": {"device": "cuda"}}
+    config = {
+        "dataset": made.table_config(made.table()),
+        "models": {"net": net},
+        "classifiers": ["net"],
+        "protocols": {"random_window": {"splits": 2}, "subject_held_out": {"folds": 2}},
+        "analyses": [],
+    }
+    assert snakemake(config, "results/t/summary.json", cores=2).jobs["evaluate_fold"] == 4
