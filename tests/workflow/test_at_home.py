@@ -19,6 +19,7 @@ from eegleak.core.errors import InputError
 from eegleak.runner import contents
 from eegleak.runner.launch import run_config
 from eegleak.runner.snakemake_internals import LOOKING, runs_jobs
+from running import snakemake
 
 pytestmark = pytest.mark.xdist_group("at home")
 CONFIG = {"name": "t", "classifiers": ["logistic"], "analyses": ["verdict"], "repeats": 1}
