@@ -182,4 +182,5 @@ def test_jobs_on_one_machine_take_its_gpu_in_turn():
         "protocols": {"random_window": {"splits": 2}, "subject_held_out": {"folds": 2}},
         "analyses": [],
     }
-    assert snakemake(config, "results/t/summary.json", cores=2).jobs["evaluate_fold"] == 4
+    assert snakemake(config, "results/t/summary.json", cores=2).jobs["evaluate"] == 2
+    assert "gpu" in snakemake(config, "-F", "--resources", "gpu=2", cores=2, fails=True).output

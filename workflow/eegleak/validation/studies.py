@@ -31,12 +31,18 @@ PLANTED = {"nothing": 5.5, "effect": 1.0, "clean": 1.0, **dict.fromkeys(CAUSES, 
 PLANTED |= {"uneven sites": 1.7, "batches": 1.3, "missing cells": 1.5, "order": 0.8}
 RELATIVES = ("none", "families", "matched pairs", "undeclared pairs")
 SLOW_AR = 0.8
+MOST_TRIES = 20
 
 
 class People(NamedTuple):
     design: Design
     X: np.ndarray
     covariates: pd.DataFrame
+
+    @property
+    def can_be_held_out(self) -> bool:
+        has_class = crosstab(self.design.group, self.design.y, len(self.design.classes)) > 0
+        return bool(has_class.sum(axis=0).min() >= 2)
 
 
 @dataclass
@@ -62,6 +68,14 @@ class Study:
 
     @classmethod
     def drawn(cls, rng: np.random.Generator) -> Self:
+        """Some designs leave a rare class with nobody, whatever cohort is drawn, and are none."""
+        while True:
+            study = cls._any(rng)
+            if any(study._people(study.people, rng).can_be_held_out for _ in range(MOST_TRIES)):
+                return study
+
+    @classmethod
+    def _any(cls, rng: np.random.Generator) -> Self:
         def one_of(chances: dict[str, float]) -> str:
             return str(
                 rng.choice(list(chances), p=np.divide([*chances.values()], sum(chances.values())))
@@ -132,8 +146,7 @@ class Study:
         """One in which every class can be held out. More `people` serve as strangers."""
         while True:
             made = self._people(people or self.people, rng)
-            design = made.design
-            if (crosstab(design.group, design.y, self.classes) > 0).sum(axis=0).min() >= 2:
+            if made.can_be_held_out:
                 return made
 
     def _people(self, people: int, rng: np.random.Generator) -> People:
