@@ -77,6 +77,21 @@ def test_labels_move_where_the_script_reads_them(labels, code, permuted):
     assert abs(found["agreement"]) < 0.7 and found["results"][0]["value"] < 0.9
 
 
+def test_a_label_among_a_tables_numbers_is_not_taken_to_have_stayed(capsys):
+    table = pd.DataFrame(features(WHO % 2)).assign(subject=WHO, label=WHO % 2)
+    table.set_index("subject").to_csv("table.csv")
+    found = first_placebo(
+        """
+        import pandas as pd
+        df = pd.read_csv("table.csv", index_col="subject")
+        report(df.to_numpy()[:, :6], df.label.to_numpy(), df.index.to_numpy())
+        print("kept", np.mean((df.label == df.index % 2)[df.index % 3 > 0]))"""
+    )
+    kept = float(capsys.readouterr().out.rpartition("kept")[2])
+    assert "people's labels" in found["permuted"]
+    assert found["agreement"] == pytest.approx(2 * kept - 1)  # in the first fold's training
+
+
 def test_labels_that_travel_with_the_signal_give_no_placebo():
     by_person(np.arange(120) % 10 // 5)
     found = first_placebo(FILES + "report(X, np.arange(120) % 10 // 5, who)")

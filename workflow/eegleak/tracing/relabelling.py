@@ -21,7 +21,7 @@ from eegleak.tracing.labels import MOST_CLASSES, are_classes
 from eegleak.tracing.people.columns import Wanted
 from eegleak.tracing.people.names import column_certainty
 from eegleak.tracing.people.readers import Readers
-from eegleak.tracing.rows import is_frame, is_tensor
+from eegleak.tracing.rows import Lookup, Rows, is_frame, is_tensor
 from eegleak.tracing.session import Session
 
 NAMED_AS_LABEL = re.compile(
@@ -77,7 +77,14 @@ def _labels_by_row(session: Session, given: Any) -> dict[str, np.ndarray]:
     labels = given.labels.astype(
         str if are_classes(given.labels) else _number_or_text(given.labels)
     )
-    lookups = [view.lookup for view in session.recorder.ledger.views]
+    # Not by a label among its columns, or only the rows that kept their label would be found.
+    lookups = [
+        Lookup(
+            Rows(view.rows.values.take(view.rows.measured[:MOST_COLUMNS], 1)).keys, view.trace.ids
+        )
+        for view in session.recorder.ledger.views
+        if view.rows and len(view.rows.measured)
+    ] or [view.lookup for view in session.recorder.ledger.views]
     keys, first = np.unique(np.concatenate([it.keys for it in lookups]), return_index=True)
     at = given.positions(np.concatenate([it.ids for it in lookups])[first])
     return {
@@ -109,6 +116,9 @@ class Columns:
     def visit(self, path: str, value: Any, beside: dict[str, Any]) -> Any:
         if self.swaps:
             return value
+        if is_frame(value):
+            levels = [name for name in value.index.names if name and column_certainty(name)]
+            beside = {**beside, **{name: value.index.get_level_values(name) for name in levels}}
         for source, column, values in list(self._vectors(path, value)):
             part = f"{path}#{len(values)}"
             if self.rewrite is None:
