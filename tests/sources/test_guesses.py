@@ -170,3 +170,18 @@ def test_public_tables(name, people, label, features):
     rows, dataset = table(DATA / "tables" / name)
     found = rows["subject"].nunique(), dataset.label, len(feature_names(rows.columns))
     assert found == (people, label, features)
+
+
+def test_what_a_label_may_follow_is_proposed_and_not_ignored():
+    frame = made.table("subject").drop(columns=["recording", "onset"])
+    number = frame["subject"].str[1:].astype(int)
+    given = {
+        "age (5-year bins)": np.where(number < 4, "20-25", "65-70"),
+        "batch": number // 2,
+        "device": np.where(number % 2, "ANT", "BioSemi"),
+        "recording_date": number.map("2022-05-1{}".format),
+    }
+    frame.assign(**given, epoch=frame.groupby("subject").cumcount()).to_csv("t.csv", index=False)
+    _, dataset = table("t.csv")
+    assert (dataset.covariates, dataset.site, dataset.time) == (list(given), "batch", "row")
+    assert dataset.ignore == ["epoch"]

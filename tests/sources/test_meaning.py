@@ -254,3 +254,53 @@ def test_a_parquet_file_is_judged_by_its_header(monkeypatch):
     monkeypatch.setattr("eegleak.core.limits.MOST_WINDOWS", 50)
     with pytest.raises(InputError, match="20,000 windows"):  # before its columns are missed
         gathered({"kind": "table", "path": "t.parquet"})
+
+
+@pytest.mark.parametrize("column", ["x0", "label", "age"])
+def test_a_code_for_unknown_is_no_measurement(column):
+    table = made.table("subject", people=10)
+    person = table["subject"].str[1:].astype(int)
+    table = table.assign(label=20.0 + person, age=60 + person)
+    more = {"label_type": "number", "covariates": ["age"]}
+    table.loc[person == 3, column] = -999
+    with pytest.raises(InputError, match=f"'{column}' holds -999, .* Empty those cells"):
+        gathered(table_config(table, **more))
+    table[column] = table[column].mask(person != 3, -40.0 * (person + 1))
+    assert len(gathered(table_config(table, **more)).design.subjects) == 10
+
+
+def test_a_row_of_means_is_no_person():
+    table = made.table("subject").replace({"subject": {"s07": "Mean"}})
+    with pytest.raises(InputError, match="'Mean' looks like a row that sums up"):
+        gathered(table_config(table))
+
+
+def test_a_family_of_0_for_most_people_is_none():
+    table = made.table(people=12)
+    person = table["subject"].str[1:].astype(int)
+    cohort = gathered(
+        table_config(table.assign(family=np.where(person < 2, 7, 0)), family="family")
+    )
+    assert cohort.design.group.max() + 1 == 11
+
+
+@pytest.mark.parametrize(
+    ("cells", "years"),
+    [
+        (["62 y", "7 years"], [62, 7]),
+        (["62y 3m", "0y 6m"], [62.25, 0.5]),
+        (["20-25", "65-70"], [22.5, 67.5]),
+        (["2020-07-01", "2021-12-31T10:00"], [2020.5, 2021.997]),
+    ],
+)
+def test_ages_and_dates_as_people_write_them(cells, years):
+    columns, kinds = as_columns(pd.DataFrame({"age": [*cells, None]}, dtype="str"))
+    assert kinds == {"age": "number"}
+    assert columns[0].tolist() == pytest.approx([*years, np.nan], abs=0.001, nan_ok=True)
+
+
+def test_a_dose_that_is_0_for_every_control_is_suspect():
+    table = made.table("subject", people=20).drop_duplicates("subject")
+    table["dose"] = (table["label"] == "b") * np.arange(1.5, 21)
+    (found,) = findings(gathered(table_config(table)), "suspect_feature")
+    assert found["column"] == "dose"

@@ -18,7 +18,7 @@ from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
-from eegleak.core.unknown import unknown_among
+from eegleak.core.unknown import check_no_codes, unknown_among
 from eegleak.evaluation import inner_splits
 from eegleak.evaluation.learner import Learner
 from eegleak.models.building import check_kind, kind_of, seeded
@@ -105,6 +105,7 @@ def verdict(
     if isinstance(features, pd.DataFrame) and features.columns.is_unique:
         table.columns = features.columns
     table = table.rename(columns=str)
+    check_no_codes("features", table)
     copies, noted = checks.of_features(windows, table, "leave it out of the features")
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
     findings += numeric_labels.check_classes("subjects", design, 'pass label_type="number"')

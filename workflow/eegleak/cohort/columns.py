@@ -11,6 +11,7 @@ import pandas as pd
 from eegleak.core.design import codes
 from eegleak.core.errors import listing
 from eegleak.core.findings import Finding, finding
+from eegleak.core.wording import counted
 
 FEWEST_SHARED_ROWS = 3
 SAME_WITHIN_SDS = 1e-6
@@ -19,7 +20,11 @@ PREDICTED = re.compile(
     r"\b(y? ?preds?|predict(ed|ions?)|y? ?prob(a|as|s|ability|abilities)?|y ?(hat|score)|logits?|"
     r"softmax|oof|decision (function|value|score))\b"
 )
-MEASURED = re.compile(r"delta|theta|alpha|beta|gamma|sigma|power|entropy|microstate|transition")
+MEASURED = re.compile(
+    r"delta|theta|alpha|beta|gamma|sigma|power|entropy|microstate|transition|latency|amplitude|"
+    r"spindle|peak"
+)
+FEWEST_IN_A_CLASS = 8
 AGREEING = 0.6
 Copy = tuple[tuple[str, str], tuple[str, str]]
 
@@ -56,12 +61,15 @@ def _suspects(
         if len(unit) >= 3 * (unit.max() + 1)  # with a row or two each, anything is constant
     }
     counts_rows = _counts_rows(values, values.groupby(units["recording"]).diff())
+    marks_a_class = _marks_a_class(values, units["class"])
     for place in np.flatnonzero(values.max() > values.min()):
         column = features.columns[place]
         if within := [name for name, is_constant in constant.items() if is_constant[place]]:
             why = f"is constant within every {within[0]}, like an id or a second label"
         elif counts_rows[place]:
             why = "counts the rows, like a row number or a clock"
+        elif marks_a_class[place]:
+            why = "has one value in a whole class and others elsewhere, like a dose or a symptom"
         else:
             continue
         yield finding(
@@ -70,6 +78,16 @@ def _suspects(
             f"the person away. If it is no feature, {remedy}.",
             column=column,
         )
+
+
+def _marks_a_class(values: pd.DataFrame, label: np.ndarray) -> np.ndarray:
+    """For each column: whether a large class has one value, which few other rows share."""
+    marks = np.zeros(values.shape[1], bool)
+    for own in np.flatnonzero(np.bincount(label) >= max(FEWEST_IN_A_CLASS, len(label) / 10)):
+        inside, outside = values[label == own], values[label != own]
+        is_flat = (inside.max() == inside.min()) & (inside.count() >= FEWEST_IN_A_CLASS)
+        marks |= (is_flat & ((outside == inside.max()).mean() < 0.25)).to_numpy()
+    return marks
 
 
 def _counts_rows(values: pd.DataFrame, steps: pd.DataFrame) -> np.ndarray:
@@ -173,7 +191,7 @@ def _copied_whole(table: pd.DataFrame) -> tuple[list[Copy], list[Finding]]:
 def _copy_findings(copies: dict[Copy, int]) -> list[Finding]:
     by_people: dict[tuple[str, str], list[str]] = {}
     for ((a, first), (b, second)), count in copies.items():
-        text = f"'{first}' of {a} and '{second}' of {b} ({count} identical windows)"
+        text = f"'{first}' of {a} and '{second}' of {b} ({counted(count, 'identical window')})"
         by_people.setdefault((a, b), []).append(text)
     return [
         finding(

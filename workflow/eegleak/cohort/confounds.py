@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from eegleak.cohort import numeric_labels
-from eegleak.cohort.covariates import as_columns
+from eegleak.cohort.covariates import apart_from_site, as_columns
 from eegleak.cohort.links import Trait, links_of
 from eegleak.cohort.order import UNFIXED, clocks, named_by_time, order_finding
 from eegleak.core.design import Design, codes, crosstab, first_of
@@ -44,7 +44,7 @@ def confounds(
     started = None if recordings is None else recordings["started"].to_numpy(float)
     stretches = dict(clocks(design, windows, started))
     traits = [
-        *_covariates(covariates),
+        *_covariates(apart_from_site(design, covariates)),
         *_setting(design, recordings, stretches),
         *_gaps(design, features, lost),
     ]

@@ -10,8 +10,10 @@ from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable, listing
 from eegleak.core.spreadsheets import Sheet
 from eegleak.core.typed_numbers import LIKE_A_NUMBER
-from eegleak.core.unknown import unknown_among
+from eegleak.core.unknown import check_no_codes, unknown_among
 from eegleak.core.window_table import covariate_column
+
+MOST_CODED = 12
 
 
 def typed_covariates(table: Path) -> pd.DataFrame:
@@ -33,6 +35,7 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
         text = text.str.replace(r"^(\d\d)\+$", r"\1", regex=True)
         if text.str.fullmatch(LIKE_A_NUMBER).any():  # among words, "none" is a category
             text = text.mask(text.str.lower() == "none")
+        text = _without_units(text)
         values = text.dropna().unique()
         plain = pd.Series(values, dtype="str").str.replace("\u2212", "-")
         is_number = plain.str.fullmatch(r"[+-]?[\d.,]*\d([eE].?\d+)?")
@@ -41,6 +44,11 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
             raise NotApplicable(
                 f"'{name}' mixes numbers with {listing(text[words].unique())}. Correct or empty "
                 "those cells"
+            )
+        if len(values) > MOST_CODED and words.any() and plain.str.match(r"\d").all():
+            raise NotApplicable(
+                f"'{name}' holds {listing(values, 3)}, which are neither plain numbers nor a few "
+                "categories. Save them as numbers, or dates as 2024-12-31"
             )
         if words.any():
             kinds[str(name)] = "category"
@@ -55,7 +63,40 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
                 f"'{name}' has {listing(text[text.str.contains(',', na=False)].unique(), 2)}, "
                 "which could be a fraction or thousands. Save the column without commas"
             ) from None
+        check_no_codes("covariates", columns[-1].set_axis([name], axis=1))
     return pd.concat(columns, axis=1, ignore_index=True), kinds
+
+
+def _without_units(text: pd.Series) -> pd.Series:
+    """Dates and ages such as `62 y`, `62y 3m` or `20-25` as years. Other cells stay as typed."""
+    cells = pd.Series(text.dropna().unique(), dtype="str")
+    span = cells.str.extract(r"^(\d{1,3}) ?[-–] ?(\d{1,3})$").astype(float)
+    age = cells.str.extract(r"(?i)^(\d+(?:\.\d+)?) ?y[a-z/.]*,? ?(?:(\d+) ?m[a-z.]*)?$")
+    age = age.astype(float)
+    dated = cells.where(cells.str.match(r"\d{4}-\d\d-\d\d"))
+    dates = pd.to_datetime(dated, format="ISO8601", errors="coerce", utc=True)
+    for years in (
+        span.mean(axis=1),
+        age[0] + age[1].fillna(0) / 12,
+        dates.dt.year + dates.dt.dayofyear / 366,
+    ):
+        if len(cells) and not years.hasnans:
+            return text.map(dict(zip(cells, years.map("{:.4f}".format), strict=True))).astype("str")
+    return text
+
+
+def apart_from_site(design: Design, typed: pd.DataFrame) -> pd.DataFrame:
+    """Without a covariate that only repeats the site, which is always looked at."""
+    if design.site is None:
+        return typed
+    sites = design.site.max() + 1
+    return typed[
+        [
+            name
+            for name, cells in typed.items()
+            if not sites == cells.nunique() == cells.groupby(design.site).nunique(False).sum()
+        ]
+    ]
 
 
 def check_they_can_tell(design: Design, X: pd.DataFrame, names: list[str]) -> None:

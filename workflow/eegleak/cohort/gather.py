@@ -128,6 +128,7 @@ def run(
         "label_type": label_type,
         "label_level": design.level,
         "families": int(windows["family"].nunique()) if "family" in windows else None,
+        "units": int(screened.design.group.max()) + 1,
         "stimuli": int(windows["stimulus"].nunique()) if "stimulus" in windows else None,
         "time_order": timing["has_time"],
         "time_gap": design.gap if timing["has_time"] else None,

@@ -11,6 +11,7 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.typed_numbers import as_numbers
+from eegleak.core.unknown import check_no_codes
 from eegleak.core.window_table import in_order
 from eegleak.core.wording import percent
 
@@ -36,6 +37,7 @@ def with_numbers(where: str, windows: pd.DataFrame, decimal: str | None = None) 
             f"{listing(unknown['subject'].unique())}, which is no number. Fill it in, or remove "
             "those rows."
         )
+    check_no_codes(where, labels.to_frame())
     return in_order(windows.assign(label=labels))
 
 

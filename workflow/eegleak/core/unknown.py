@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import pandas as pd
+
 from eegleak.core.errors import InputError, listing
 
 EXCEL_ERRORS = ("#n/a", "#nv", "#value!", "#ref!", "#div/0!", "#name?", "#null!")
@@ -9,6 +11,9 @@ SIGNS = ("", "?", "-", "--", "–", ".")
 UNKNOWN = frozenset(["na", "n/a", "n.a.", "<na>", "nan", "null", "unknown", *SIGNS, *EXCEL_ERRORS])
 # Beside its opposite, such a word is a value.
 OPPOSITES = {"-": "+", "–": "+", "unknown": "known"}
+CODES = (-99999, -9999, -999, -99, 99, 999, 9999, 99999)
+# A code lies this many times the range of the other values beyond them.
+FAR = 3
 
 
 def unknown_among(texts: Iterable[str]) -> list[str]:
@@ -28,3 +33,21 @@ def check_known_labels(where: object, labels: Sequence[str], places: Iterable[ob
             f"{{classes: {sorted(set(labels) - set(unknown))[:30]}}}. If it is a class, name it "
             "there too."
         )
+
+
+def check_no_codes(where: object, numbers: pd.DataFrame) -> None:
+    """Refuse a number such as -999 that lies far from all the others of its column."""
+    ends = numbers.agg(["min", "max"]) if numbers.size else numbers
+    for name in ends.columns[ends.isin(CODES).any()]:
+        is_code = numbers[name].isin(CODES)
+        others = numbers[name][~is_code]
+        reach = FAR * (others.max() - others.min())
+        far = numbers[name][
+            is_code & ~numbers[name].between(others.min() - reach, others.max() + reach)
+        ]
+        if others.nunique() > 2 and len(far):
+            raise InputError(
+                f"{where}: '{name}' holds {far.iloc[0]:g}, and its other values lie between "
+                f"{others.min():g} and {others.max():g}. That usually means that a value is not "
+                f"known. Empty those cells or, if it was measured, write {far.iloc[0]:g}.001."
+            )

@@ -55,3 +55,12 @@ def in_words(items: Iterable[object]) -> str:
 
 def counted(count: int, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+
+
+def to_beat(score: float | None) -> str:
+    if score is None:
+        return ""
+    return (
+        f"Relabellings keep what a site gives away, and scored {number(score)} on average, which "
+        "is the score to beat."
+    )

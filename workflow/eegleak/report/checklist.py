@@ -136,15 +136,18 @@ class Run:
         if found := self._found(*codes):
             return found
         tested = self._linked(*codes)
-        if self.design["covariates"]:
-            return tested or ("unseen", "The covariates were not tested.")
+        if links(self.summary, "label_follows_covariate"):
+            return tested
+        if self.design["covariates"] and not tested:
+            return "unseen", "The covariates were not tested."
         people = self.summary["data"]["subjects"]
         if set(self.summary["data"]["subjects_by_class"].values()) == {people}:
             return tested or (
                 "clear",
-                "Everyone has every class, so a person's age or sex cannot give it away.",
+                "Everyone has every class, so a person's age or sex cannot give it away. "
+                "Equipment that changed between classes counts only if dataset.covariates has it.",
             )
-        unnamed = "No covariates are named. List age, sex and the like in dataset.covariates."
+        unnamed = "Age, sex and the like are not known. List them in dataset.covariates."
         return ("unsure", f"{tested[1]} {unnamed}") if tested else ("unseen", unnamed)
 
     def missing(self) -> Answer:
@@ -212,7 +215,7 @@ KINDS: list[tuple[Callable[[Run], Answer], str, bool]] = [
     (Run.fitted_before, "Was anything fitted before the split?", True),
     (Run.chosen_by_score, "Were choices made by the test score?", False),
     (Run.telling_feature, "Does a feature give the label away?", False),
-    (Run.confounds, "Does the label follow age, sex, site or equipment?", False),
+    (Run.confounds, "Does the label follow age, sex, site or the like?", False),
     (Run.missing, "Does the label follow missing or dropped data?", False),
     (Run.order, "Does the label follow time?", False),
     (Run.new_sites, "Is the score lower on new sites?", True),

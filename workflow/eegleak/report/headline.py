@@ -59,6 +59,10 @@ def _cell(estimate: Json | None) -> str:
 
 def _warnings(found: list[Threat]) -> str:
     lines = ["Before you quote this:"]
+    # Each kind comes once before any comes twice.
+    found = sorted(
+        found, key=lambda threat: [t for t in found if t.code == threat.code].index(threat)
+    )
     for threat in found[:MOST_THREATS]:
         text = f"- {threat.code}: {threat.message}"
         lines += textwrap.wrap(text, WIDTH, subsequent_indent="  ", max_lines=2, placeholder=" ...")

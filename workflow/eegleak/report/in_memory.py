@@ -70,6 +70,7 @@ def summary_of(
         },
         "design": {
             "label_type": "class" if design.values is None else "number",
+            "units": design.group.max() + 1,
             "covariates": list(cohort.covariates),
         },
         "settings": {"classifiers": [name], "models": {}},

@@ -55,7 +55,10 @@ class Data(Record):
 
 
 class StudyDesign(Record):
-    """What has one label, and how far apart in time training and test windows are kept."""
+    """What has one label, and how far apart in time training and test windows are kept.
+
+    `units` counts people, with those who must share a fold as one.
+    """
 
     label_level: Literal["subject", "recording", "window"]
     time_order: bool
@@ -65,6 +68,7 @@ class StudyDesign(Record):
     label_type: Literal["class", "number"] = "class"
     families: int | None = None
     stimuli: int | None = None
+    units: int | None = None
 
 
 class EveryRun(Evaluated):

@@ -127,7 +127,7 @@ def once_adjusted(summary: Json, classifier: str) -> Iterator[str]:
 
 def has_window_split(summary: Json) -> bool:
     data = summary["data"]
-    return bool(data["windows"] > data["subjects"] or summary["design"].get("families"))
+    return bool(data["windows"] > (summary["design"].get("units") or data["subjects"]))
 
 
 def links(summary: Json, *codes: str) -> list[Link]:

@@ -176,6 +176,8 @@ def _times(
     for kind, (name, _, unit) in columns.items():
         scales = (scale for spelling, scale in UNITS.items() if re.fullmatch(spelling, unit))
         times[kind] = values[name] * next(scales, 1 / sfreq)
+    if "duration" in columns and (times["end"] == 0).all():  # some other offset, and no end
+        times["end"] = np.nan
     until_end = times["end"] - times["onset"]
     durations = times["duration"].fillna(until_end)
     if len(columns) == 1 and reading.stage_seconds:

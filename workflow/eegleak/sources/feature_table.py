@@ -15,7 +15,7 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.files import file_stems, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.spreadsheets import header_key
-from eegleak.core.unknown import check_known_labels, unknown_among
+from eegleak.core.unknown import check_known_labels, check_no_codes, unknown_among
 from eegleak.core.window_table import (
     OPTIONAL_COLUMNS,
     WINDOW_COLUMNS,
@@ -141,6 +141,7 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
         message = f"The columns {listing(empty)} hold no value, so they are not used."
         findings.append(finding("unused_column", message, columns=empty))
         names = [name for name in names if name not in empty]
+    check_no_codes(file, values[names])
     findings += _traces(values[names])
     if unused := [c for c in reserved if sheet.text(c, required=False).notna().any()]:
         message = (

@@ -21,6 +21,7 @@ NOUNS = {
     "stimulus": ("stimulus ids", "stimulus", "stimuli"),
 }
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?")
+SUMMARY_ROW = re.compile(r"(?i) *(grand )?(mean|average|avg|median|total|sum|stdev|count)[:. ]*")
 SEPARATORS = r"[\s_\u2010-\u2015-]+"
 
 
@@ -63,6 +64,11 @@ def check_ids(
             f"Write each {one}'s id in one way. If they are different {many}, {declaration}."
         )
     if column == "subject":
+        if not distinct and (sums := sorted(filter(SUMMARY_ROW.fullmatch, typed))):
+            raise InputError(
+                f"{where}: the id {listing(map(repr, sums))} looks like a row that sums up the "
+                f"others. Remove all such rows. If it is a person, {declaration}."
+            )
         findings += check_joining(where, visits(map(str.strip, typed)), distinct, declaration)
     return findings
 

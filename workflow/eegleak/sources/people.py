@@ -9,12 +9,18 @@ from eegleak.core.unknown import UNKNOWN
 from eegleak.sources.column_names import SPELLINGS, groups_people, spelled
 from eegleak.sources.ids import check_ids
 
+LARGEST_FAMILY = 6
+
 
 def families(
     where: object, subjects: pd.Series, cells: pd.Series, distinct: bool
 ) -> tuple[pd.Series, list[Finding]]:
     """Each row's family, which is its person's. It is missing for someone who has none."""
     is_placeholder = cells.str.lower().isin({*UNKNOWN, "none"})
+    # No real family is called 0 and holds a quarter of the people.
+    is_zero = cells.isin(["0", "0.0", "-1"])
+    if subjects[is_zero].nunique() > max(LARGEST_FAMILY, subjects.nunique() / 4):
+        is_placeholder |= is_zero
     named = cells.mask(is_placeholder)
     findings = check_ids(where, named.dropna().unique(), "family", distinct)
     for subject, own in named.dropna().groupby(subjects).unique().items():

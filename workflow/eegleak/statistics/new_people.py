@@ -46,7 +46,7 @@ class Relabellings(Arrangements):
             description = "the labels of whole sites"
             description += "" if self.batch.all() else ", or of people where a site has several"
         elif design.group.max() < design.subject.max():
-            description += ", a family at a time"
+            description += ", moving linked people together"
         super().__init__(design, seed, moves, description, rows)
         # Then the score's interval would decide, which takes the site for an effect.
         is_tied = not self.batch.any() and lies_between(design, self.site)

@@ -195,7 +195,9 @@ def _between_people(design: Design) -> tuple[Moves, str]:
     within = codes(is_mixed, np.where(is_mixed, design.group, site))
     description = "people's labels"
     description += "" if design.site is None else " within each site"
-    description += ", a family at a time" if design.group.max() < design.subject.max() else ""
+    description += (
+        ", moving linked people together" if design.group.max() < design.subject.max() else ""
+    )
     return Shuffles(design.label, unit, within), description
 
 

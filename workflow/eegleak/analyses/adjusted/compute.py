@@ -7,7 +7,12 @@ import pandas as pd
 
 from eegleak.analyses.adjusted import Adjusted, Results
 from eegleak.analyses.verdict.held_out import HeldOut
-from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
+from eegleak.cohort.covariates import (
+    apart_from_site,
+    as_columns,
+    check_they_can_tell,
+    typed_covariates,
+)
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate, Skipped
@@ -31,7 +36,7 @@ def run(
 
 def adjusted(design: Design, typed: pd.DataFrame, made: dict[str, list[Predictions]]) -> Results:
     """`made` has each classifier's held-out predictions."""
-    X, kinds = as_columns(typed)
+    X, kinds = as_columns(apart_from_site(design, typed))
     names = list(kinds)
     if design.site is not None and design.site.any():
         X = pd.concat([X, pd.get_dummies(design.site, dtype=float)], axis=1)

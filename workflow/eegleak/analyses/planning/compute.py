@@ -24,7 +24,7 @@ def run(
 ) -> Results:
     design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
     result = Results(planning=[], skipped=[])
-    stated = {own["classifier"]: own["new_subjects"]["ci"] for own in read_json(verdict)["verdict"]}
+    stated = {own["classifier"]: own for own in read_json(verdict)["verdict"]}
     for name in classifiers:
         if not (draws := held_out.of(name)):
             continue  # the verdict says why
@@ -33,10 +33,14 @@ def run(
             reason = "there are too few people to tell how much they differ"
             result.skipped.append(Skipped(analysis="planning", classifier=name, reason=reason))
             continue
+        if stated[name]["p"] is None or stated[name].get("score_to_beat"):
+            reason = "the label follows the site, which more people from these sites cannot mend"
+            result.skipped.append(Skipped(analysis="planning", classifier=name, reason=reason))
+            continue
         widths = [np.ptp(now.with_more_people(k).score_interval() or ()) for k in TIMES_AS_MANY]
         for factor, width in zip(TIMES_AS_MANY, widths, strict=True):
             # The verdict's test may have moved an end of the interval that is scaled.
-            half_width = np.ptp(stated[name]) / 2 * width / (widths[0] or 1)
+            half_width = np.ptp(stated[name]["new_subjects"]["ci"]) / 2 * width / (widths[0] or 1)
             people = factor * len(design.subjects)
             result.planning.append(Planned(classifier=name, people=people, half_width=half_width))
     return result

@@ -40,7 +40,8 @@ class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
 
     `p` is one-sided, for the score on new people, and `test` says where it comes from: a number
-    of `relabellings` of what `relabelled` names, or an interval.
+    of `relabellings` of what `relabelled` names, or an interval. `score_to_beat` is what the
+    relabellings scored, where sites lift that above chance.
     `above_chance` is true exactly when it is at most 0.025, and exactly when the interval lies
     above chance. `threats` are the codes of whatever may make that score mean something else.
 
@@ -70,6 +71,7 @@ class Verdict(Record):
     test: Literal["relabelling", "interval"] | None = None
     relabelled: str | None = None
     relabellings: int | None = None
+    score_to_beat: float | None = None
     threats: list[str] = []
     metric: Literal["balanced_accuracy", "r2"] = "balanced_accuracy"
     window_split: float | None = None

@@ -12,7 +12,7 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.files import Json, read_json
 from eegleak.core.results import Skipped
-from eegleak.core.wording import NO_WINDOW_SPLIT, counted, number, p_value, with_interval
+from eegleak.core.wording import NO_WINDOW_SPLIT, counted, p_value, to_beat, with_interval
 from eegleak.evaluation.saved_predictions import read_predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.statistics.chance import ChanceTest, agreeing, decided, without_refits
@@ -27,6 +27,7 @@ SAVED = {
 # See `fall`. With a quarter, one or two odd people of twelve cannot make a gap by themselves.
 LASTING_VARIANCE = 0.25
 VISIBLE_DIFFERENCE = 0.01
+CHANCE_OF = {"roc_auc": 0.5, "kappa": 0.0}
 SMALLEST_PRINTED_P = 0.001
 
 
@@ -114,6 +115,7 @@ def verdict(
     }
     if entry["test"] == "relabelling":
         entry |= {"relabelled": test.why, "relabellings": test.relabellings}
+        entry["score_to_beat"] = _score_to_beat(design, test)
     within = within_people(design, recalls["held_out"])
     if within and abs(within.value - new.value) >= VISIBLE_DIFFERENCE:
         entry["within_people"] = within.as_score()
@@ -129,6 +131,8 @@ def verdict(
         entry["new_stimuli"] = None
     if refits.predictions:
         entry |= for_reviewers(design, refits.predictions, positive)
+        if not is_above and _is_above(new.score_interval(), design.chance):
+            _lower_to_chance(entry, design.chance)
         entry["metrics"][entry["metric"]] = score
         if len(design) == len(design.subjects):
             entry["by_person"] = entry["metrics"]
@@ -214,14 +218,28 @@ def _about_the_test(entry: Json, design: Design, test: ChanceTest) -> str:
         f"That rests on {counted(test.relabellings, 'relabelling')}, which permuted {test.why} "
         f"(one-sided {p})."
     )
+    return f"{text} {to_beat(entry['score_to_beat'])}".strip()
+
+
+def _score_to_beat(design: Design, test: ChanceTest) -> float | None:
+    """What the relabellings scored, where the sites lift that above chance."""
     centre, critical = test.centre or 0, test.critical or 0
     unsure = max((critical - centre) / test.relabellings**0.5, VISIBLE_DIFFERENCE)
-    if design.site is not None and design.site.any() and centre > design.chance + unsure:
-        text += (
-            f" Those keep what a site gives away, and scored {number(centre)} on average, "
-            "which is the score to beat."
-        )
-    return text
+    has_sites = design.site is not None and design.site.any()
+    return centre if has_sites and centre > design.chance + unsure else None
+
+
+def _lower_to_chance(entry: Json, chance: float) -> None:
+    """The test has overruled the score's interval, so no other metric's may rule chance out."""
+    for metrics in (entry["metrics"], entry.get("by_person") or {}):
+        for name, own in metrics.items():
+            if not (own and own["ci"]):
+                continue
+            low, high = own["ci"]
+            if name == "mae":
+                own["ci"] = [low, max(high, entry["baseline_mae"]["value"])]
+            else:
+                own["ci"] = [min(low, CHANCE_OF.get(name, chance)), high]
 
 
 def _about_stimuli(score: Json | None, stimuli: int) -> str:

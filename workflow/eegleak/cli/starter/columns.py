@@ -17,6 +17,14 @@ LABELS = (
 )
 AGE = r"age(in|at.*)?(y(ea)?rs?|y|months)?"
 SEX = r"(biological)?sex|gender"
+ANY_AGE = rf"{AGE}|age(group|range|band|bin|\d).*|dob|dateofbirth|birthdate"
+BATCH = rf"batch{ID}"
+CIRCUMSTANCES = (
+    rf"(eeg)?(device|amp(lifier)?|system|headset|equipment){ID}",
+    rf"(technician|operator|experimenter){ID}",
+    r"medicat(ion|ed)",
+)
+RECORDED = r"(recording|acquisition|acq|eeg|session|visit|test)?date"
 ANY_ID = rf"(eeg|record|case|child|student|user|volunteer){ID}|id|name|code"
 NO_LABEL = rf"{AGE}|{SEX}|hand(edness)?|.*year|split|fold|set|role|{'|'.join(SPELLINGS.values())}"
 
@@ -43,14 +51,16 @@ def label(sheet: Sheet, free: list[str], by_name: bool = False) -> str | None:
         return None
     few = set(few_valued(sheet)) & set(free) - set(spelled(NO_LABEL, free))
     few = {name for name in few if sheet.known(name).value_counts().min() > 1}
-    words = {name for name in few if not sheet.is_numeric(name)} or few
+    words = {name for name in few if not sheet.is_numeric(name)} or {
+        name for name in few if sheet.known(name).astype("str").str.fullmatch(r"-?\d(\.0)?").any()
+    }
     return words.pop() if len(words) == 1 else None
 
 
 def groupings(sheet: Sheet, free: list[str], subjects: pd.Series) -> dict[str, str]:
     """The columns for the keys site and family."""
     found: dict[str, str] = {}
-    for name in spelled(SPELLINGS["site"], free):
+    for name in [*spelled(SPELLINGS["site"], free), *spelled(BATCH, free)]:
         if not sheet.known(name).hasnans and sheet.known(name).nunique() > 1:
             found.setdefault("site", name)
     for name in spelled(f"{SPELLINGS['family']}|{DOUBTFUL['family']}", free):
@@ -60,17 +70,22 @@ def groupings(sheet: Sheet, free: list[str], subjects: pd.Series) -> dict[str, s
 
 
 def covariates(sheet: Sheet, free: list[str]) -> list[str]:
-    """Age, sex and site, where people differ in them."""
+    """Age, sex, site and the circumstances of recording, where people differ in them."""
+    dates = [
+        name
+        for name in spelled(RECORDED, free)
+        if sheet.known(name).dropna().astype("str").str.match(r"\d{4}-\d\d-\d\d").all()
+    ]
+    named = (spelled(p, free) for p in (ANY_AGE, SEX, SPELLINGS["site"], BATCH, *CIRCUMSTANCES))
     varying = (
-        [name for name in spelled(pattern, free) if sheet.known(name).nunique() > 1]
-        for pattern in (AGE, SEX, SPELLINGS["site"])
+        [name for name in fitting if sheet.known(name).nunique() > 1] for fitting in (*named, dates)
     )
     return [fitting[0] for fitting in varying if fitting]
 
 
 def guess_covariates(drafted: Draft, sheet: Sheet, free: list[str]) -> list[str]:
     if found := covariates(sheet, free):
-        drafted.guess("covariates", found, "to see what these alone would score")
+        drafted.guess("covariates", found, "to check whether the label follows them")
     return found
 
 

@@ -16,7 +16,7 @@ from eegleak.cli.starter.draft import (
     offer_quantities,
     quantities,
 )
-from eegleak.cohort.columns import suspect_features
+from eegleak.cohort.columns import MEASURED, suspect_features
 from eegleak.config.datasets import Table
 from eegleak.core.errors import InputError
 from eegleak.core.spreadsheets import FIRST_ROWS, Sheet, read_sheet
@@ -32,6 +32,7 @@ KEYS = {
     "trial": rf"trial{ID}",
     "stimulus": rf"(stimulus|video|movie){ID}",
 }
+COUNTER = rf"(epoch|window|segment)(idx|index|{ID})"
 TIME = r"onset|time|start(time)?"
 # Bookkeeping, and what a clinic knows of a person without their EEG.
 NO_FEATURE = (
@@ -76,7 +77,10 @@ def draft(file: Path) -> Draft:
     described = _describing(sheet, free, subjects, has_windows=not why)
     for key in (*KEYS, "site", "family", "time", "duration"):
         if key in described:
-            drafted.guess(key, described[key], "by its name")
+            is_counted = described[key] == "row"
+            drafted.guess(
+                key, described[key], "as a column counts them up" if is_counted else "by its name"
+            )
         else:
             drafted.lines.append(
                 f"# {key}: a column" + ", or row if the rows are in time order" * (key == "time")
@@ -95,6 +99,11 @@ def draft(file: Path) -> Draft:
         drafted.guess("ignore", ignored, f"as these describe a person or a row; {rest}")
     else:
         drafted.lines.append(f"# ignore: []   # {rest}")
+    if not why and (kept := [name for name in free if name not in ignored]):
+        kept.sort(key=lambda name: bool(MEASURED.search(name.lower())))
+        drafted.guesses.append(
+            f"The features are {names(kept)}. Add any that is not from the EEG to dataset.ignore."
+        )
     return drafted
 
 
@@ -184,6 +193,11 @@ def _describing(
             fits = is_clock and not subjects.is_unique if key == "time" else "time" in found
             if fits and in_seconds and not cells.hasnans:
                 found.setdefault(key, name)
+    for name in spelled(COUNTER, free) if has_windows and not subjects.is_unique else ():
+        counts = pd.to_numeric(sheet.known(name), errors="coerce")
+        steps = counts.groupby([subjects, *(part.fillna("") for part in within.values())]).diff()
+        if steps.notna().any() and (steps.dropna() > 0).all():
+            found.setdefault("time", "row")
     return found
 
 
@@ -198,7 +212,9 @@ def _give_aways(drafted: Draft, dataset: Table) -> list[str]:
     found = [suspect["column"] for suspect in suspect_features(table, features, "")]
     if len(table) < 3 * table["subject"].nunique():
         # Too few rows to see what is constant within a person, but scores are whole numbers.
-        whole = features.columns[~(features % 1 > 0).any()]
+        whole = [
+            n for n in features.columns[~(features % 1 > 0).any()] if not MEASURED.search(n.lower())
+        ]
         found += [name for name in whole if name not in found] * (
             2 * len(whole) < features.shape[1]
         )

@@ -33,6 +33,11 @@ PACKAGE_CITATIONS = {
     "scikit-learn": "pedregosa2011",
     "torch": "paszke2019",
 }
+JOINED = {
+    "duplicate_recording": "shared data",
+    "lookalike_subjects": "had features far more alike than strangers do",
+    "matched_pairs": "were matched in their covariates",
+}
 OTHER_SPLITS = {
     "leave_one_subject_out": "left out one person at a time",
     "session_held_out": "held out sessions of people whose other sessions were in training",
@@ -126,6 +131,13 @@ def _splits(summary: Json) -> Iterator[str]:
         yield "People with similar labels were spread over the folds."
     if summary["design"].get("families"):
         yield "Members of a family stayed in one fold."
+    codes = {found["code"] for found in summary["findings"]}
+    units, people = summary["design"].get("units"), summary["data"]["subjects"]
+    if units and units < people and (whom := [text for c, text in JOINED.items() if c in codes]):
+        yield (
+            f"Ids that {' or '.join(whom)} stayed in one fold and counted as one person, which "
+            f"left {units} independent units."
+        )
     verdicts = summary.get("verdict", ())
     refitted = {entry["classifier"] for entry in summary.get("ladder", ())}
     draws = defaultdict(list)

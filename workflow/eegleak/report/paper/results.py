@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from eegleak.core.files import Json
-from eegleak.core.wording import amount, in_words, number, p_value, with_interval
+from eegleak.core.wording import amount, in_words, number, p_value, to_beat, with_interval
 from eegleak.drawing.scale import METRICS, scale_of
 from eegleak.report.claims import Claim, claims
 from eegleak.report.threats import TESTED, clauses_of, on_new_sites, once_adjusted
@@ -42,6 +42,7 @@ def _model(summary: Json, claim: Claim) -> Iterator[str]:
     )
     if claim.new["ci"] and claim.above_chance is None:
         yield "That could not be tested against chance, since the label went with the site."
+    yield from filter(None, [to_beat(verdict.get("score_to_beat"))])
     if claim.new_sites and not verdict:
         yield f"On new sites, it scored {with_interval(claim.new_sites)}."
     yield from on_new_sites(verdict)
