@@ -200,8 +200,9 @@ def _explanations(summary: Json) -> Iterator[Threat]:
     alone, scale = summary.get("covariates"), scale_of(summary)
     if alone and alone["above_chance"]:
         names = in_words(alone["columns"])
+        is_only_site = links(summary, "label_follows_site") == links(summary, *CONFOUNDS) != []
         yield Threat(
-            "label_follows_covariate",
+            "label_follows_site" if is_only_site else "label_follows_covariate",
             f"The label can be predicted from {names} alone, with no EEG: that scores "
             f"{with_interval(alone['new_subjects'])}. A model can score by picking that up.",
             f"the label followed {names}",
