@@ -53,11 +53,6 @@ SCRIPTS = {
             if accuracy > best: best = accuracy""",
         {REUSED},
     ),
-    "the setting with the fewest errors": (
-        "errors = [1 - KNN(k).fit(X[tr], y[tr]).score(X[te], y[te]) for k in (1, 3, 5)]\n"
-        "np.argmin(errors)",
-        {REUSED},
-    ),
     "an interval from resampled predictions": (
         "said = KNN().fit(X[tr], y[tr]).predict(X[te])\n"
         "for at in np.random.randint(0, 100, (50, 100)): accuracy_score(y[te][at], said[at])",
@@ -172,8 +167,10 @@ def test_only_a_few_rows_may_be_nobodys(count, status):
 
 def test_a_leak_stands_if_the_script_fails_after_a_score_on_training_rows():
     trained = "KNN().fit(X[te], y[te]).score(X[te][:50], y[te][:50])\n"
-    for more, status in (("", 2), ("KNN().fit(X[::2], y[::2]).score(X[1::2], y[1::2])", 1)):
-        account = followed(trained + more).account
+    windows = "KNN().fit(X[::2], y[::2]).score(X[1::2], y[1::2])"
+    overlapping = "KNN().fit(X[:200], y[:200]).score(X[150:], y[150:])"
+    for code, status in ((trained, 2), (trained + windows, 1), (overlapping, 1)):
+        account = followed(code).account
         account.failure = "it ended with an error"
         assert account.status == status
 

@@ -178,8 +178,9 @@ def test_a_folder_is_found_after_other_listings_and_can_be_copied():
     put({"../eeg/a.txt": "a", "settings.py": "FOLDER = 'E:/study/clean'"})
     outcome = works(
         """
-        import os, shutil, settings
+        import os, shutil, settings, sys
         os.listdir(".")
+        assert not os.path.exists(sys.prefix + "/lib/c")
         shutil.copytree(settings.FOLDER, "copy")
         assert open("copy/a.txt").read() == "a"
         """,

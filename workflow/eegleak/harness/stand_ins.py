@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from functools import cached_property
 from itertools import takewhile
 from operator import eq
@@ -57,6 +58,8 @@ class StandIns:
 
         Nothing stands in for two names, or a training and a test set would be the same.
         """
+        if named.startswith((f"{sys.prefix}/lib/", f"{sys.prefix}/bin/")):  # a library's search
+            return None
         found = self.namesake(named)
         if found or not self._is_mentioned(named):
             return found
@@ -103,6 +106,6 @@ class StandIns:
         while not os.path.isdir(os.path.dirname(first)):
             first = os.path.dirname(first)
         return all(
-            name[:1] != "." and re.search(rf"{re.escape(name)}(?![A-Za-z])", self.text)
+            name[:1] != "." and re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", self.text)
             for name in map(os.path.basename, (first, named))
         )

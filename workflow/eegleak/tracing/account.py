@@ -24,6 +24,7 @@ class Finding(Remark, total=False):
     leak: bool
     remedy: str
     saw_labels: bool | None
+    tested: int
 
 
 class Whose(TypedDict):
@@ -66,7 +67,7 @@ class Account:
     def leaks(self) -> list[Finding]:
         leaks = [found for found in self.findings if found["leak"]]
         # What looks like a test on training rows may have been followed by a real one.
-        unsure = {where(it) for it in leaks if self.failure and it["code"] == "row_in_training"}
+        unsure = {where(it) for it in leaks if self.failure and it["count"] == it.get("tested")}
         return [found for found in leaks if where(found) not in unsure]
 
     @property

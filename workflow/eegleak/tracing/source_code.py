@@ -49,8 +49,6 @@ def _read(source: str) -> tuple[set[str], bool]:
     # The highest beside the lowest is a range.
     highest = set(_arguments(nodes, HIGHEST)) - set(_arguments(nodes, ("min", "amin", "nanmin")))
     takes_highest = any(map(_is_score, highest)) or not used.isdisjoint(BEST_OF_A_STUDY)
-    errors = (words for words in _arguments(nodes, ("argmin", "idxmin")) if "err" in words.lower())
-    takes_highest |= any(not NOT_A_TEST_SCORE.search(words) for words in errors)
     used |= {node.id for node in nodes if isinstance(node, ast.Name)}
     return used, takes_highest or any(_keeps_a_record(n) for n in nodes if isinstance(n, ast.If))
 

@@ -43,6 +43,8 @@ class Wording:
             found.update(count=count, remedy=remedy, leak=fault.is_leak)
             if fault.code == "fitted_on_test_rows":
                 found["saw_labels"] = fault.fit.saw_labels
+            elif fault.code == "row_in_training":
+                found["tested"] = size(fault.of_rows)
             findings += [found] * (found not in findings)
         findings.sort(key=lambda it: (it["file"], it["cell"] or 0, it["line"], it["code"]))
         lost = {*judgement.lost}
