@@ -27,6 +27,7 @@ def _claims(summary: Json) -> Figure:
         marks.Series(label, {"color": colour, "marker": marker}, [e.get(key) for e in entries])
         for key, colour, marker, label in (
             ("new_subjects", style.BLUE, "s", "New people"),
+            ("new_sites", style.PINK, "D", "New sites"),
             ("new_stimuli", style.RED, "X", "New people and new stimuli"),
             ("known_subjects", style.GREEN, "^", "New data from known people"),
         )
