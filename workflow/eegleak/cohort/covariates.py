@@ -78,7 +78,7 @@ def _without_units(text: pd.Series) -> pd.Series:
     for years in (
         span.mean(axis=1),
         age[0] + age[1].fillna(0) / 12,
-        dates.dt.year + dates.dt.dayofyear / 366,
+        dates.dt.year + dates.dt.day_of_year / 366,
     ):
         if len(cells) and not years.hasnans:
             return text.map(dict(zip(cells, years.map("{:.4f}".format), strict=True))).astype("str")

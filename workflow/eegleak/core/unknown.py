@@ -1,10 +1,12 @@
 """The words that people and programs write where a value is not known."""
 
 from collections.abc import Iterable, Sequence
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from eegleak.core.errors import InputError, listing
+
+if TYPE_CHECKING:  # planning imports this file, and must not wait for pandas
+    import pandas as pd
 
 EXCEL_ERRORS = ("#n/a", "#nv", "#value!", "#ref!", "#div/0!", "#name?", "#null!")
 SIGNS = ("", "?", "-", "--", "–", ".")
@@ -35,7 +37,7 @@ def check_known_labels(where: object, labels: Sequence[str], places: Iterable[ob
         )
 
 
-def check_no_codes(where: object, numbers: pd.DataFrame) -> None:
+def check_no_codes(where: object, numbers: "pd.DataFrame") -> None:
     """Refuse a number such as -999 that lies far from all the others of its column."""
     ends = numbers.agg(["min", "max"]) if numbers.size else numbers
     for name in ends.columns[ends.isin(CODES).any()]:
