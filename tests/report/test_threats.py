@@ -121,9 +121,10 @@ def test_people_of_one_class_who_were_lost_whole():
     assert {"label_follows_missing", "dropped_subjects"} <= set(study.verdict()["threats"])
 
 
-def test_people_enrolled_twice_are_named_and_kept_in_one_fold():
-    study, twin = Study(width=40), np.arange(40) % 20
-    study.X += 2 * study.rng.normal(size=(20, 40))[twin[study.person]]
+@pytest.mark.parametrize(("width", "likeness"), [(40, 2), (12, 1.3)], ids=["plain", "faint"])
+def test_people_enrolled_twice_are_named_and_kept_in_one_fold(width, likeness):
+    study, twin = Study(width=width), np.arange(40) % 20
+    study.X += likeness * study.rng.normal(size=(20, width))[twin[study.person]]
     entry = study.verdict()
     (found,) = (found for found in entry["findings"] if found["code"] == "lookalike_subjects")
     assert {abs(int(a) - int(b)) for a, b in found["pairs"]} == {20} and len(found["pairs"]) == 20

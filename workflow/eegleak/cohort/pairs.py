@@ -20,8 +20,10 @@ NEIGHBOURS = 9
 MOST_FEATURES = 400
 WINDOWS_A_PERSON = 100
 ALPHA = 0.015
-# A pair this unusual counts towards the sign that many people were enrolled twice.
-UNUSUAL = 0.1
+# Towards the sign that many were enrolled twice, no one pair counts for more than this p.
+LEAST_P = 0.01
+# Once that sign is there, a pair is named if it is this unusual.
+UNUSUAL = 0.4
 FEWEST_MATCHES = 6
 MATCHED_SHARE = 0.9
 
@@ -30,22 +32,27 @@ def lookalikes(design: Design, features: pd.DataFrame) -> Iterator[Finding]:
     """Ids that are far closer to each other than to anyone else.
 
     Among strangers who vary in d ways, the distance to the nearest is under a share r of that to
-    the next with probability r ** d (Facco et al. 2017). The further neighbours give d.
+    the next with probability r ** d (Facco et al. 2017). The further neighbours give d. Fisher's
+    method combines the pairs, since many that are a little unusual are a sign too.
     """
     people = len(design.subjects)
     if people < FEWEST_TO_COMPARE or (features.max() > features.min()).sum() < FEWEST_FEATURES:
         return
     search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, people // 2))
-    distance, nearest = search.fit(_portraits(design, features)).kneighbors()
+    portraits = _portraits(design, features)
+    distance, nearest = search.fit(portraits).kneighbors()
     logs = np.log(np.maximum(distance, 1e-9))
     ways = 1 / max((np.diff(logs[:, 1:]) * np.arange(2, logs.shape[1])).mean(), 1e-9)
     other, group = nearest[:, 0], design.group_of_subject
     p = np.exp(ways * (logs[:, 0] - logs[:, 1]))
     first = np.flatnonzero((other[other] == np.arange(people)) & (group < group[other]))
     p = np.sqrt(p * p[other])[first]
-    are_many = stats.binom.sf((p < UNUSUAL).sum() - 1, people // 2, UNUSUAL) < ALPHA
-    first = first[p < (4 * UNUSUAL if are_many else ALPHA / people)]
-    if pairs := [(design.subjects[a], design.subjects[other[a]]) for a in first]:
+    are_many = stats.gamma.sf(-np.log(np.maximum(p, LEAST_P)).sum(), people // 2) < ALPHA
+    found = [(a, other[a]) for a in first[p < (UNUSUAL if are_many else ALPHA / people)]]
+    if 4 * len(found) > people:
+        # Most were enrolled twice, so the rest likely were too. Each missed pair would leak.
+        found += _closest_pairs(portraits, np.setdiff1d(np.arange(people), found))
+    if pairs := [(design.subjects[a], design.subjects[b]) for a, b in sorted(found)]:
         yield finding(
             "lookalike_subjects",
             f"In {counted(len(pairs), 'pair')} of ids, the two are far more alike than strangers: "
@@ -55,6 +62,15 @@ def lookalikes(design: Design, features: pd.DataFrame) -> Iterator[Finding]:
             (person for pair in pairs for person in pair),
             pairs=pairs,
         )
+
+
+def _closest_pairs(portraits: np.ndarray, people: np.ndarray) -> Iterator[tuple[int, int]]:
+    """The two of `people` who are most alike, then the next two, while they point the same way."""
+    likeness = np.triu(portraits[people] @ portraits[people].T, 1)
+    while likeness.max(initial=0) > 0:
+        a, b = np.unravel_index(likeness.argmax(), likeness.shape)
+        yield people[a], people[b]
+        likeness[[a, b]] = likeness[:, [a, b]] = 0
 
 
 def _portraits(design: Design, features: pd.DataFrame) -> np.ndarray:
