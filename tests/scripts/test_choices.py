@@ -45,6 +45,17 @@ SCRIPTS = {
         "pickle.loads(pickle.dumps(m)).score(X[te], y[te])",
         set(),
     ),
+    "a search over names, on new people": (
+        "m = GridSearchCV(KNN(), {'weights': ['uniform', None]}, cv=2).fit(X[tr], y[tr])\n"
+        "m.score(X[te], y[te])",
+        set(),
+    ),
+    "each class against the rest": (
+        "z = np.arange(300) % 4; said = KNN().fit(X[tr], z[tr]).predict(X[te])\n"
+        "accuracy_score(z[te], said)\n"
+        "for one in range(4): accuracy_score(z[te] == one, said == one)",
+        set(),
+    ),
     "the best setting kept": (
         """
         best = 0

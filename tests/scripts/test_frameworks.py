@@ -276,6 +276,17 @@ def test_a_framework_is_followed(name):
         assert seen.reported["value"] == pytest.approx(float(seen.names["said"]))
 
 
+@pytest.mark.parametrize(
+    "explainer", ["TreeExplainer(m)", "Explainer(m.predict_proba, X[:3], max_evals=50)"]
+)
+def test_explaining_a_model_with_shap_is_no_test(explainer):
+    pytest.importorskip("shap")
+    pytest.importorskip("xgboost")
+    code = "m = boost().fit(X[tr], y[tr]); m.score(X[te], y[te])\n"
+    seen = followed(f"{code}import shap; shap.{explainer}(X[:2])", BEFORE["xgboost"])
+    assert (seen.leaks, seen.lost, seen.judgement.tests) == (set(), [], 1)
+
+
 def test_a_network_that_was_trained_elsewhere_is_not_cleared():
     pytest.importorskip("torch")
     seen = followed("cross_val_score(KNN(), X, y, cv=folds); test(net(), loader(X, y))", TORCH)

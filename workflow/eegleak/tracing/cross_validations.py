@@ -1,7 +1,8 @@
-"""Record scikit-learn's cross-validations."""
+"""Record scikit-learn's cross-validations, and pass over what only explains a model."""
 
 from __future__ import annotations
 
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from eegleak.tracing.estimators import Call, Estimators, metric_of
@@ -22,6 +23,7 @@ CROSS_VALIDATIONS = (
 )
 # These predict made-up rows to explain a model, which is no test.
 EXPLANATIONS = ("permutation_importance", "partial_dependence")
+SHAP_METHODS = ("__init__", "__call__", "shap_values", "shap_interaction_values")
 
 
 class CrossValidations:
@@ -35,6 +37,13 @@ class CrossValidations:
     def install(self, patches: Patches) -> None:
         patches.functions("sklearn.model_selection", dict.fromkeys(CROSS_VALIDATIONS, self._folds))
         patches.functions("sklearn.inspection", dict.fromkeys(EXPLANATIONS, self._explanation))
+
+        def patch(shap: ModuleType) -> None:
+            for name, kind in vars(shap).items():
+                if name.endswith("Explainer") and isinstance(kind, type):
+                    patches.methods(kind, dict.fromkeys(SHAP_METHODS, self._explanation))
+
+        patches.once_imported("shap", patch)
 
     def _explanation(self, function: Function, args: Any, kwargs: Any) -> Any:
         with self.recorder.inside():

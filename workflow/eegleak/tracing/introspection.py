@@ -189,7 +189,8 @@ def numbers_in(value: Any, depth: int = DEEPEST) -> dict[int, Any]:
     """The numbers that an estimator holds, by identity. A fit that adds none learned nothing."""
     kind = type(value)
     if isinstance(value, np.ndarray) and value.dtype.kind == "O" and value.size:
-        return numbers_in(value.flat[0], depth - 1) if hasattr(value.flat[0], "fit") else {}
+        first = value.item(0)  # `flat` fails on the masked arrays in a search's results
+        return numbers_in(first, depth - 1) if hasattr(first, "fit") else {}
     if isinstance(value, np.ndarray):
         return {id(value): value} if value.dtype.kind in "biufc" else {}
     is_table = kind.__name__ in ("Series", "DataFrame", "Tensor", "Parameter", "Tree")

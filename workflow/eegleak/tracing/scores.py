@@ -204,6 +204,10 @@ class Scores:
                 made, true, predicted = swapped, predicted, true
         if made is None and len(np.unique(predicted)) == 1:
             return  # a baseline
+        if made is None and any(
+            _is_merged(it, true, predicted) for it in self._candidates(len(true))
+        ):
+            return  # one class against the rest, of a test that is known
         tests = made.tests if made else self._latest_round()
         if not tests:
             if made is None and name in OF_CLASSES:
@@ -331,6 +335,14 @@ def _is_of(score: Score, scored: dict[Test, RowSet]) -> bool:
 
 def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
     return translation(ours, theirs) is not None
+
+
+def _is_merged(made: Prediction, true: np.ndarray, predicted: np.ndarray) -> bool:
+    """Whether these are its labels and its decisions, with some classes taken together."""
+    return made.labels is not None and all(
+        len(set(zip(ours.tolist(), theirs.tolist()))) == len(np.unique(ours))
+        for ours, theirs in ((made.labels, true), (made.decisions, predicted))
+    )
 
 
 def _runs(stream: deque[Prediction], count: int) -> Iterator[list[Prediction]]:
