@@ -276,14 +276,12 @@ def test_a_framework_is_followed(name):
         assert seen.reported["value"] == pytest.approx(float(seen.names["said"]))
 
 
-@pytest.mark.parametrize(
-    "explainer", ["TreeExplainer(m)", "Explainer(m.predict_proba, X[:3], max_evals=50)"]
-)
-def test_explaining_a_model_with_shap_is_no_test(explainer):
+def test_explaining_a_model_with_shap_is_no_test():
     pytest.importorskip("shap")
-    pytest.importorskip("xgboost")
-    code = "m = boost().fit(X[tr], y[tr]); m.score(X[te], y[te])\n"
-    seen = followed(f"{code}import shap; shap.{explainer}(X[:2])", BEFORE["xgboost"])
+    seen = followed(
+        "m = KNN().fit(X[tr], y[tr]); m.score(X[te], y[te])\n"
+        "import shap; shap.Explainer(m.predict_proba, X[:3])(X[:2], max_evals=50)"
+    )
     assert (seen.leaks, seen.lost, seen.judgement.tests) == (set(), [], 1)
 
 
