@@ -187,9 +187,9 @@ SCRIPTS = {
 }
 
 
-def watched(code, split, subject=None):
+def watched(code, split, subject=None, data=None):
     Path("train.py").write_text(START + dedent(code) + END.format(split))
-    return watch(Script(Path("train.py")), Path("run"), subject, cores=1, seed=0)
+    return watch(Script(Path("train.py"), data=data), Path("run"), subject, cores=1, seed=0)
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
@@ -208,6 +208,15 @@ def test_a_split_of_people_is_cleared(name):
     told = watched(code, BY_PERSON)
     assert told["status"] == 0, told["text"]
     assert told["people"]["count"] == PEOPLE
+
+
+def test_a_folder_that_the_script_only_writes_into_is_there_for_the_runs_with_noise():
+    write, code = SCRIPTS["pickles, all read before any is worked on"]
+    write()
+    Path("data/out").mkdir(parents=True)
+    saving = 'assert os.path.isdir("/content/out"); np.save("/content/out/note", [1])'
+    told = watched(saving + dedent(code), BY_PERSON, data=Path("data"))
+    assert told["status"] == 0, told["text"]
 
 
 @pytest.mark.parametrize(

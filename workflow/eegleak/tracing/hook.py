@@ -85,7 +85,8 @@ class Run:
 
         def mkdir(path: Any, *args: Any, **kwargs: Any) -> None:
             make(path, *args, **kwargs)
-            self._made(inside.named_path(path))
+            if not inside.is_unseen():  # the overlay also makes folders, for those that exist
+                self._made(inside.named_path(path))
 
         os.mkdir = mkdir
 
