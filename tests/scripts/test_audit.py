@@ -92,6 +92,18 @@ def test_a_label_among_a_tables_numbers_is_not_taken_to_have_stayed(capsys):
     assert found["agreement"] == pytest.approx(2 * kept - 1)  # in the first fold's training
 
 
+def test_labels_move_between_people_who_are_named_within_a_cell():
+    table = pd.DataFrame(features(WHO // 6)).assign(y=WHO // 6)
+    table.insert(0, "piece", [f"X{row % 10 + 1}.V1.{who}" for row, who in enumerate(WHO)])
+    table.sample(frac=1, random_state=0).to_csv("table.csv", index=False)
+    run = first_placebo("""
+        import pandas as pd
+        table = pd.read_csv("table.csv")
+        who = table.piece.str.split(".").str[-1].astype(int).to_numpy()
+        report(table.iloc[:, 1:7].to_numpy(), table.y.to_numpy(), who)""")
+    assert "people's labels" in run["permuted"]
+
+
 def test_labels_that_travel_with_the_signal_give_no_placebo():
     by_person(np.arange(120) % 10 // 5)
     found = first_placebo(FILES + "report(X, np.arange(120) % 10 // 5, who)")

@@ -18,7 +18,7 @@ import numpy as np
 from eegleak.harness import inside
 from eegleak.tracing import reporting
 from eegleak.tracing.labels import MOST_CLASSES, are_classes
-from eegleak.tracing.people.columns import Wanted
+from eegleak.tracing.people.columns import Wanted, in_table
 from eegleak.tracing.people.names import column_certainty
 from eegleak.tracing.people.readers import Readers
 from eegleak.tracing.rows import Lookup, Rows, is_frame, is_tensor
@@ -119,6 +119,9 @@ class Columns:
         if is_frame(value):
             levels = [name for name in value.index.names if name and column_certainty(name)]
             beside = {**beside, **{name: value.index.get_level_values(name) for name in levels}}
+            found = None if self.rewrite else in_table(value, path, Wanted(self.subject))
+            if found and found.column:  # the person may be only a part of each cell
+                beside[found.column] = np.array([*found.people, ""])[found.numbers]
         for source, column, values in list(self._vectors(path, value)):
             part = f"{path}#{len(values)}"
             if self.rewrite is None:
