@@ -115,9 +115,10 @@ def result(value, key="last", chance=0.5, shares=None):
     return named | {"value": value, "chance": chance, "shares": shares}
 
 
-def verdict(values, earlier=None, agreement=0.0, status=0, why=None):
+def verdict(values, earlier=None, agreement=0.0, status=0, why=None, people=True):
     told = {"reported": result(0.9), "results": [result(0.8, "first"), result(0.9)], "text": "."}
-    told |= {"findings": [], "status": status, "people": {"count": 12, "source": "a column"}}
+    told |= {"findings": [], "status": status}
+    told["people"] = {"count": 12, "source": "a column"} if people else None
     made = [
         {"permuted": "x", "agreement": agreement + n / 1000, "failure": None if value else "boom"}
         | {"results": [result(first, "first"), result(value)] if value else []}
@@ -138,6 +139,12 @@ def test_only_an_audit_that_checked_everything_clears_a_script():
     assert (still_real.status, still_real.leaks, still_real.placebo) == (2, None, None)
     hidden = verdict(fair, earlier=high)
     assert (hidden.status, hidden.score) == (1, 0.8)
+
+
+def test_one_leak_does_not_hide_that_people_were_not_checked():
+    high = [0.75, 0.85] * 5
+    assert "People could not be checked" in verdict(high, status=1, people=False).text
+    assert "could not be checked" not in verdict(high, status=1).text
 
 
 def test_luck_in_a_small_test_set_does_not_raise_chance():

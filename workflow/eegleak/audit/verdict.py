@@ -20,6 +20,7 @@ CLEAR, LEAK, UNSURE = 0, 1, 2
 # The chance of a false alarm that all of a script's other scores share.
 ALARM_FOR_OTHERS = 0.005
 FEWEST_PLACEBOS, MOST_AGREEMENT = 2, 0.1
+NO_PEOPLE = "People could not be checked, so mending this may not be enough. See --subject."
 NO_LINE = (
     "Look for a step that uses all rows' labels before the split, such as a t-test that picks "
     "features."
@@ -61,6 +62,8 @@ def audited(
     missing = [f"No placebo could be used, since {why}."] * (not judged)
     if told["status"] == UNSURE:
         missing.insert(0, told["text"].splitlines()[-1])
+    elif not told["people"]:
+        missing.insert(0, NO_PEOPLE)
     status = LEAK if leaks or (found and found.is_shown) else UNSURE if missing else CLEAR
     placebo = found and Estimate(value=found.mean, ci=[found.low, found.high])
 
@@ -80,7 +83,8 @@ def audited(
         )
         if found.is_shown and not leaks:
             lines.append(f"That is a leak, though no line could be named. {NO_LINE}")
-    lines += missing if status == UNSURE else missing[-1:] * (not judged)
+    # Once placebos show a leak, watch's "Not cleared" would only confuse.
+    lines += missing[1:] if (status, told["status"]) == (LEAK, UNSURE) else missing
     return AuditedScript(
         score=result and result["value"],
         metric=result and result["metric"],
