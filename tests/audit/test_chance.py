@@ -13,8 +13,9 @@ from sklearn.neighbors import NearestCentroid
 import eegleak
 import made
 from eegleak.analyses.verdict.compute import best_of, verdict
+from eegleak.core.design import Design
 from eegleak.evaluation.learner import Learner
-from eegleak.models import classic
+from eegleak.models import classic, ridge
 from eegleak.statistics import chance
 from eegleak.statistics.chance import ChanceTest
 from eegleak.statistics.intervals import estimate
@@ -110,6 +111,17 @@ def test_batched_fits_earn_the_credit_of_plain_ones(name, classes):
     learners = (Learner(own, model, X, design.y, 0) for own in (name, "plain"))
     fast, plain = (relabelled_scores(moves, own, [moves.folds(2, 0)], 0, 3) for own in learners)
     np.testing.assert_allclose(fast, plain, atol=0.004)
+
+
+def test_without_features_no_relabelling_of_numbers_earns_more_than_another():
+    person = np.repeat(np.arange(10), 3 + np.arange(10) ** 2)
+    label = np.random.default_rng(0).normal(size=len(person))
+    design = Design.of(pd.DataFrame({"subject": person, "recording": person, "label": label}))
+    moves = Relabellings(design, 0)
+    learner = Learner("ridge", ridge.ridge(), np.ones((len(person), 2)), design.truth, 0)
+    scores, credits = relabelled_scores(moves, learner, [moves.folds(5, 0)], 0, 20)
+    assert scores.std() > 0.001
+    np.testing.assert_allclose(credits, 0, atol=1e-9)
 
 
 def test_a_clear_answer_stops_early():

@@ -51,6 +51,8 @@ def relabelled_scores(
 
     The first has their scores. In the second, a window earns the probability that the model gave
     its class, and not all or nothing. That varies less by luck, so a test on it finds more.
+    For numbers it is the R² against the training rows' plain mean, which is what a model answers
+    without features. Otherwise whoever has the most rows would tip the test by their mean label.
     """
     labels = arranged.arrangements(start, stop)[:, arranged.rows]
     if not len(labels):
@@ -78,7 +80,7 @@ def _r2(
     """Ridge fits every label vector at once."""
     weight = np.ones(labels.shape[1]) if learner.weight is None else learner.weight
     is_ridge = learner.name == "ridge" and GroupRidge in map(type, parts_of(learner.estimator))
-    errors, spreads = np.zeros((2, len(labels)))
+    errors, spreads = np.zeros(len(labels)), np.zeros((2, len(labels)))
     for index, (train, test) in enumerate(folds.rows()):
         taught, truth = labels[:, train], labels[:, test]
         if is_ridge and not learner.grid:
@@ -89,10 +91,10 @@ def _r2(
             predicted = np.array(
                 [replace(learner, y=y).predict(one_fold).predicted for y in labels]
             )
-        baseline = np.average(taught, axis=1, weights=weight[train])
+        baselines = np.stack([np.average(taught, 1, weight[train]), taught.mean(axis=1)])
         errors += (truth - predicted) ** 2 @ counts[test]
-        spreads += (truth - baseline[:, None]) ** 2 @ counts[test]
-    return np.tile(1 - errors / spreads, (2, 1))  # it is not all or nothing anyway
+        spreads += (truth - baselines[..., None]) ** 2 @ counts[test]
+    return 1 - errors / spreads
 
 
 def _balanced_accuracy(
