@@ -104,6 +104,19 @@ def test_labels_move_between_people_who_are_named_within_a_cell():
     assert "people's labels" in run["permuted"]
 
 
+def test_labels_are_found_in_the_column_that_the_script_names():
+    others = {name: np.array(["x", "y", "z"])[WHO % 3] for name in "abcde"}
+    mood = np.array(["calm", "calm", "tense", "angry"])[WHO // 3]
+    table = pd.DataFrame({"subject": WHO, **others, "mood": mood})
+    table.join(pd.DataFrame(features(WHO // 6))).to_csv("table.csv", index=False)
+    run = first_placebo("""
+        import pandas as pd
+        table = pd.read_csv("table.csv")
+        y = (table["mood"] != "calm").to_numpy()
+        report(table.iloc[:, -6:].to_numpy(), y, table.subject.to_numpy())""")
+    assert run["permuted"].startswith("'mood'")
+
+
 def test_labels_that_travel_with_the_signal_give_no_placebo():
     by_person(np.arange(120) % 10 // 5)
     found = first_placebo(FILES + "report(X, np.arange(120) % 10 // 5, who)")

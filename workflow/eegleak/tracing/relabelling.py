@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from eegleak.harness import inside
-from eegleak.tracing import reporting
+from eegleak.tracing import reporting, source_code
 from eegleak.tracing.labels import MOST_CLASSES, are_classes
 from eegleak.tracing.people.columns import Wanted, in_table
 from eegleak.tracing.people.names import column_certainty
@@ -51,7 +51,7 @@ def start(options: dict[str, Any]) -> Callable[[bool], Any]:
         if options.get("save") and given is not None:
             arrays: dict[str, Any] = _labels_by_row(session, given)
             if not options.get("is_placebo"):
-                told["sources"] = columns.likeliest(arrays["in_order"], arrays)
+                told["sources"] = columns.likeliest(arrays, session.recorder.files)
                 told["files"] = {named: real for named, real in opened.items() if real}
             np.savez(options["save"], **arrays)
         return told
@@ -167,9 +167,9 @@ class Columns:
         changed[codes >= 0] = pool[codes[codes >= 0]]
         return changed.astype(values.dtype.kind if values.dtype.kind in "US" else values.dtype)
 
-    def likeliest(self, labels: np.ndarray, arrays: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    def likeliest(self, arrays: dict[str, np.ndarray], code: set[str]) -> list[dict[str, Any]]:
         """The sources that are most like the labels. Their codes and people go into `arrays`."""
-        found = []
+        found, labels = [], arrays["in_order"]
         for source, parts in self.parts.items():
             if len({part.shape[1:] for part in parts.values()}) > 1:
                 continue
@@ -177,6 +177,7 @@ class Columns:
             is_person = source == self.subject or bool(column_certainty(source))
             likeness = _likeness(values, codes, labels) + (source in self.last)
             likeness += 2 * bool(NAMED_AS_LABEL.search(source))
+            likeness += 0.75 * source_code.mentions(code, source)  # it only breaks ties
             if len(values) > 1:
                 found.append((0.5 if is_person else likeness, source, values, codes, is_person))
         sources: list[dict[str, Any]] = []

@@ -30,6 +30,12 @@ def names(files: Iterable[str], *wanted: str) -> bool:
     return any(not _read(_source(file))[0].isdisjoint(wanted) for file in files)
 
 
+def mentions(files: Iterable[str], column: str) -> bool:
+    """Whether any of these files has this text in quotes, or as an attribute."""
+    pattern = re.compile(rf"""[.'"]{re.escape(column)}(?!\w)""")
+    return any(pattern.search(_source(file)) for file in files)
+
+
 def keeps_best(files: Iterable[str]) -> bool:
     return any(_read(_source(file))[1] for file in files)
 
