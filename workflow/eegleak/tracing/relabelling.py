@@ -167,7 +167,9 @@ class Columns:
         changed[codes >= 0] = pool[codes[codes >= 0]]
         return changed.astype(values.dtype.kind if values.dtype.kind in "US" else values.dtype)
 
-    def likeliest(self, arrays: dict[str, np.ndarray], code: set[str]) -> list[dict[str, Any]]:
+    def likeliest(
+        self, arrays: dict[str, np.ndarray], code_files: set[str]
+    ) -> list[dict[str, Any]]:
         """The sources that are most like the labels. Their codes and people go into `arrays`."""
         found, labels = [], arrays["in_order"]
         for source, parts in self.parts.items():
@@ -177,7 +179,7 @@ class Columns:
             is_person = source == self.subject or bool(column_certainty(source))
             likeness = _likeness(values, codes, labels) + (source in self.last)
             likeness += 2 * bool(NAMED_AS_LABEL.search(source))
-            likeness += 0.75 * source_code.mentions(code, source)  # it only breaks ties
+            likeness += 0.75 * source_code.mentions(code_files, source)  # it only breaks ties
             if len(values) > 1:
                 found.append((0.5 if is_person else likeness, source, values, codes, is_person))
         sources: list[dict[str, Any]] = []
