@@ -55,7 +55,7 @@ def lookalikes(design: Design, features: pd.DataFrame) -> Iterator[Finding]:
     if pairs := [(design.subjects[a], design.subjects[b]) for a, b in sorted(found)]:
         yield finding(
             "lookalike_subjects",
-            f"In {counted(len(pairs), 'pair')} of ids, the two are far more alike than strangers: "
+            f"In {counted(len(pairs), 'pair')} of ids, the two look like each other: "
             f"{listing(f'{a} and {b}' for a, b in pairs)}. Each may be one person enrolled twice, "
             "two relatives or a matched pair, and there may be others that were missed. Give one "
             "person one id, and name relatives and pairs as a family.",

@@ -35,7 +35,7 @@ PACKAGE_CITATIONS = {
 }
 JOINED = {
     "duplicate_recording": "shared data",
-    "lookalike_subjects": "had features far more alike than strangers do",
+    "lookalike_subjects": "were paired by the likeness of their features",
     "matched_pairs": "were matched in their covariates",
 }
 OTHER_SPLITS = {
