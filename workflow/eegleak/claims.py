@@ -1,0 +1,66 @@
+"""What a score can claim: what is new in the test, what its interval counts, and its words."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One sense of "it works".
+
+    `key` is the field of a verdict that holds the score, and `protocol` makes the folds. `unit` is
+    the column of the `Design` that the interval counts, and `one` and `several` are its names. It
+    `is_crossed` if every person meets every unit, so that the interval must count both.
+
+    `title` follows "on" and heads a column. `opening` starts a sentence that gives the score.
+    `threat` is raised where the score is shown to be lower than that on new people.
+    """
+
+    name: str
+    key: str
+    protocol: str
+    unit: str
+    one: str
+    several: str
+    title: str
+    opening: str
+    is_crossed: bool = False
+    threat: str | None = None
+
+
+NEW_PEOPLE = Claim(
+    name="new_people",
+    key="new_subjects",
+    protocol="subject_held_out",
+    unit="group",
+    one="person",
+    several="people",
+    title="new people",
+    opening="On people it had not seen",
+)
+NEW_SITES = Claim(
+    name="new_sites",
+    key="new_sites",
+    protocol="site_held_out",
+    unit="site",
+    one="site",
+    several="sites",
+    title="new sites",
+    opening="On new sites",
+    threat="fails_on_new_sites",
+)
+NEW_STIMULI = Claim(
+    name="new_stimuli",
+    key="new_stimuli",
+    protocol="stimulus_held_out",
+    unit="stimulus",
+    one="stimulus",
+    several="stimuli",
+    title="new stimuli",
+    opening="With new stimuli as well",
+    is_crossed=True,
+    threat="fails_on_new_stimuli",
+)
+
+# In these, the people are new and so is something else.
+HARDER = (NEW_SITES, NEW_STIMULI)
+CLAIMS = {claim.name: claim for claim in (NEW_PEOPLE, *HARDER)}
