@@ -3,7 +3,7 @@
     python benchmarks/script_overhead.py [placebos|watch] [SECONDS]
 
 The script cross-validates a forest on a table of 4,400 windows, with as many trees as make it take
-about SECONDS (10). Everything runs on one core. The targets are 10% and 50%.
+about SECONDS (10). Everything runs on one core.
 """
 
 import json

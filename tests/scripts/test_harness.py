@@ -7,16 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 
 from eegleak.core.errors import InputError
-from eegleak.harness import landlock
 from eegleak.harness.launch import Script, run_command, run_script
-
-needs_landlock = pytest.mark.skipif(
-    not landlock.is_complete(), reason="needs Linux 6.2 with Landlock"
-)
+from eegleak.harness.system import landlock, processes
 
 
 @pytest.fixture(autouse=True)
@@ -127,17 +124,28 @@ def test_libraries_that_open_files_themselves_are_redirected_and_seen(home):
     assert all(path.is_relative_to(home.parent) for path in outcome.opened)
 
 
-@needs_landlock
+@pytest.mark.skipif(not processes.can_link(), reason="needs Linux 6.2 with Landlock")
 def test_the_system_refuses_what_is_not_redirected(home):
     put({"../mine/a": "mine", "small": "mine"})
     before, a = state(), home.parent / "mine/a"
     changes = f"echo >{a}; echo >>../mine/a; truncate -s0 {a}; rm {a}; mv {a} b; ln {a} c; echo >c"
     allowed = "echo new >small && echo >/dev/null && mkdir d && mv small d && cat d/small"
     command = f"{changes}; {allowed}; mkdir {home}/new"
-    outcome = run_command(command, Path("../run"), {}, [Path("small")], {}, None)
+    outcome = run_command(command, Path(), Path("../run"), [Path("small")], {}, lambda: 600)
     assert state() == before
     assert "new" in outcome.printed.splitlines()
     assert "no file outside its own folder" in outcome.failure
+
+
+def test_a_system_that_cannot_guard_the_files_starts_nothing(monkeypatch):
+    monkeypatch.setattr(landlock, "version", lambda: 0)
+    monkeypatch.setattr(processes.shutil, "which", lambda name: None)
+    with pytest.raises(InputError, match="cannot keep your script from changing your files"):
+        ran("open('model', 'w')")
+    assert not Path("../run").exists()
+    monkeypatch.setattr(processes, "os", SimpleNamespace(name="nt"))
+    with pytest.raises(InputError, match="WSL 2"):
+        Script(Path("train.py")).check()
 
 
 @pytest.mark.parametrize("confined", [True, False])

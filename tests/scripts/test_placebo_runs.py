@@ -10,7 +10,7 @@ import made
 from eegleak.config.loading import check_settings
 from eegleak.core.errors import InputError
 from eegleak.core.files import write_json
-from eegleak.harness import landlock
+from eegleak.harness.system import processes
 from eegleak.placebos import runs
 from eegleak.placebos.command import as_number, printed_score
 from eegleak.runner.jobs import job
@@ -85,7 +85,7 @@ def test_a_script_has_its_files_and_cannot_change_the_users():
     assert (Path("table.csv").read_bytes(), Path("model.txt").read_text()) == (before, "mine")
 
 
-@pytest.mark.skipif(not landlock.is_complete(), reason="needs Linux 6.2 with Landlock")
+@pytest.mark.skipif(not processes.can_link(), reason="needs Linux 6.2 with Landlock")
 def test_large_data_is_linked_and_no_language_writes_through_the_link(monkeypatch):
     monkeypatch.setattr(runs, "LARGEST_OWN_COPY", 0)
     Path("go.sh").write_text("""

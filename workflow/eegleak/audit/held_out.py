@@ -10,8 +10,7 @@ from eegleak.audit.results import HeldOutRun, Tested
 from eegleak.audit.runs import held_out_hook, placebo_run, run_again
 from eegleak.core.files import Json, read_json
 from eegleak.core.results import Estimate
-from eegleak.harness.launch import Script
-from eegleak.placebos.runs import run_folder
+from eegleak.harness.launch import Script, temporary_folder
 from eegleak.statistics import intervals
 from eegleak.tracing.watching import HOOK as WATCH
 
@@ -76,7 +75,7 @@ def on_placebo(
 
 
 def _run(script: Script, told: Json, people: Path, hook: Json) -> HeldOutRun:
-    with run_folder() as folder:
+    with temporary_folder() as folder:
         outcome = run_again(script, told, people, folder, hook)
     own, watched = (outcome.results.get(name) or {} for name in (*hook, WATCH))
     leaks = [finding for finding in watched.get("findings", ()) if finding["leak"]]

@@ -8,19 +8,18 @@ import numpy as np
 from eegleak.audit.moves import FILES, Moves, agreement
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.files import Json, read_json
-from eegleak.harness.launch import Outcome, Script, run_script
+from eegleak.harness.launch import Outcome, Script, run_script, temporary_folder
+from eegleak.harness.system.processes import KILLED
 from eegleak.placebos.runs import (
     RELABELLING,
     SHORTEST_LIMIT,
     TIMES_THE_REAL_RUN,
     last_lines,
     note_inputs,
-    run_folder,
     tested,
 )
 from eegleak.tracing import watching
 
-KILLED = (-9, 137)
 HOLDING_OUT = "eegleak.tracing.held_out.hook"
 
 
@@ -28,7 +27,7 @@ def watch(
     script: Script, subject: str | None, people: Path, labels: Path, printed: Path, threads: int = 1
 ) -> Json:
     """`people` and `labels` are what later runs need of this one."""
-    with run_folder() as folder:
+    with temporary_folder() as folder:
         hooks = {RELABELLING: {"save": str(folder / "labels.npz"), "subject": subject}}
         told = watching.watch(script, folder, subject, True, threads, seed=0, hooks=hooks)
         for output in (people, labels):
@@ -118,7 +117,7 @@ def placebo_run(
     draw: int,
     is_held_out: bool = False,
 ) -> Json:
-    with run_folder() as folder:
+    with temporary_folder() as folder:
         try:
             options, permuted = _moves(told, labels).options(way, draw, folder)
         except NotApplicable as reason:

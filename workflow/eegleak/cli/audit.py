@@ -10,8 +10,8 @@ from pydantic_core import to_json
 from eegleak.config.schema import SAFE_NAME
 from eegleak.core.errors import InputError
 from eegleak.core.files import read_json
-from eegleak.harness import landlock
 from eegleak.harness.launch import Script
+from eegleak.harness.system.processes import check_can_confine
 from eegleak.runner.launch import ROOT, run_snakemake
 from eegleak.runner.ownership import ResultsFolder
 
@@ -31,12 +31,7 @@ def audit(
         raise InputError(f"--cores: {cores} is too few. Give 1 or more.")
     results = Path("results", name)
     ResultsFolder(results).refuse_if_foreign()
-    if not landlock.is_complete():
-        print(
-            "Note: Python's writes are redirected, but this system cannot refuse all others. A "
-            "program that the script starts could change your files.",
-            file=sys.stderr,
-        )
+    check_can_confine()
     plan = {"name": name, "script": script, "subject": subject, "placebos": placebos}
     with tempfile.TemporaryDirectory() as folder:
         (config := Path(folder, "audit.json")).write_bytes(to_json(plan))

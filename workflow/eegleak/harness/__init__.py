@@ -1,5 +1,5 @@
 """Run the user's script unchanged, in their interpreter, and keep it from changing their files.
 
-`launch` and `landlock` run in eegleak. The rest also runs beside the script, so it keeps to the
-standard library of Python 3.8.
+`launch` runs in eegleak. The rest also runs beside the script, so it keeps to the standard library
+of Python 3.8.
 """

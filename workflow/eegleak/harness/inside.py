@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from eegleak.harness.paths import Paths
+    from eegleak.harness.system.paths import Paths
 
 paths: Paths | None = None
 # For each notebook, the line at which each of its code cells starts.
@@ -35,6 +35,10 @@ class unseen:
 
 def is_unseen() -> bool:
     return getattr(_thread, "is_unseen", False)
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, bytes, os.PathLike)) and bool(os.fspath(value))
 
 
 def named_path(path: Any) -> str:
@@ -80,27 +84,27 @@ def once_imported(name: str, then: Callable[[ModuleType], None]) -> None:
         return then(sys.modules[name])
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
-    _FINDER.waiting.setdefault(name, []).append(then)
+    _FINDER.pending.setdefault(name, []).append(then)
 
 
 class _AfterImport:
     def __init__(self) -> None:
-        self.waiting: dict[str, list[Callable[[ModuleType], None]]] = {}
+        self.pending: dict[str, list[Callable[[ModuleType], None]]] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name not in self.waiting:
+        if name not in self.pending:
             return None
-        calls = self.waiting.pop(name)
+        calls = self.pending.pop(name)
         try:
             spec: Any = importlib.util.find_spec(name)
         finally:
-            self.waiting[name] = calls  # a library may only be asking whether it is there
+            self.pending[name] = calls  # a library may only be asking whether it is there
         if spec and spec.loader:
             execute = spec.loader.exec_module
 
             def execute_and_tell(module: ModuleType) -> None:
                 execute(module)
-                for call in self.waiting.pop(name, ()):
+                for call in self.pending.pop(name, ()):
                     call(module)
 
             spec.loader.exec_module = execute_and_tell

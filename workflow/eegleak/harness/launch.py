@@ -1,37 +1,35 @@
 """Start a run of the user's script or command, and gather what it left."""
 
 import json
+import math
 import os
-import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from eegleak.core.errors import InputError, listing
-from eegleak.harness import landlock
 from eegleak.harness.notebooks import read_notebook
-from eegleak.harness.overlay import Overlay
+from eegleak.harness.request import VARIABLE, ByHook, RunRequest
+from eegleak.harness.system import processes
+from eegleak.harness.system.overlay import Overlay
 
 BOOT = Path(__file__).with_name("boot") / "sitecustomize.py"
-# The pipe on stdin closes when eegleak ends, even if it is killed. All that the run started then
-# ends too.
-TETHER = 'exec 3<&0 </dev/null; (read _ <&3; kill -9 0) & exec 3<&-; "$@"'
-THREADS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
-REFUSED = re.compile(r"Permission denied|PermissionError|errno = 13|cannot be opened")
+WHILE_CONFINED = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "MPLBACKEND": "agg",  # a plot's window would wait for somebody to close it
+}
 REFUSAL = (
     "A run that eegleak starts may change no file outside its own folder, and this write could "
     "not be redirected there. Have the script write a new file in its working directory instead"
 )
-Limit = float | Callable[[], float] | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Script:
         return self.path.suffix.lower() == ".ipynb"
 
     def check(self) -> None:
+        processes.check_supported()
         if not (self.home / self.path).is_file():
             raise InputError(f"{self.path}: there is no such script. Check the path.")
         if self.path.suffix.lower() in (".r", ".rmd", ".m", ".jl", ".sh", ".pl"):
@@ -59,24 +58,17 @@ class Script:
         if self.data and not (self.home / self.data).exists():
             raise InputError(f"--data: there is no file or folder {self.data}. Check the path.")
         self.source()
-        if self.python:
-            asking = [
-                self.interpreter(),
-                "-S",
-                "-c",
-                "import sys; print(sys.version_info >= (3, 8))",
-            ]
-            if subprocess.run(asking, capture_output=True, check=False).stdout.strip() != b"True":
-                raise InputError(f"--python: {self.python} is no Python 3.8 or later. Name one.")
+        asking = [self.interpreter(), "-S", "-c", "import sys; print(sys.version_info >= (3, 8))"]
+        if self.python and subprocess.run(asking, capture_output=True).stdout.strip() != b"True":
+            raise InputError(f"--python: {self.python} is no Python 3.8 or later. Name one.")
 
     def interpreter(self) -> str:
         """Its link is not followed, since that would leave a virtual environment."""
         if not self.python:
             return sys.executable
         given = self.home / Path(self.python).expanduser()
-        found = shutil.which(given / "bin" / "python") or shutil.which(
-            given if os.sep in self.python else self.python
-        )
+        program = given if os.sep in self.python else self.python
+        found = shutil.which(given / processes.VENV_PYTHON) or shutil.which(program)
         if not found:
             raise InputError(f"--python: there is no program {self.python}. Check the path.")
         return os.path.abspath(found)
@@ -104,21 +96,21 @@ class Outcome:
     seconds: float
     printed: str
     failure: str | None = None
-    results: dict[str, Any] = field(default_factory=dict)
+    results: ByHook = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     opened: list[Path] = field(default_factory=list)
 
     @property
     def was_refused(self) -> bool:
-        return bool(self.status and landlock.version() and REFUSED.search(self.printed[-2000:]))
+        return bool(self.status and processes.REFUSED.search(self.printed[-2000:]))
 
 
 def run_script(
     script: Script,
     folder: Path,
-    hooks: Mapping[str, Any] | None = None,
+    hooks: ByHook | None = None,
     confined: bool = True,
-    timeout: Limit = None,
+    timeout: float | None = None,
     seed: int | None = None,
 ) -> Outcome:
     """A hook is a module whose `start(options)` returns `finish(failed)`, which gives its result.
@@ -126,29 +118,32 @@ def run_script(
     Unless it is `confined`, the script has the terminal, and writes where it says.
     """
     text, skipped = script.source()
-    _clear(folder)
     python = script.interpreter()
-    run = {
-        "script": str(script.path),
-        "args": script.args,
-        "text": " ".join([text, *script.args]),
-        "data": script.data and str((script.home / script.data).resolve()),
-        "hooks": dict(hooks or {}),
-        "seed": seed,
-        "confined": confined,
-    }
-    environment = {"PATH": os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])}
+    request = RunRequest(
+        folder=str(folder.resolve()),
+        home=str(script.home.resolve()),
+        hooks=dict(hooks or {}),
+        confined=confined,
+        script=str(script.path),
+        args=script.args,
+        text=" ".join([text, *script.args]),
+        data=str((script.home / script.data).resolve()) if script.data else None,
+        seed=seed,
+    )
+    variables = {"PATH": os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])}
     if script.is_notebook:
-        environment["MPLBACKEND"] = "agg"
-    outcome = _run([python, str(BOOT)], script.home, folder, run, environment, timeout)
+        variables["MPLBACKEND"] = "agg"
+    if seed is not None:
+        variables["PYTHONHASHSEED"] = str(seed)
+    _clear(folder)
+    outcome = _run([python, str(BOOT)], request, variables, lambda: timeout or math.inf)
     if skipped:
         outcome.notes.insert(0, f"Installs and other commands were skipped: {listing(skipped, 5)}.")
     if outcome.failure and "FileNotFoundError" in outcome.failure:
-        outcome.failure += (
-            ". Nothing in --data stands in for it"
-            if script.data
-            else ". Say where it is with --data"
+        advice = (
+            "Nothing in --data stands in for it" if script.data else "Say where it is with --data"
         )
+        outcome.failure += f". {advice}"
     elif outcome.failure and "ModuleNotFoundError" in outcome.failure:
         outcome.failure += ". Name an interpreter that has the script's packages with --python"
     return outcome
@@ -156,55 +151,74 @@ def run_script(
 
 def run_command(
     command: str,
+    data: Path,
     folder: Path,
-    environment: Mapping[str, str],
     copied: Sequence[Path],
-    hooks: Mapping[str, Any],
-    timeout: Limit,
+    hooks: ByHook,
+    limit: Callable[[], float],
 ) -> Outcome:
-    """Run a shell command, confined. It may change what is `copied`, in any language."""
-    run = {"script": None, "data": None, "hooks": dict(hooks), "seed": None, "confined": True}
-    return _run(["sh", "-c", command], Path.cwd(), folder, run, environment, timeout, copied)
+    """Run a shell command on `data`, confined. It may change what is `copied`, in any language.
 
-
-def _run(
-    words: list[str],
-    home: Path,
-    folder: Path,
-    run: dict[str, Any],
-    variables: Mapping[str, str],
-    timeout: Limit,
-    copied: Sequence[Path] = (),
-) -> Outcome:
-    folder, home = folder.resolve(), home.resolve()
-    overlay = Overlay(str(folder / "files"))
-    overlay.create()
-    # Not within the folder, whose path may be too long for a socket's.
-    with tempfile.TemporaryDirectory(prefix="eegleak-", ignore_cleanup_errors=True) as temporary:
-        run |= {"folder": str(folder), "home": str(home), "temporary": temporary}
-        (folder / "run.json").write_text(json.dumps(run), encoding="utf-8")
-        # A worker's path has eegleak's packages, which are not the script's.
-        search = [str(BOOT.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-        search = [entry for entry in search if entry not in ("", str(BOOT.parents[3]))]
-        environment = {**os.environ, **variables, "EEGLEAK_RUN": str(folder / "run.json")}
-        environment["PYTHONPATH"] = os.pathsep.join(search)
-        if run["seed"] is not None:
-            environment["PYTHONHASHSEED"] = str(run["seed"])
-        began = time.monotonic()
-        try:
-            if run["confined"]:
-                start = _mirror(overlay, home, copied)
-                status = _confined(words, start, folder, Path(temporary), environment, timeout)
-            else:
-                status = subprocess.run(words, cwd=home, env=environment, check=False).returncode
-            return _outcome(folder, home, status, time.monotonic() - began)
-        finally:
-            _clear(folder)
+    The `limit` is in seconds, and is asked for again as the command runs.
+    """
+    path = os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])
+    request = RunRequest(str(folder.resolve()), str(Path.cwd().resolve()), hooks)
+    variables = {"EEGLEAK_DATA": str(data), "PATH": path}
+    return _run(processes.shell(command), request, variables, limit, copied)
 
 
 def place_for_data(folder: Path) -> Path:
     """Python takes a link in there for the file itself, so its target's name tells no label."""
     return folder.resolve() / "files" / "eegleak-data"
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="eegleak-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
+
+
+def _run(
+    words: list[str],
+    request: RunRequest,
+    variables: dict[str, str],
+    limit: Callable[[], float],
+    copied: Sequence[Path] = (),
+) -> Outcome:
+    if request.confined:
+        processes.check_can_confine()
+    folder, home = Path(request.folder), Path(request.home)
+    overlay = Overlay(str(folder / "files"))
+    overlay.create()
+    # A worker's path has eegleak's packages, which are not the script's.
+    search = [str(BOOT.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    search = [entry for entry in search if entry not in ("", str(BOOT.parents[3]))]
+    environment = {**os.environ, **variables, "PYTHONPATH": os.pathsep.join(search)}
+    environment[VARIABLE] = str(folder / "run.json")
+    # Not within the folder, whose path may be too long for a socket's.
+    with temporary_folder() as temporary:
+        (folder / "run.json").write_text(
+            json.dumps(request._asdict() | {"temporary": str(temporary)})
+        )
+        began = time.monotonic()
+
+        def is_overdue() -> bool:
+            return time.monotonic() - began >= limit()
+
+        try:
+            if request.confined:
+                environment |= WHILE_CONFINED
+                environment |= dict.fromkeys(["TMPDIR", "JOBLIB_TEMP_FOLDER"], str(temporary))
+                start, output = overlay.mirror(home, copied), folder / "output.txt"
+                began = time.monotonic()
+                status = processes.run_confined(
+                    words, start, environment, output, temporary, is_overdue
+                )
+            else:
+                status = subprocess.run(words, cwd=home, env=environment).returncode
+            return _outcome(folder, home, status, time.monotonic() - began)
+        finally:
+            _clear(folder)
 
 
 def _clear(folder: Path) -> None:
@@ -214,64 +228,6 @@ def _clear(folder: Path) -> None:
             file.unlink()
 
 
-def _mirror(overlay: Overlay, home: Path, copied: Sequence[Path]) -> str:
-    """The working directory in the layer, where a program in any language can read and write."""
-    for path in (home / name for name in copied):
-        if path.is_file():
-            overlay.file(str(path), str(path))
-    for folder in {above for name in copied for above in [name, *name.parents]}:
-        if (home / folder).is_dir():
-            overlay.whole_folder(str(home / folder))
-    for folder in home.parents:  # for paths that start with ../
-        with suppress(PermissionError):
-            overlay.link_entries(str(folder))
-    return overlay.whole_folder(str(home))
-
-
-def _confined(
-    words: list[str],
-    start: str,
-    folder: Path,
-    temporary: Path,
-    environment: dict[str, str],
-    timeout: Limit,
-) -> int | None:
-    environment |= {f"{library}_NUM_THREADS": "1" for library in THREADS} | {
-        "TMPDIR": str(temporary),
-        "JOBLIB_TEMP_FOLDER": str(temporary),
-        "PYTHONUNBUFFERED": "1",
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "MPLBACKEND": "agg",  # a plot's window would wait for somebody to close it
-    }
-
-    def begin() -> subprocess.Popen[bytes]:
-        landlock.confine_thread([folder, temporary])
-        with (folder / "output.txt").open("wb") as output:
-            return subprocess.Popen(
-                ["sh", "-c", TETHER, "sh", *words],
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                cwd=start,
-                env=environment,
-                start_new_session=True,
-            )
-
-    with ThreadPoolExecutor(1) as thread:
-        process = thread.submit(begin).result()
-    began, status = time.monotonic(), None
-    limit = timeout if callable(timeout) else lambda: timeout or float("inf")
-    with process:
-        try:
-            while status is None and time.monotonic() - began < limit():
-                with suppress(subprocess.TimeoutExpired):
-                    status = process.wait(0.5)
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-    return status
-
-
 def _outcome(folder: Path, home: Path, status: int | None, seconds: float) -> Outcome:
     def text(name: str) -> str:
         return (folder / name).read_text("utf-8", "replace") if (folder / name).exists() else ""
@@ -279,11 +235,9 @@ def _outcome(folder: Path, home: Path, status: int | None, seconds: float) -> Ou
     outcome = Outcome(status, seconds, text("output.txt"))
     for file in sorted(folder.glob("ending-*.json")):
         with suppress(ValueError):  # a hook failed, or the process was killed, while it was written
-            ending = json.loads(file.read_bytes())
-            outcome.failure = ending["failure"]
-            outcome.results |= {
-                name: got for name, got in ending["results"].items() if got is not None
-            }
+            outcome.failure, results = json.loads(file.read_bytes())
+            given = {name: result for name, result in results.items() if result is not None}
+            outcome.results = {**outcome.results, **given}
     if status is None:
         outcome.failure = f"it was stopped after {seconds:.0f} seconds"
     elif status and not outcome.failure:

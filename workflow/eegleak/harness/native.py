@@ -8,8 +8,7 @@ import re
 from types import ModuleType
 from typing import Any, Callable
 
-from eegleak.harness.inside import is_unseen, once_imported, unseen
-from eegleak.harness.redirects import is_path
+from eegleak.harness.inside import is_path, is_unseen, once_imported, unseen
 
 Opening = Callable[[str, str], str]
 NO_FILE = re.compile("://|^:memory:|^file:")
@@ -58,12 +57,13 @@ def on_native_open(opening: Opening) -> None:
     """`opening(path, mode)` gives the path to use. The mode is r, w, or a if content is kept."""
     for name, openers in OPENERS.items():
         once_imported(name, functools.partial(_redirect_all, opening, openers))
+    once_imported("pandas", functools.partial(_in_pandas, opening))
 
-    def in_pandas(pandas: ModuleType) -> None:
-        if pandas.__version__.startswith(("0.", "1.0.", "1.1.")):
-            _redirect_all(opening, ["read_csv 0 filepath_or_buffer r"], pandas)
 
-    once_imported("pandas", in_pandas)
+def _in_pandas(opening: Opening, pandas: ModuleType) -> None:
+    """The script's own interpreter may have one from before 1.2, which opened files in C."""
+    if pandas.__version__.startswith(("0.", "1.0.", "1.1.")):
+        _redirect_all(opening, ["read_csv 0 filepath_or_buffer r"], pandas)
 
 
 def _redirect_all(opening: Opening, openers: list[str], module: ModuleType) -> None:

@@ -8,8 +8,10 @@ import importlib.util
 import json
 import os
 import re
+import shlex
 import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -114,8 +116,6 @@ class _Shell(_Nothing):
             os.chdir(folder)
 
     def mkdir(self, words: str) -> None:
-        import shlex
-
         for folder in shlex.split(self._filled(words)):
             if not folder.startswith(("-", "~")):
                 os.makedirs(folder, exist_ok=True)
@@ -139,13 +139,15 @@ def stand_in(space: dict[str, Any], text: str, data: str | None) -> None:
     space["get_ipython"] = lambda: _Shell("shell")  # libraries must not think that they are in one
     absent = []
     if "google.colab" in text:
-        absent += ["google"] * (not importlib.util.find_spec("google"))
+        if not importlib.util.find_spec("google"):
+            absent.append("google")
         parts = ["", ".drive", ".files", ".patches", ".output", ".auth", ".data_table"]
         absent += [f"google.colab{part}" for part in parts]
     if "IPython" in text and not importlib.util.find_spec("IPython"):
         parts = ["", ".display", ".core", ".core.display", ".core.interactiveshell"]
         absent += [f"IPython{part}" for part in parts]
-    absent += ["kagglehub"] * bool(data and "kagglehub" in text)
+    if data and "kagglehub" in text:
+        absent.append("kagglehub")
     for name in absent:
         sys.modules[name] = _Nothing(name)
         parent, _, child = name.rpartition(".")
@@ -160,7 +162,5 @@ def stand_in(space: dict[str, Any], text: str, data: str | None) -> None:
 
 
 def _uploaded(data: str) -> dict[str, bytes]:
-    from pathlib import Path
-
     files = sorted(Path(data).iterdir()) if os.path.isdir(data) else [Path(data)]
     return {file.name: file.read_bytes() for file in files if file.is_file()}

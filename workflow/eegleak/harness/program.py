@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import functools
 import importlib
 import json
 import linecache
@@ -15,31 +16,29 @@ from types import ModuleType
 from typing import Any
 
 from eegleak.harness import inside, native
-from eegleak.harness.paths import PACKAGE, Paths
-from eegleak.harness.redirects import Redirects
+from eegleak.harness.request import VARIABLE, RunRequest
+from eegleak.harness.seeding import seed_all
+from eegleak.harness.system.paths import PACKAGE, Paths
+from eegleak.harness.system.redirects import Redirects
 
-_run: dict[str, Any] = {}
 
-
-def enter() -> None:
-    """In every Python process of a run."""
-    if _run:
-        return
-    with open(os.environ["EEGLEAK_RUN"], encoding="utf-8") as file:
-        _run.update(json.load(file))
-    inside.paths = Paths(_run)
+@functools.lru_cache(maxsize=1)
+def enter() -> RunRequest:
+    """Once in every Python process of a run."""
+    with open(os.environ[VARIABLE], encoding="utf-8") as file:
+        request = RunRequest(**json.load(file))
+    inside.paths = Paths(request)
     Redirects(inside.paths).install()
     native.on_native_open(inside.paths.to_open)
-    if _run["data"]:
+    if request.data:
         inside.once_imported("pandas", _save_anywhere)
-    if _run["seed"] is not None:
-        from eegleak.harness.seeding import seed_all
-
-        seed_all(_run["seed"])
-    if not _run["script"] and _run["hooks"] and "EEGLEAK_HOOKED" not in os.environ:
+    if request.seed is not None:
+        seed_all(request.seed)
+    if not request.script and request.hooks and "EEGLEAK_HOOKED" not in os.environ:
         os.environ["EEGLEAK_HOOKED"] = "1"  # a shell started it, and its children are its own
         with suppress(ImportError):  # a Python without NumPy has no scores to follow
-            atexit.register(_start_hooks(), None)
+            atexit.register(_start_hooks(request), None)
+    return request
 
 
 def _save_anywhere(pandas: Any) -> None:
@@ -47,10 +46,10 @@ def _save_anywhere(pandas: Any) -> None:
     pandas.io.common.check_parent_directory = lambda path: None
 
 
-def _start_hooks() -> Callable[[str | None], None]:
+def _start_hooks(request: RunRequest) -> Callable[[str | None], None]:
     hooks = {
         name: importlib.import_module(name).start(options)
-        for name, options in _run["hooks"].items()
+        for name, options in request.hooks.items()
     }
     process = os.getpid()
 
@@ -58,10 +57,8 @@ def _start_hooks() -> Callable[[str | None], None]:
         if os.getpid() == process:
             with inside.unseen():
                 results = {name: end(failure is not None) for name, end in hooks.items()}
-                ending = {"failure": failure, "results": results}
-                file = f"{_run['folder']}/ending-{time.time_ns()}.json"
-                with open(file, "w", encoding="utf-8") as opened:
-                    json.dump(ending, opened, default=lambda value: value.tolist())
+                with open(f"{request.folder}/ending-{time.time_ns()}.json", "w") as file:
+                    json.dump([failure, results], file, default=lambda value: value.tolist())
 
     def stop() -> None:
         finish(None)
@@ -73,11 +70,12 @@ def _start_hooks() -> Callable[[str | None], None]:
     return finish
 
 
-def run() -> None:
+def run(request: RunRequest) -> None:
     """As `python` would, or as Jupyter runs all cells."""
     from eegleak.harness import notebooks
 
-    file = os.path.normpath(os.path.join(_run["home"], _run["script"]))
+    assert request.script
+    file = os.path.normpath(os.path.join(request.home, request.script))
     module = ModuleType("__main__")
     with open(file, "rb") as opened:
         content = opened.read()
@@ -88,10 +86,10 @@ def run() -> None:
     else:
         module.__file__ = file
     sys.path.insert(0, os.path.dirname(os.path.realpath(file)))
-    sys.argv, sys.modules["__main__"] = [_run["script"], *_run["args"]], module
+    sys.argv, sys.modules["__main__"] = [request.script, *request.args], module
     if not hasattr(module, "__file__") or any(w in content for w in (b"colab", b"get_ipython")):
-        notebooks.stand_in(vars(module), _run["text"], _run["data"])
-    finish, failure, streams = _start_hooks(), None, (sys.stdout, sys.stderr)
+        notebooks.stand_in(vars(module), request.text, request.data)
+    finish, failure, streams = _start_hooks(request), None, (sys.stdout, sys.stderr)
     try:
         for piece in pieces:
             exec(compile(piece, file, "exec", dont_inherit=True), vars(module))
@@ -102,7 +100,7 @@ def run() -> None:
             print(stop.code, file=sys.stderr)
             failure = f"it exited with: {stop.code}"
     except BaseException as error:
-        failure = _told(error, file)
+        failure = _report(error, file)
     sys.stdout, sys.stderr = streams
     finish(failure)
     sys.exit(failure is not None)
@@ -119,7 +117,7 @@ def _numbered(file: str, cells: list[str]) -> list[str]:
     return ["\n" * (start - 1) + cell for start, cell in zip(starts, cells)]
 
 
-def _told(error: BaseException, file: str) -> str:
+def _report(error: BaseException, file: str) -> str:
     """Print the traceback without eegleak's frames, and give its gist."""
     import traceback
 

@@ -1,23 +1,9 @@
-"""Give the user's command the path of its data, and read the score that it prints."""
+"""Read the score that the user's command prints."""
 
 import math
 import re
 from contextlib import suppress
 from itertools import accumulate
-
-REFERENCES = {"": '"$EEGLEAK_DATA"', '"': "${EEGLEAK_DATA}", "'": "'\"$EEGLEAK_DATA\"'"}
-
-
-def with_reference(command: str) -> str:
-    """The path reaches the shell in a variable, so that no character in it is read as code."""
-    quote, parts = "", []
-    for token in re.split(r"""(\{data\}|\\["'\\]|["'])""", command):
-        if token == "{data}":
-            token = REFERENCES[quote]
-        elif token in ("'", '"') or (quote == "'" and token == "\\'"):
-            quote = "" if quote == token[-1] else quote or token
-        parts.append(token)
-    return "".join(parts)
 
 
 def printed_score(output: str, pattern: str, is_signed: bool = False) -> str | None:

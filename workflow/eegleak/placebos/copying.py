@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from eegleak.core.errors import NotApplicable
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.harness.system import processes
 from eegleak.placebos import labelled_rows
 from eegleak.placebos.cells import Edits, rewrite
 from eegleak.placebos.companions import Companions, write_header
@@ -176,7 +177,7 @@ def _put(source: Path, target: Path, links: bool) -> None:
         return
     target.unlink(missing_ok=True)
     if links:
-        target.symlink_to(source.absolute())
+        processes.link(source, target)
     else:
         shutil.copyfile(source, target)
 

@@ -1,8 +1,5 @@
 """The jobs that run the user's script: on the real labels, on a placebo, and on emptied files."""
 
-import os
-import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -16,9 +13,9 @@ from eegleak.core import seen_files
 from eegleak.core.errors import InputError
 from eegleak.core.files import Json, read_json
 from eegleak.core.paths import native_path
-from eegleak.harness import landlock
-from eegleak.harness.launch import REFUSAL, Outcome, place_for_data, run_command
-from eegleak.placebos.command import as_number, printed_score, with_reference
+from eegleak.harness.launch import REFUSAL, Outcome, place_for_data, run_command, temporary_folder
+from eegleak.harness.system import processes
+from eegleak.placebos.command import as_number, printed_score
 from eegleak.placebos.copying import Copy, Placebos
 from eegleak.placebos.excess import ROUNDING
 from eegleak.placebos.script_files import copied
@@ -146,15 +143,9 @@ def _score(
 
 @contextmanager
 def _prepared(placebos: Placebos, draw: int) -> Iterator[tuple[Copy, Path]]:
-    links = placebos.size() > LARGEST_OWN_COPY and landlock.is_complete()
-    with run_folder() as folder:
+    links = placebos.size() > LARGEST_OWN_COPY and processes.can_link()
+    with temporary_folder() as folder:
         yield placebos.write(draw, place_for_data(folder) / placebos.root.name, links), folder
-
-
-@contextmanager
-def run_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="eegleak-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
 
 
 def note_inputs(opened: Iterable[Path]) -> None:
@@ -165,12 +156,8 @@ def note_inputs(opened: Iterable[Path]) -> None:
 def _execute(
     command: str, copy: Copy, folder: Path, taken: list[Path], limit: Callable[[], float]
 ) -> Outcome:
-    variables = {
-        "EEGLEAK_DATA": str(copy.data),
-        "PATH": os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)]),
-    }
     hooks: Json = {RELABELLING: {}, HOOK: {"predictions": True}}
-    outcome = run_command(with_reference(command), folder, variables, copied(taken), hooks, limit)
+    outcome = run_command(command, copy.data, folder, copied(taken), hooks, limit)
     note_inputs(outcome.opened)
     return outcome
 

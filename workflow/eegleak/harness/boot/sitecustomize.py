@@ -18,9 +18,9 @@ def _enter() -> None:
         ours.loader.exec_module(sys.modules["eegleak"])
     from eegleak.harness import program
 
-    program.enter()
+    request = program.enter()
     if __name__ == "__main__":
-        program.run()
+        program.run(request)
     theirs = machinery.PathFinder.find_spec("sitecustomize")
     if theirs and theirs.loader:
         theirs.loader.exec_module(util.module_from_spec(theirs))

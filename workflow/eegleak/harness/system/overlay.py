@@ -10,7 +10,9 @@ from __future__ import annotations
 import os
 import shutil
 import stat
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 REST = ".eegleak-rest"
 
@@ -28,6 +30,19 @@ class Overlay:
     def create(self) -> None:
         os.makedirs(self.root, exist_ok=True)
         os.symlink("/", f"{self.root}/{REST}")
+
+    def mirror(self, home: Path, copied: Sequence[Path]) -> str:
+        """The working directory in the layer, where any program can read and write."""
+        for path in (home / name for name in copied):
+            if path.is_file():
+                self.file(str(path), str(path))
+        for folder in {above for name in copied for above in [name, *name.parents]}:
+            if (home / folder).is_dir():
+                self.whole_folder(str(home / folder))
+        for folder in home.parents:  # for paths that start with ../
+            with suppress(PermissionError):
+                self.link_entries(str(folder))
+        return self.whole_folder(str(home))
 
     def find(self, named: str) -> str:
         """Where the file is now. That path does not exist if the file does not."""

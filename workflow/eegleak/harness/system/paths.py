@@ -10,22 +10,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from eegleak.harness.overlay import Overlay, is_within
-from eegleak.harness.stand_ins import StandIns
+from eegleak.harness.request import RunRequest
+from eegleak.harness.system.overlay import Overlay, is_within
+from eegleak.harness.system.stand_ins import StandIns
 
 # A library may have put the working directory before the drive.
 DRIVE = re.compile(r"(?:^|.*/)([A-Za-z]:(?:/.*)?)$")
 SYSTEM = ("/dev/", "/proc/", "/sys/")
 INSTALLED = ("/etc/", "/usr/lib", "/usr/share/", "/lib", "/run/systemd/", "/var/cache/")
-PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PACKAGE = os.path.abspath(os.path.join(__file__, "../../.."))
 
 
 class Paths:
-    def __init__(self, run: dict[str, Any]) -> None:
-        self.folder, self.home, self.confined = run["folder"], run["home"], run["confined"]
-        self.own = (self.folder + "/", run["temporary"] + "/")
-        self.overlay = Overlay(self.folder + "/files")
-        self.stand_ins = run["data"] and StandIns(run["data"], self.home, run["text"])
+    def __init__(self, run: RunRequest) -> None:
+        self.folder, self.home, self.confined = run.folder, run.home, run.confined
+        self.own = (run.folder + "/", run.temporary + "/")
+        self.overlay = Overlay(run.folder + "/files")
+        self.stand_ins = StandIns(run.data, run.home, run.text) if run.data else None
         self.swaps: dict[str, str] = {}
         self.listeners: list[Callable[[str, str, bool], object]] = []
         self.named_as: dict[str, str] = {}
@@ -96,7 +97,7 @@ class Paths:
     @contextmanager
     def changing(self, named: str) -> Iterator[str]:
         """Gives where the file is now. One process at a time changes the layer."""
-        import fcntl
+        import fcntl  # not at the top, since Windows lacks it
 
         with open(self.folder + "/lock", "ab") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -132,7 +133,7 @@ class Paths:
         is_data = self.stand_ins and is_within(real, self.stand_ins.top)
         if not writing and not real.startswith(self.own) and (is_data or not is_setting):
             self.log("opened", real)
-            if is_data and real != named:
+            if self.stand_ins and is_data and real != named:
                 self.stand_ins.used(named, real)
                 if not os.path.isdir(real):
                     self.log("stood_in", named, real)

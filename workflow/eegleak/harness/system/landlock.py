@@ -1,7 +1,9 @@
-"""Have Linux refuse every change to files outside some folders. No other module knows of it.
+"""Have Linux refuse every change to files outside some folders.
 
 See https://docs.kernel.org/userspace-api/landlock.html. It needs no privileges.
 """
+
+from __future__ import annotations
 
 import ctypes
 import os
@@ -12,6 +14,7 @@ from pathlib import Path
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION, PATH_BENEATH, SET_NO_NEW_PRIVS = 1, 1, 38
 WRITE, REMOVE_OR_MAKE, MOVE, TRUNCATE = 1 << 1, 0b1_1111_1111 << 4, 1 << 13, 1 << 14
+GUARDS_MOVES, GUARDS_TRUNCATION = 2, 3  # versions, which came with Linux 5.19 and 6.2
 DEVICES = ("null", "zero", "full", "tty", "ptmx", "pts")
 GPUS = ("nvidia*", "dri", "kfd", "dxg", "accel*")
 
@@ -32,22 +35,15 @@ def version() -> int:
         return 0
 
 
-def is_complete() -> bool:
-    """Before Linux 6.2, it lets a program cut a file short."""
-    return version() >= 3
-
-
 def confine_thread(folders: list[Path]) -> None:
     """For good, and with every process that this thread starts."""
-    if not (abi := version()):
-        return
-    writing = WRITE | TRUNCATE * (abi >= 3)
-    changing = writing | REMOVE_OR_MAKE | MOVE * (abi >= 2)
-    gpus = [path for name in GPUS for path in Path("/dev").glob(name)]
-    # Processes share locks and memory in /dev/shm, and CUDA names its threads in /proc.
-    rights = dict.fromkeys([*folders, Path("/dev/shm")], changing) | dict.fromkeys(
-        [*(Path("/dev", name) for name in DEVICES), *gpus, *[Path("/proc")] * bool(gpus)], writing
-    )
+    writing = WRITE | (TRUNCATE if version() >= GUARDS_TRUNCATION else 0)
+    changing = writing | REMOVE_OR_MAKE | (MOVE if version() >= GUARDS_MOVES else 0)
+    rights = {Path("/dev", name): writing for name in DEVICES}
+    if gpus := [path for name in GPUS for path in Path("/dev").glob(name)]:
+        rights.update(dict.fromkeys([*gpus, Path("/proc")], writing))  # CUDA names threads there
+    # Processes share locks and memory in /dev/shm.
+    rights.update(dict.fromkeys([*folders, Path("/dev/shm")], changing))
     rules = _call(CREATE_RULESET, struct.pack("=Q", changing), 8, 0)
     try:
         for path in filter(Path.exists, rights):

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 from operator import eq
 
-from eegleak.harness.overlay import is_within
+from eegleak.harness.system.overlay import is_within
 
 SETTINGS = (".py", ".yaml", ".yml", ".json", ".toml", ".ini", ".cfg")
 
@@ -31,7 +31,8 @@ class StandIns:
         for folder, folders, files in os.walk(self.data, followlinks=True):
             is_foreign = "pyvenv.cfg" in files or folder == os.path.join(self.home, "results")
             folders[:] = [name for name in folders if name[0] != "." and not is_foreign]
-            paths += [os.path.join(folder, name) for name in [*folders, *files]] * (not is_foreign)
+            if not is_foreign:
+                paths += [os.path.join(folder, name) for name in [*folders, *files]]
         found: dict[str, list[str]] = {}
         for path in paths:
             found.setdefault(os.path.basename(path).lower(), []).append(path)

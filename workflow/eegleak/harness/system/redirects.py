@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import errno
 import functools
+import importlib
 import io
 import ntpath
 import os
@@ -15,32 +16,29 @@ from importlib.machinery import SourceFileLoader
 from stat import S_IFDIR, S_IFLNK, S_IFMT, S_IFREG
 from typing import Any
 
-from eegleak.harness.inside import is_unseen, named_path, unseen
-from eegleak.harness.paths import Paths
+from eegleak.harness.inside import is_path, is_unseen, named_path, unseen
+from eegleak.harness.system.paths import Paths
 
 ASKING = ("stat", "lstat", "access", "readlink", "statvfs", "listxattr", "getxattr")
 ALTERING = ("chmod", "chown", "lchown", "utime", "truncate", "setxattr", "removexattr")
+OWN_METHODS = ("link", "symlink", "chdir", "open", "listdir", "scandir")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-
-
-def is_path(value: Any) -> bool:
-    return isinstance(value, (str, bytes, os.PathLike)) and bool(os.fspath(value))
 
 
 class _Redirected:
     """Not a function, which would turn into a method where a class keeps it, as pathlib's do."""
 
-    def __init__(self, original: Any, instead: Callable[..., Any], default: str | None) -> None:
+    def __init__(self, original: Any, instead: Callable[..., Any]) -> None:
         functools.update_wrapper(self, original)
-        self.original, self.instead, self.default = original, instead, default
+        self.original, self.instead = original, instead
         self.__module__ = "os" if original.__module__ == "posix" else "io"  # for pickle
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if is_unseen():
             return self.original(*args, **kwargs)
         args += tuple(kwargs.pop(key) for key in ("path", "file", "src", "dst") if key in kwargs)
-        if self.default and args in ((), (None,)):
-            args = (self.default,)
+        if args in ((), (None,)) and self.original.__name__ in ("listdir", "scandir"):
+            args = (".",)
         if not args or not is_path(args[0]):
             return self.original(*args, **kwargs)
         try:
@@ -112,18 +110,11 @@ class Redirects:
             **dict.fromkeys(("remove", "unlink", "rmdir"), self.remove),
             **dict.fromkeys(("rename", "replace"), self.rename),
             **dict.fromkeys(("mkdir", "mkfifo"), self.make),
-            **{name: getattr(self, name) for name in ("link", "symlink", "chdir", "open")},
-            **{name: getattr(self, name) for name in ("listdir", "scandir")},
+            **{name: getattr(self, name) for name in OWN_METHODS},
         }
-        replaced = {
-            id(getattr(os, name)): _Redirected(
-                getattr(os, name), method, "." if name in ("listdir", "scandir") else None
-            )
-            for name, method in methods.items()
-            if hasattr(os, name)
-        }
-        replaced[id(open)] = _Redirected(open, self.open_file, None)
-        replaced[id(io.open_code)] = _Redirected(io.open_code, self.read, None)
+        pairs = [(getattr(os, name), ours) for name, ours in methods.items() if hasattr(os, name)]
+        pairs += [(open, self.open_file), (io.open_code, self.read)]
+        replaced = {id(original): _Redirected(original, method) for original, method in pairs}
         for able in (os.supports_follow_symlinks, os.supports_fd, os.supports_effective_ids):
             able |= {replaced[id(function)] for function in able if id(function) in replaced}
         # These modules keep references of their own, if they are loaded already.
@@ -135,12 +126,13 @@ class Redirects:
                 value = value.__func__ if isinstance(value, staticmethod) else value
                 if id(value) in replaced:
                     setattr(owner, name, replaced[id(value)])
-        vars(shutil).update(_use_fd_functions=False, _rmtree_impl=vars(shutil)["_rmtree_unsafe"])
+        importlib.reload(shutil)  # so that it sees that these functions take no descriptors
         self._follow_imports_and_folder()
         if self.paths.stand_ins:
             _understand_windows()
             # The data also stands in for the copy that is about to be made of it.
-            vars(shutil)["_samefile"] = lambda one, other: named_path(one) == named_path(other)
+            same, real = os.path.samefile, lambda path: os.path.realpath(named_path(path))
+            os.path.samefile = lambda f1, f2: same(f1, f2) and real(f1) == real(f2)
 
     def _follow_imports_and_folder(self) -> None:
         get_code, getcwd = SourceFileLoader.get_code, os.getcwd
@@ -163,10 +155,9 @@ class Redirects:
 
     def ask(self, function: Any, path: Any, *args: Any, **options: Any) -> Any:
         named = self._named(path, options)
-        real = self.paths.real(named)
         if function.__name__ == "access" and args and self.paths.is_diverted(named):
             args = (args[0] & ~os.W_OK,)
-        return function(real, *args, **options)
+        return function(self.paths.real(named), *args, **options)
 
     def read(self, function: Any, path: Any) -> Any:
         return function(self.paths.to_read(self.paths.named(path)))
@@ -217,8 +208,7 @@ class Redirects:
         function(real)
 
     def alter(self, function: Any, path: Any, *args: Any, **options: Any) -> None:
-        named = self._named(path, options)
-        function(self.paths.to_write(named), *args, **options)
+        function(self.paths.to_write(self._named(path, options)), *args, **options)
 
     def make(self, function: Any, path: Any, *args: Any, **options: Any) -> None:
         function(self._new(self._named(path, options)), *args, **options)
