@@ -1,16 +1,19 @@
-"""The one reader of users' tables: CSV, TSV, xlsx and Parquet, as people save them."""
+"""The one reader of users' tables: CSV, TSV, xlsx and Parquet, as people save them.
+
+The rows come from csv and openpyxl. pandas' own readers would take a row that was cut short for
+one with empty cells, and an id that a worksheet shows as 007 for 7.
+"""
 
 import csv
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
-from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -22,7 +25,8 @@ from eegleak.core.typed_numbers import (
     LIKE_A_NUMBER,
     MAYBE_THOUSANDS,
     as_numbers,
-    shown_mark,
+    decimal_mark,
+    stacked,
 )
 from eegleak.core.unknown import unknown_among
 
@@ -32,13 +36,8 @@ FIRST_ROWS = 500
 LONGEST_LINE = 2**28  # under the wrong delimiter, a whole line is one cell
 
 Rows = Iterator[tuple[int, list[str]]]
-
-
-class _Part(NamedTuple):
-    columns: Sequence[str] | None
-    most_rows: int | None
-    may_be_ragged: bool
-    is_sidecar: bool
+# The ways to read one file, by delimiter or by worksheet.
+Readings = Mapping[str, Callable[[], Rows]]
 
 
 def header_key(name: str) -> str:
@@ -75,7 +74,8 @@ class Sheet:
         cells = self.cells[self.column(name)]
         if pd.api.types.is_float_dtype(cells) and (cells.dropna() % 1 == 0).all():
             cells = cells.astype("Int64")
-        text = cells.astype("str").str.strip().str.normalize("NFC").replace("", None)
+        text = cells.astype("str").str.strip().str.normalize("NFC")
+        text = text.mask(cells.isna() | (text == ""))  # pandas 2 spells a missing cell "nan"
         if required and text.isna().any():
             raise InputError(
                 f"{self.path}: '{name}' is empty in row {listing(text.index[text.isna()])}. "
@@ -92,7 +92,7 @@ class Sheet:
         """A column as text, missing where it is empty or n/a, or where there is no such column."""
         if not self.find(name):
             return pd.Series(None, self.cells.index, dtype="str")
-        return self.text(name, required=False).replace("n/a", None)
+        return self.text(name, required=False).mask(lambda text: text == "n/a")
 
     def known(self, name: str) -> pd.Series:
         """As `filled`, and also missing where a cell says NA or the like."""
@@ -105,15 +105,14 @@ class Sheet:
         Labels and covariates become numbers later, when the file's other cells are out of sight.
         """
         text = self.text(name, required=False)
-        doubtful = text.str.fullmatch(MAYBE_THOUSANDS)
+        doubtful = text.str.fullmatch(MAYBE_THOUSANDS, na=False)
         if not doubtful.any() or self.path.suffix.lower() == ".parquet":
             return text
         # Beside 940, 1.370 is in doubt whatever separates the cells.
-        has_hundreds = text.str.fullmatch(r"[+-]?\d{3}").any()
-        delimiter = ";" if has_hundreds else self.delimiter
+        delimiter = ";" if text.str.fullmatch(r"[+-]?\d{3}", na=False).any() else self.delimiter
         shown = self.cells if self.cells.size < 1e6 else self.cells.head(FIRST_ROWS)
-        mark = decimal or shown_mark(self.path, shown, delimiter)
-        is_fraction = text.str.contains(mark, regex=False)
+        mark = decimal or decimal_mark(self.path, stacked(shown), delimiter)
+        is_fraction = text.str.contains(mark, regex=False, na=False)
         if mark == ",":
             text = text.mask(doubtful & is_fraction, text + "0")
         return text.mask(doubtful & ~is_fraction, text.str.replace("[.,]", "", regex=True))
@@ -128,8 +127,8 @@ class Sheet:
         self, names: Sequence[str], decimal: str | None = None, remedy: str = "Correct the cell."
     ) -> pd.DataFrame:
         """Columns as floats, NaN where empty. One decimal mark holds for the whole table."""
-        cells = self.cells[[self.column(name) for name in dict.fromkeys(names)]]
-        cells = cells.set_axis(list(dict.fromkeys(names)), axis=1)
+        columns = {name: self.column(name) for name in names}
+        cells = self.cells[list(columns.values())].set_axis(list(columns), axis=1)
         return as_numbers(self.path, cells, decimal, self.delimiter, remedy)
 
 
@@ -139,7 +138,7 @@ def read_sheet(
     encoding: str = "utf-8",
     *,
     likely: Sequence[str] = (),
-    only: Sequence[str] | None = None,
+    only: Collection[str] | None = None,
     most_rows: int | None = None,
     may_be_empty: bool = False,
     may_be_ragged: bool = False,
@@ -147,26 +146,33 @@ def read_sheet(
 ) -> Sheet:
     """Read a table. Its header is the first row with most of the `expected` and `likely` columns.
 
-    The `expected` ones must be there. `only` and `most_rows` read part of a large table, and rows
-    that `may_be_ragged` can end early. In a BIDS sidecar, a flaw in a cell that nobody asks for is
-    no error.
+    The `expected` ones must be there. `only` (columns, as the header spells them) and `most_rows`
+    read part of a large table. A headset's file `may_be_ragged`: rows end early, and names repeat.
+    In a BIDS sidecar, a flaw in a cell that nobody asks for is no error.
     """
     suffix = path.suffix.lower()
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     if suffix not in (*TABLE_SUFFIXES, ".csv_bi"):  # TUH's annotations
         raise InputError(f"{path}: tables must end in {listing(TABLE_SUFFIXES)}. Save it as one.")
-    part = _Part(only, most_rows, may_be_ragged or is_sidecar, is_sidecar)
-    cells_of = partial(_cells, path, wanted=[*expected, *likely], part=part)
     try:
         if suffix == ".parquet":
-            sheet = _parquet(path, part, expected)
-        elif suffix == ".xlsx":
-            sheet = Sheet(path, cells_of(_worksheets(path))[1])
+            sheet = _parquet(path, only, most_rows)
         else:
-            readings = {m: partial(_delimited, path, m, encoding, is_sidecar) for m in ",;\t|"}
-            delimiter, cells = cells_of(readings)
-            sheet = Sheet(path, cells, delimiter)
+            is_text, wanted = suffix != ".xlsx", [*expected, *likely]
+            readings = _delimiters(path, encoding, is_sidecar) if is_text else _worksheets(path)
+            reading, start, header = _find_header(path, readings, set(map(header_key, wanted)))
+            header = distinct_names(header) if may_be_ragged else header
+            for name, count in Counter(filter(None, header)).items():
+                if count > 1 and (name in wanted or not is_sidecar):
+                    raise InputError(
+                        f"{path}: there are {count} columns named '{name}'. Rename them."
+                    )
+            # A worksheet stores no empty cells at a row's end; in text they mean a row cut short.
+            may_end_early = may_be_ragged or is_sidecar or not is_text
+            below = islice(readings[reading](), start, None)
+            rows = islice(_body(path, below, header, may_end_early, is_sidecar), most_rows)
+            sheet = Sheet(path, _cells(rows, header, only), reading if is_text else None)
     except InputError:
         raise
     except UnicodeError:
@@ -183,41 +189,40 @@ def read_sheet(
     return sheet
 
 
-def _parquet(path: Path, part: _Part, wanted: Sequence[str]) -> Sheet:
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Headsets repeat the names of columns. They are numbered as MNE would."""
+    earlier = (names[:place].count(name) if name else 0 for place, name in enumerate(names))
+    return [f"{name}-{n}" if n else name for name, n in zip(names, earlier, strict=True)]
+
+
+def _parquet(path: Path, only: Collection[str] | None, most_rows: int | None) -> Sheet:
     with pq.ParquetFile(path) as file:
-        columns = file.schema_arrow.names
-        if part.columns and set(map(header_key, wanted)) <= set(map(header_key, columns)):
-            keys = set(map(header_key, part.columns))
-            columns = [name for name in columns if header_key(name) in keys]
-        first = (
-            next(file.iter_batches(part.most_rows, columns=columns), None)
-            if part.most_rows
-            else None
-        )
-        table = first or file.read(columns, use_threads=False, use_pandas_metadata=True)
+        first = most_rows and next(file.iter_batches(most_rows, columns=only), None)
+        table = first or file.read(only, use_threads=False, use_pandas_metadata=True)
     cells = table.to_pandas().rename(columns=str)
-    named_index = [name for name in cells.index.names if name and name not in cells]
-    cells = cells.reset_index(named_index) if named_index else cells
-    return Sheet(path, cells.set_axis(pd.RangeIndex(1, len(cells) + 1)))
+    if named_index := [name for name in cells.index.names if name and name not in cells]:
+        cells = cells.reset_index(named_index)
+    cells.index = pd.RangeIndex(1, len(cells) + 1)
+    return Sheet(path, cells)
 
 
-def _delimited(path: Path, delimiter: str, encoding: str, lenient: bool) -> Rows:
+def _delimiters(path: Path, encoding: str, is_sidecar: bool) -> Readings:
     csv.field_size_limit(LONGEST_LINE)
-    with path.open(
-        encoding="utf-8-sig" if encoding == "utf-8" else encoding,
-        errors="backslashreplace" if lenient else "strict",
-        newline="",
-    ) as file:
-        dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": delimiter != "\t"}
-        if lenient:  # a row is a line, so that a stray quote swallows no others
-            rows: Iterable[list[str]] = (next(csv.reader([line], **dialect)) for line in file)
-        else:
-            rows = csv.reader(file, **dialect)
-        yield from enumerate(rows, start=1)
+    codec = "utf-8-sig" if encoding == "utf-8" else encoding
+    errors = "backslashreplace" if is_sidecar else "strict"
+
+    def rows(delimiter: str) -> Rows:
+        reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=delimiter != "\t")
+        with path.open(encoding=codec, errors=errors, newline="") as file:
+            # A sidecar's row is a line, so that a stray quote swallows no others.
+            found = (next(reader([line])) for line in file) if is_sidecar else reader(file)
+            yield from enumerate(found, start=1)
+
+    return {delimiter: partial(rows, delimiter) for delimiter in ",;\t|"}
 
 
-def _worksheets(path: Path) -> dict[str, Callable[[], Rows]]:
-    import openpyxl
+def _worksheets(path: Path) -> Readings:
+    import openpyxl  # slow to import, and planning a run reads sheets
 
     book = openpyxl.load_workbook(path, read_only=True, data_only=True)
 
@@ -234,44 +239,8 @@ def _worksheets(path: Path) -> dict[str, Callable[[], Rows]]:
     return {sheet.title: partial(rows, sheet.title) for sheet in book.worksheets}
 
 
-def _cells(
-    path: Path,
-    readings: Mapping[str, Callable[[], Rows]],
-    wanted: Sequence[str],
-    part: _Part,
-) -> tuple[str, pd.DataFrame]:
-    only, most, _, lenient = part
-    reading, start, header = _header(path, readings, set(map(header_key, wanted)))
-    if not wanted and _is_data(header):
-        start, header = start - 1, [f"column {i + 1}" for i in range(len(header))]
-    if part.may_be_ragged and not lenient and len(set(header)) < len(header):
-        # Headsets repeat names, which MNE would number so.
-        header = [
-            f"{name}-{earlier}" if name and (earlier := header[:i].count(name)) else name
-            for i, name in enumerate(header)
-        ]
-    for name, count in Counter(filter(None, header)).items():
-        if count > 1 and (name in wanted or not lenient):
-            raise InputError(f"{path}: there are {count} columns named '{name}'. Rename them.")
-    body = islice(_body(path, islice(readings[reading](), start, None), header, part), most)
-    if only is not None and set(map(header_key, wanted)) <= set(map(header_key, header)):
-        keys = set(map(header_key, only))
-        places = [i for i, name in enumerate(header) if header_key(name) in keys]
-        body = islice(((number, [row[i] for i in places]) for number, row in body), None)
-        header = [header[i] for i in places]
-    chunks = []
-    while chunk := dict(islice(body, ROWS_AT_ONCE)):
-        chunks.append(pd.DataFrame(list(chunk.values()), list(chunk), dtype="str"))
-    cells = pd.concat(chunks or [pd.DataFrame(columns=range(len(header)), dtype="str")])
-    used = [i for i, name in enumerate(header) if name or (cells[i].str.strip() != "").any()]
-    cells = cells[used].set_axis([header[i] or f"column {i + 1}" for i in used], axis=1)
-    return reading, cells.loc[:, ~cells.columns.duplicated()]
-
-
-def _header(
-    path: Path, readings: Mapping[str, Callable[[], Rows]], wanted: set[str]
-) -> tuple[str, int, list[str]]:
-    """Of several ways to read a file (delimiters, worksheets), take the one with the header."""
+def _find_header(path: Path, readings: Readings, wanted: set[str]) -> tuple[str, int, list[str]]:
+    """The reading that has the header, the number of rows above the cells, and the names."""
 
     def fit(row: list[str], usual_width: int) -> tuple[int, ...]:
         hits = len(wanted & set(map(header_key, row)))
@@ -293,7 +262,10 @@ def _header(
     rivals = list(dict.fromkeys(name for score, name, *_ in candidates if score == best))
     if path.suffix.lower() == ".xlsx" and wanted and best[0] == len(wanted) and len(rivals) > 1:
         raise InputError(f"{path}: the worksheets {listing(rivals)} all fit. Keep only one.")
-    return reading, start, [name.strip() for name in header]
+    header = [name.strip() for name in header]
+    if not wanted and _is_data(header):
+        return reading, start - 1, [f"column {i + 1}" for i in range(len(header))]
+    return reading, start, header
 
 
 def _is_name(cell: str) -> bool:
@@ -309,19 +281,33 @@ def _is_data(row: list[str]) -> bool:
     return is_mostly and not _is_name(next(filter(None, row))) and cells not in counting
 
 
-def _body(path: Path, rows: Rows, header: list[str], part: _Part) -> Rows:
+def _body(path: Path, rows: Rows, header: list[str], may_end_early: bool, may_run_on: bool) -> Rows:
+    """The rows, each as wide as the header. Empty ones and repeats of the header are left out."""
     width = len(header)
     named_width = max(i for i, name in enumerate(header) if name or not i) + 1
-    # A worksheet stores no empty cells at a row's end; in text they mean a row cut short.
-    shortest = 0 if part.may_be_ragged or path.suffix.lower() == ".xlsx" else named_width
     for number, row in rows:
-        if not "".join(row).strip():
+        is_header = row and row[0].strip() == header[0] and [c.strip() for c in row] == header
+        if is_header or not "".join(row).strip():
             continue
-        if row[0].strip() == header[0] and [cell.strip() for cell in row] == header:
-            continue
-        if len(row) < shortest or (not part.is_sidecar and "".join(row[width:]).strip()):
+        is_short, is_long = len(row) < named_width, "".join(row[width:]).strip()
+        if (is_short and not may_end_early) or (is_long and not may_run_on):
             raise InputError(
                 f"{path}: row {number} has {len(row)} cells and the header has {named_width}. "
                 "Complete or remove the row, and put cells that hold the delimiter in quotes."
             )
         yield number, row[:width] + [""] * (width - len(row))
+
+
+def _cells(rows: Rows, header: list[str], only: Collection[str] | None) -> pd.DataFrame:
+    """A column without a name is called by its place, and left out if it is empty too."""
+    names = [name or f"column {place + 1}" for place, name in enumerate(header)]
+    places = [place for place, name in enumerate(names) if only is None or name in only]
+    if only is not None:
+        rows = ((number, [row[place] for place in places]) for number, row in rows)
+    chunks = []
+    while chunk := dict(islice(rows, ROWS_AT_ONCE)):
+        chunks.append(pd.DataFrame(list(chunk.values()), list(chunk), places, dtype="str"))
+    cells = pd.concat(chunks or [pd.DataFrame(columns=places, dtype="str")])
+    used = [place for place in places if header[place] or (cells[place].str.strip() != "").any()]
+    cells = cells[used].set_axis([names[place] for place in used], axis=1)
+    return cells.loc[:, ~cells.columns.duplicated()]

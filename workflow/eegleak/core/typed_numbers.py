@@ -1,8 +1,10 @@
-"""Numbers as people type and spreadsheets save them, with either decimal mark."""
+"""Numbers as people type and spreadsheets save them, with either decimal mark.
+
+pandas must be told the mark, and with the wrong one it reads 1.370 or 1,5 as another number.
+"""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,48 +19,32 @@ LIKE_A_NUMBER = re.compile(r"[+−-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 CELLS_AT_ONCE = 1_000_000
 
 
-@dataclass
-class _Stack:
-    """Several columns end to end, since a call to pandas costs more than a thousand cells."""
-
-    names: list[str]
-    rows: pd.Index
-    text: pd.Series
-
-    def place(self, position: int) -> tuple[str, int]:
-        column, row = divmod(position, len(self.rows))
-        return self.names[column], self.rows[row]
-
-
 def as_numbers(
     path: Path, cells: pd.DataFrame, decimal: str | None, delimiter: str | None, remedy: str
 ) -> pd.DataFrame:
     """Cells as floats, NaN where empty. Without `decimal`, the cells must show which mark it is."""
     is_text = np.array([not pd.api.types.is_numeric_dtype(kind) for kind in cells.dtypes], bool)
-    stacks = list(_stacks(cells.loc[:, is_text]))
-    decimal = decimal or _decimal_mark(path, stacks, delimiter)
+    stacks = list(stacked(cells.loc[:, is_text]))
+    decimal = decimal or decimal_mark(path, stacks, delimiter)
     thousands, point = "," if decimal == "." else ".", re.escape(decimal)
     grouped = rf"[+-]?[1-9]\d{{0,2}}({re.escape(thousands)}\d{{3}})+({point}\d*)?"
     number = rf"[+-]?(\d+{point}?\d*|{point}\d+)([eE][+-]?\d+)?"
 
     values = np.empty(cells.shape[::-1])
     values[~is_text] = cells.loc[:, ~is_text].astype("float64").to_numpy().T
-    problems: dict[str, str] = {}
-    for stack in stacks:
-        text, valid = stack.text, stack.text.str.fullmatch(number)
-        if not valid.all():
+    problems = []
+    for text in stacks:
+        if not (valid := text.str.fullmatch(number)).all():
             text = text.mask(text.str.fullmatch(grouped), text.str.replace(thousands, ""))
             valid = text.str.fullmatch(number)
             wrong = text[~valid & ~text.str.lower().isin(EMPTY_NUMBERS)]
-            for position, cell in wrong[~(wrong.index // len(cells)).duplicated()].items():
-                name, row = stack.place(position)
-                problems[name] = (
-                    f"column '{name}' has '{cell}' in row {row}, which is no finite number. "
-                    + remedy
-                )
-        floats = text.where(valid).str.replace(",", ".").astype("float64").to_numpy()
-        values[cells.columns.get_indexer(stack.names)] = floats.reshape(len(stack.names), -1)
-    raise_problems(list(problems.values())[:20], str(path))
+            problems += [
+                f"column '{name}' has '{cell}' in row {row}, which is no finite number. {remedy}"
+                for (name, row), cell in wrong.groupby(level=0).head(1).items()
+            ]
+        floats = text.where(valid, "nan").str.replace(",", ".").astype("float64").to_numpy()
+        values[cells.columns.get_indexer(text.index.unique(0))] = floats.reshape(-1, len(cells))
+    raise_problems(problems[:20], str(path))
     for column, row in np.argwhere(np.isinf(values))[:1]:
         raise InputError(
             f"{path}: column '{cells.columns[column]}' is infinite in row {cells.index[row]}. "
@@ -67,34 +53,20 @@ def as_numbers(
     return pd.DataFrame(values.T, cells.index, cells.columns, copy=False)
 
 
-def shown_mark(path: Path, cells: pd.DataFrame, delimiter: str | None) -> str:
+def decimal_mark(path: Path, stacks: Iterable[pd.Series], delimiter: str | None) -> str:
     """The decimal mark that these cells show. It is an error if they leave that open."""
-    return _decimal_mark(path, list(_stacks(cells)), delimiter)
-
-
-def _stacks(cells: pd.DataFrame) -> Iterator[_Stack]:
-    width = max(1, CELLS_AT_ONCE // max(1, len(cells)))
-    for first in range(0, cells.shape[1] if len(cells) else 0, width):
-        part = cells.iloc[:, first : first + width]
-        text = pd.concat([column.astype("str") for _, column in part.items()], ignore_index=True)
-        text = text.fillna("").str.strip().str.replace("\u2212", "-")
-        yield _Stack(list(part.columns), cells.index, text)
-
-
-def _decimal_mark(path: Path, stacks: list[_Stack], delimiter: str | None) -> str:
     sure: dict[str, str] = {}
     unsure: dict[str, str] = {}
     for stack in stacks:
         for mark, other in (".,", ",."):
             if mark in sure:
                 continue
-            text = stack.text[stack.text.str.contains(mark, regex=False)]
+            text = stack[stack.str.contains(mark, regex=False)]
             marked = text[text.str.fullmatch(rf"[+-]?[\d{other}]*\{mark}\d+([eE][+-]?\d+)?")]
             doubtful = marked.str.fullmatch(MAYBE_THOUSANDS)
-            for seen, cells in ((sure, marked[~doubtful]), (unsure, marked[doubtful])):
-                if len(cells):
-                    name, row = stack.place(cells.index[0])
-                    seen.setdefault(mark, f"'{cells.iloc[0]}' ({name}, row {row})")
+            for seen, examples in ((sure, marked[~doubtful]), (unsure, marked[doubtful])):
+                for (name, row), cell in examples.head(1).items():
+                    seen.setdefault(mark, f"'{cell}' ({name}, row {row})")
     if len(sure) == 2:
         raise InputError(
             f"{path}: both decimal marks occur, as in {sure['.']} and {sure[',']}. "
@@ -108,3 +80,12 @@ def _decimal_mark(path: Path, stacks: list[_Stack], delimiter: str | None) -> st
             "point and commas between cells, or set dataset.decimal to '.' or ','."
         )
     return "."
+
+
+def stacked(cells: pd.DataFrame) -> Iterator[pd.Series]:
+    """Columns end to end, by name and row, as a call to pandas costs more than a thousand cells."""
+    width = max(1, CELLS_AT_ONCE // max(1, len(cells)))
+    for first in range(0, cells.shape[1] if len(cells) else 0, width):
+        part = cells.iloc[:, first : first + width].items()
+        text = pd.concat({name: column.astype("string[pyarrow]") for name, column in part})
+        yield text.fillna("").str.strip().str.replace("\u2212", "-")

@@ -8,7 +8,7 @@ from eegleak.config.datasets import Table
 from eegleak.core import limits
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding
-from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.core.unknown import unknown_among
 from eegleak.core.window_table import WINDOW_COLUMNS, covariate_column
 from eegleak.sources import sheet_columns
@@ -36,8 +36,10 @@ def open_table(file: Path, dataset: Table, only: list[str] | None = None) -> She
         )
     expected = list(named_columns(dataset).values())
     if only is not None:
-        headers = read_sheet(file, expected, dataset.encoding, most_rows=1).cells
-        only = [*only, "row", *spelled("|".join(SPELLINGS.values()), headers)]
+        top = read_sheet(file, expected, dataset.encoding, most_rows=1)
+        keys = set(map(header_key, [*only, "row"]))
+        only = [name for name in top.cells if header_key(name) in keys]
+        only += [n for n in spelled("|".join(SPELLINGS.values()), top.cells) if n not in only]
     return read_sheet(file, expected, dataset.encoding, only=only)
 
 
