@@ -11,11 +11,12 @@ import pandas as pd
 import pytest
 
 from eegleak.audit import runs
-from eegleak.audit.results import HeldOutRun
+from eegleak.audit.results import HeldOutRun, PlaceboRun, WatchedRun
 from eegleak.audit.verdict import audited
 from eegleak.core.files import write_json
 from eegleak.harness.launch import Script
 from eegleak.placebos.excess import chances_of
+from eegleak.placebos.results import ScriptScore
 
 WHO = np.repeat(np.arange(12), 10)
 # A model with scikit-learn's methods, since importing scikit-learn would take most of the time.
@@ -46,8 +47,8 @@ def features(labels, effect=5.0, width=6):
 def first_placebo(code):
     Path("train.py").write_text(MODEL + dedent(code), encoding="utf-8")
     script, files = Script(Path("train.py")), [Path("people.npz"), Path("labels.npz")]
-    write_json(Path("watch.json"), told := runs.watch(script, None, *files, Path("output.txt")))
-    assert told["reported"]["value"] == 1
+    write_json(Path("watch.json"), real := runs.watch(script, None, *files, Path("output.txt")))
+    assert real.reported.value == 1
     return runs.first_placebo(script, None, Path("watch.json"), *files)
 
 
@@ -73,8 +74,8 @@ X, who = np.vstack([file["X"] for file in files]), np.repeat(np.arange(12), 10)
 def test_labels_move_where_the_script_reads_them(labels, code, permuted):
     by_person(labels)
     found = first_placebo(FILES + code)
-    assert permuted in found["permuted"]
-    assert abs(found["agreement"]) < 0.7 and found["results"][0]["value"] < 0.9
+    assert permuted in found.permuted
+    assert abs(found.agreement) < 0.7 and found.results[0].value < 0.9
 
 
 def test_a_label_among_a_tables_numbers_is_not_taken_to_have_stayed(capsys):
@@ -88,8 +89,8 @@ def test_a_label_among_a_tables_numbers_is_not_taken_to_have_stayed(capsys):
         print("kept", np.mean((df.label == df.index % 2)[df.index % 3 > 0]))"""
     )
     kept = float(capsys.readouterr().out.rpartition("kept")[2])
-    assert "people's labels" in found["permuted"]
-    assert found["agreement"] == pytest.approx(2 * kept - 1)  # in the first fold's training
+    assert "people's labels" in found.permuted
+    assert found.agreement == pytest.approx(2 * kept - 1)  # in the first fold's training
 
 
 def test_labels_move_between_people_who_are_named_within_a_cell():
@@ -101,7 +102,7 @@ def test_labels_move_between_people_who_are_named_within_a_cell():
         table = pd.read_csv("table.csv")
         who = table.piece.str.split(".").str[-1].astype(int).to_numpy()
         report(table.iloc[:, 1:7].to_numpy(), table.y.to_numpy(), who)""")
-    assert "people's labels" in run["permuted"]
+    assert "people's labels" in run.permuted
 
 
 def test_labels_are_found_in_the_column_that_the_script_names():
@@ -114,30 +115,38 @@ def test_labels_are_found_in_the_column_that_the_script_names():
         table = pd.read_csv("table.csv")
         y = (table["mood"] != "calm").to_numpy()
         report(table.iloc[:, -6:].to_numpy(), y, table.subject.to_numpy())""")
-    assert run["permuted"].startswith("'mood'")
+    assert run.permuted.startswith("'mood'")
 
 
 def test_labels_that_travel_with_the_signal_give_no_placebo():
     by_person(np.arange(120) % 10 // 5)
     found = first_placebo(FILES + "report(X, np.arange(120) % 10 // 5, who)")
-    assert "its labels were not found" in found["why"]
+    assert "its labels were not found" in found.why
 
 
 def result(value, key="last", chance=0.5, shares=None):
     named = {"key": key, "metric": "accuracy", "by": "script", "model": "SVC"}
-    return named | {"value": value, "chance": chance, "shares": shares}
+    return ScriptScore(**named, value=value, chance=chance, shares=shares)
 
 
 def verdict(values, earlier=None, agreement=0.0, status=0, why=None, people=True):
-    told = {"reported": result(0.9), "results": [result(0.8, "first"), result(0.9)], "text": "."}
-    told |= {"findings": [], "status": status}
-    told["people"] = {"count": 12, "source": "a column"} if people else None
+    real = WatchedRun(
+        status=status,
+        text=".",
+        people={"count": 12, "source": "a column"} if people else None,
+        results=[result(0.8, "first"), result(0.9)],
+        reported=result(0.9),
+    )
     made = [
-        {"permuted": "x", "agreement": agreement + n / 1000, "failure": None if value else "boom"}
-        | {"results": [result(first, "first"), result(value)] if value else []}
+        PlaceboRun(
+            source=0,
+            agreement=agreement + n / 1000,
+            failure=None if value else "boom",
+            results=[result(first, "first"), result(value)] if value else [],
+        )
         for n, (first, value) in enumerate(zip(earlier or values, values, strict=True))
     ]
-    return audited("train.py", told, [{"why": why}] if why else made, [HeldOutRun()], [])
+    return audited("train.py", real, [PlaceboRun(why=why)] if why else made, [HeldOutRun()], [])
 
 
 def test_only_an_audit_that_checked_everything_clears_a_script():

@@ -10,10 +10,11 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from eegleak.audit import held_out, runs
-from eegleak.audit.results import HeldOutRun
+from eegleak.audit.results import HeldOutRun, PlaceboRun, WatchedRun, WatchFinding
 from eegleak.audit.verdict import audited
 from eegleak.core.files import write_json
 from eegleak.harness.launch import Script
+from eegleak.placebos.results import ScriptScore
 from eegleak.tracing.held_out import folds, hook
 from eegleak.tracing.patching import Patches
 from eegleak.tracing.session import Session
@@ -77,7 +78,7 @@ def run(code, **options):
         del table  # or it would be taken for a variable of the script
         exec(compile(path.read_bytes(), str(path), "exec"), names)
         found = HeldOutRun(**finish(False))
-        return found, session.account().as_json()["reported"], names
+        return found, WatchedRun(**session.account().as_json(), text="").reported, names
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -107,7 +108,7 @@ def test_made_up_rows_go_with_their_person_and_are_not_scored(truth):
     A, B, a, b = train_test_split(*SMOTE().fit_resample(X[kept], y[kept]))
     model.fit(A, a).score(B, b)"""
     found, result, names = run(code, turn=0)
-    tested = found.tested[result["key"]]
+    tested = found.tested[result.key]
     assert sum(row[3] for row in tested.predictions) == 12 * len(tested.people) < len(names["b"])
 
 
@@ -139,7 +140,7 @@ def test_the_lines_that_mend_a_script_run_in_its_place(truth):
     mend = run(SPLITS["frames"], turn=0)[0].replaced[0]
     found, result, names = run("\n".join(mend.lines) + SCORE, turn=0)
     assert mend.where == "train.py:9" and len(names["b"]) == 72
-    assert not found.replaced and result["key"] in found.tested
+    assert not found.replaced and result.key in found.tested
 
 
 def test_torchs_random_split_holds_people_out(truth):
@@ -167,9 +168,9 @@ def test_keras_is_validated_on_other_people(truth, split, monkeypatch):
     script, files = Script(Path("train.py")), [Path("people.npz"), Path("labels.npz")]
     write_json(Path("watch.json"), told := runs.watch(script, None, *files, Path("output.txt")))
     found = held_out.first(script, None, Path("watch.json"), files[0])
-    tested = found.tested[told["reported"]["key"]]
+    tested = found.tested[told.reported.key]
     assert (found.refit, len(tested.people)) == ((False, 6) if "split" in split else (True, 24))
-    assert held_out.estimate([found], told["reported"]).value < told["reported"]["value"]
+    assert held_out.estimate([found], told.reported).value < told.reported.value
 
 
 def of_people(right, metric="accuracy", seen=True):
@@ -181,7 +182,7 @@ def of_people(right, metric="accuracy", seen=True):
     ]
     tested = {"people": list(map(str, range(len(right)))), "value": np.mean(right) / 10}
     found = HeldOutRun(tested={"key": tested | {"predictions": rows if seen else []}})
-    return found, {"key": "key", "metric": metric}
+    return found, ScriptScore(key="key", metric=metric, value=1, chance=0.5, by="script", model="")
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "roc_auc"])
@@ -199,15 +200,16 @@ def test_the_interval_counts_people(metric):
 
 def test_a_leak_that_remains_is_told():
     found, result = of_people([9, 8] * 6)
-    result |= {"value": 0.99, "chance": 0.5, "shares": None, "by": "script", "model": "SVC"}
-    told = {"reported": result, "results": [result], "findings": [], "status": 1, "text": "."}
+    real = WatchedRun(status=1, text=".", results=[result], reported=result)
 
-    def verdict(*on_placebos):
-        mended = [{"results": [result | {"value": value}]} for value in on_placebos]
-        return audited("train.py", told | {"people": None}, [{"why": "no"}], [found], mended)
+    def verdict(*values):
+        scores = [result.model_copy(update={"value": value}) for value in values]
+        placebos = [PlaceboRun(source=0, results=[score]) for score in scores]
+        return audited("train.py", real, [PlaceboRun(why="no")], [found], placebos)
 
     assert verdict(0.7, 0.8, 0.75).held_out_leaks and not verdict(0.4, 0.6, 0.5).held_out_leaks
-    found.leaks = [{"code": "fitted_on_test_rows", "file": "train.py", "line": 3, "remedy": ""}]
+    words = {"message": "", "remedy": "", "leak": True}
+    found.leaks = [WatchFinding(code="fitted_on_test_rows", file="train.py", line=3, **words)]
     assert "another leak remains: see train.py:3." in verdict().text
 
 

@@ -12,7 +12,7 @@ from eegleak.core.errors import InputError
 from eegleak.core.files import write_json
 from eegleak.harness.system import processes
 from eegleak.placebos import runs
-from eegleak.placebos.command import as_number, printed_score
+from eegleak.placebos.printed_scores import as_number, printed_score
 from eegleak.runner.jobs import job
 from eegleak.runner.plan import Plan
 from eegleak.runner.worker import task_named
@@ -71,7 +71,7 @@ def verdict(settings):
 def test_a_path_stays_text(use):
     name = "a b;touch gone $(touch gone) `touch gone` 'c' \"d\" {data}.csv"
     command = f"awk -f neighbours.awk {use} && test ! -e gone"
-    assert run(config(command, name), draw=0)["score"] == pytest.approx(110 / 119, abs=1e-5)
+    assert run(config(command, name), draw=0).score == pytest.approx(110 / 119, abs=1e-5)
 
 
 def test_a_script_has_its_files_and_cannot_change_the_users():
@@ -81,7 +81,7 @@ def test_a_script_has_its_files_and_cannot_change_the_users():
     Path("go.sh").write_text('echo x > "$1"; echo x > model.txt; cat lib/value.txt')
     settings = config("sh go.sh {data}")
     before = Path("table.csv").read_bytes()
-    assert run(settings, draw=1)["score"] == 0.7
+    assert run(settings, draw=1).score == 0.7
     assert (Path("table.csv").read_bytes(), Path("model.txt").read_text()) == (before, "mine")
 
 

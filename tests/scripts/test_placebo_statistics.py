@@ -11,6 +11,7 @@ import made
 from eegleak.analyses.script.compute import chance_on
 from eegleak.placebos.draws import Draws, explained
 from eegleak.placebos.excess import excess, permutation_p
+from eegleak.placebos.results import CommandRun
 
 flags = runpy.run_path(str(made.ROOT / "benchmarks" / "placebo_rates.py"))["flags"]
 
@@ -38,7 +39,10 @@ def test_rounding_is_no_leak_and_ties_count_against_the_real_score():
 
 def test_chance_for_accuracy_follows_the_windows_that_moved():
     signals = [("s1", "r", "a"), ("s2", "r", "b"), ("s3", "r", "c")]
-    run = {"signals": signals, "class_sizes": [{"a": 1, "b": 1, "c": 1}]}
+    sizes = [{"a": 1, "b": 1, "c": 1}]
+    run = CommandRun(
+        score=1, seconds=1, permuted="", results=[], classes=[], class_sizes=sizes, signals=signals
+    )
     windows = Counter({("s1", "r"): 30, ("s2", "r"): 10, ("s3", "r"): 60})
     assert chance_on(run, "accuracy", ["a", "b", "c"], windows) == 0.6
     assert chance_on(run, "accuracy", ["a", "b"], windows) == 0.75

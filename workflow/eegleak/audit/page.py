@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib
 
 from eegleak.analyses.script.figures import draw
-from eegleak.audit.verdict import where
+from eegleak.audit.results import AuditSummary
 from eegleak.core.files import read_json
 from eegleak.drawing import style
 from eegleak.report.private_paths import without_folders
@@ -15,11 +15,11 @@ from eegleak.report.templating import templates
 
 
 def run(summary: Path, page: Path) -> None:
-    numbers, images = without_folders(read_json(summary)), {}
-    if numbers["script"]["placebo"]:
+    numbers, images = AuditSummary(**without_folders(read_json(summary))), {}
+    if numbers.script.placebo:
         with matplotlib.rc_context(style.RC):
-            draw(numbers)["script"].savefig(image := io.BytesIO(), format="png")
+            draw(numbers.model_dump())["script"].savefig(image := io.BytesIO(), format="png")
         images["script"] = base64.b64encode(image.getvalue()).decode()
     environment = templates(Path(__file__).with_name("templates"))
-    environment.globals |= {"s": numbers, "audit": numbers["script"], "images": images}
-    page.write_text(environment.get_template("audit.html").render(where=where), encoding="utf-8")
+    environment.globals |= {"s": numbers, "audit": numbers.script, "images": images}
+    page.write_text(environment.get_template("audit.html").render(), encoding="utf-8")

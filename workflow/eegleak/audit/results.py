@@ -1,15 +1,87 @@
-"""What an audit writes under `script` in summary.json."""
+"""What the jobs of an audit leave for each other, and what it writes in summary.json."""
 
+from pathlib import Path
 from typing import Literal
 
-from eegleak.core.files import Json
+from pydantic import JsonValue
+
 from eegleak.core.record import Record
 from eegleak.core.results import Estimate
+from eegleak.placebos.results import ScriptScore
 
+CLEAR, LEAK, UNSURE = 0, 1, 2
 Label = bool | int | float | str
 
 
-class Tested(Record):
+class WatchFinding(Record):
+    code: str
+    file: str
+    cell: int | None = None
+    line: int
+    message: str
+    remedy: str
+    leak: bool
+
+    @property
+    def where(self) -> str:
+        if self.cell:
+            return f"cell {self.cell}, line {self.line}"
+        return f"{Path(self.file).name}:{self.line}"
+
+
+class PeopleCount(Record):
+    count: int
+    source: str
+
+
+class PeopleFound(PeopleCount):
+    """They were named by a `column`, or `files` says whose each file is."""
+
+    column: str | None = None
+    files: dict[str, str] | None = None
+
+
+class LabelSource(Record):
+    """A column or an array that may hold the labels. `sizes` has the length of each file's part."""
+
+    source: str
+    likeness: float
+    is_person: bool
+    values: list[JsonValue]
+    sizes: dict[str, int]
+
+
+class WatchedRun(Record):
+    """The run on the real labels. `files` leads from each path that it read to the real one."""
+
+    status: int
+    text: str
+    failure: str | None = None
+    seconds: float = 0
+    findings: list[WatchFinding] = []
+    people: PeopleFound | None = None
+    results: list[ScriptScore] = []
+    reported: ScriptScore | None = None
+    sources: list[LabelSource] = []
+    files: dict[str, str] = {}
+
+
+class PlaceboRun(Record):
+    """`source` numbers what was permuted. Without it there was no run, and `why` may say so.
+
+    `agreement` is how far the same rows kept their labels.
+    """
+
+    source: int | None = None
+    why: str | None = None
+    permuted: str | None = None
+    moved: bool = False
+    agreement: float | None = None
+    failure: str | None = None
+    results: list[ScriptScore] = []
+
+
+class HeldOutScore(Record):
     """One of the script's scores. `predictions` are of person, label, prediction and weight."""
 
     people: list[str]
@@ -17,7 +89,7 @@ class Tested(Record):
     value: float | None = None
 
 
-class Mend(Record):
+class ReplacedSplit(Record):
     where: str
     lines: list[str]
 
@@ -28,10 +100,10 @@ class HeldOutRun(Record):
     With `refit`, the script's last model was fitted again. `leaks` are those that watch still saw.
     """
 
-    tested: dict[str, Tested] = {}
-    replaced: list[Mend] = []
+    tested: dict[str, HeldOutScore] = {}
+    replaced: list[ReplacedSplit] = []
     refit: bool = False
-    leaks: list[Json] = []
+    leaks: list[WatchFinding] = []
     failure: str | None = None
     why: str | None = None
 
@@ -54,8 +126,8 @@ class AuditedScript(Record):
     detectable: float | None
     permuted: str | None
     in_percent: bool
-    findings: list[Json]
-    people: Json | None
+    findings: list[WatchFinding]
+    people: PeopleCount | None
     held_out: Estimate | None
     held_out_by: Literal["split", "refit"] | None
     held_out_leaks: bool | None
@@ -65,3 +137,10 @@ class AuditedScript(Record):
     watch: str
     status: int
     text: str
+
+
+class AuditSummary(Record):
+    format: int
+    script: AuditedScript
+    settings: dict[str, str]
+    versions: dict[str, str]

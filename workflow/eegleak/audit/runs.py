@@ -5,88 +5,115 @@ from pathlib import Path
 
 import numpy as np
 
-from eegleak.audit.moves import FILES, Moves, agreement
+from eegleak.audit.label_sources import FILES, LabelSources, agreement
+from eegleak.audit.results import LEAK, PlaceboRun, WatchedRun
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import Json, read_json
+from eegleak.core.files import read_json
 from eegleak.harness.launch import Outcome, Script, run_script, temporary_folder
+from eegleak.harness.request import ByHook
 from eegleak.harness.system.processes import KILLED
-from eegleak.placebos.runs import (
-    RELABELLING,
-    SHORTEST_LIMIT,
-    TIMES_THE_REAL_RUN,
-    last_lines,
-    note_inputs,
-    tested,
-)
+from eegleak.placebos.runs import RELABELLING, last_lines, note_inputs, scores_seen, time_limit
 from eegleak.tracing import watching
 
 HOLDING_OUT = "eegleak.tracing.held_out.hook"
+SEED = 0
 
 
 def watch(
     script: Script, subject: str | None, people: Path, labels: Path, printed: Path, threads: int = 1
-) -> Json:
+) -> WatchedRun:
     """`people` and `labels` are what later runs need of this one."""
     with temporary_folder() as folder:
         hooks = {RELABELLING: {"save": str(folder / "labels.npz"), "subject": subject}}
-        told = watching.watch(script, folder, subject, True, threads, seed=0, hooks=hooks)
+        account = watching.watch(script, folder, subject, True, threads, seed=SEED, hooks=hooks)
         for output in (people, labels):
             if (folder / output.name).exists():
                 shutil.move(folder / output.name, output)
             else:
                 np.savez(output)
-    note_inputs(map(Path, told.pop("opened")))
-    output = told.pop("printed")
-    if told["failure"] and not told["results"] and told["status"] != 1:
-        print(output)
-        raise InputError(f"{script.path} failed: {told['failure']}.{last_lines(output)}")
-    printed.write_text(output, encoding="utf-8")
-    return told
+    note_inputs(map(Path, account.pop("opened")))
+    text, label_sources = account.pop("printed"), account.pop("results_of")[RELABELLING]
+    run = WatchedRun(**account, **label_sources or {})
+    if run.failure and not run.results and run.status != LEAK:
+        print(text)
+        raise InputError(f"{script.path} failed: {run.failure}.{last_lines(text)}")
+    printed.write_text(text, encoding="utf-8")
+    return run
 
 
-def run_again(script: Script, told: Json, people: Path, folder: Path, hooks: Json) -> Outcome:
-    """A further confined run. `hooks` start before watch's own."""
-    hooks = hooks | {watching.HOOK: watching.again(told, people.parent.absolute())}
-    limit = max(SHORTEST_LIMIT, TIMES_THE_REAL_RUN * told["seconds"])
-    outcome = run_script(script, folder, hooks, timeout=limit, seed=told["again"]["seed"])
-    note_inputs(outcome.opened)
-    print(outcome.printed)
-    if outcome.status in KILLED:
-        raise InputError(
-            f"{script.path} was killed, most likely for its memory. Run the same command again "
-            "with fewer --cores; finished runs are kept."
+class Reruns:
+    """Further confined runs of a script that was watched on its `real` labels."""
+
+    def __init__(self, script: Script, subject: str | None, watched: Path, people: Path) -> None:
+        self.script, self.subject, self.people = script, subject, people
+        self.real = WatchedRun(**read_json(watched))
+
+    def run(self, folder: Path, hooks: ByHook) -> Outcome:
+        """`hooks` start before watch's own."""
+        options = watching.again(self.real.model_dump(), self.people.parent.absolute())
+        hooks, limit = {**hooks, watching.HOOK: options}, time_limit(self.real.seconds)
+        outcome = run_script(self.script, folder, hooks, timeout=limit, seed=SEED)
+        note_inputs(outcome.opened)
+        print(outcome.printed)
+        if outcome.status in KILLED:
+            raise InputError(
+                f"{self.script.path} was killed, most likely for its memory. Run the same command "
+                "again with fewer --cores; finished runs are kept."
+            )
+        return outcome
+
+    def new_split(self, turn: int) -> ByHook:
+        """The hook that replaces the script's split by one that holds people out."""
+        files = self.real.people and self.real.people.files
+        return {HOLDING_OUT: {"turn": turn, "files": files or {}}}
+
+    def placebo(self, labels: Path, source: int, draw: int, held_out: bool = False) -> PlaceboRun:
+        with temporary_folder() as folder:
+            try:
+                options, permuted = LabelSources(self.real, labels).options(source, draw, folder)
+            except NotApplicable as reason:
+                return PlaceboRun(why=str(reason))
+            saved = folder / "labels.npz"
+            options = {**options, "save": str(saved), "subject": self.subject, "is_placebo": True}
+            splitting = self.new_split(draw) if held_out else {}
+            outcome = self.run(folder, {RELABELLING: options, **splitting})
+            moved, kept = agreement(labels, saved) if saved.exists() else (False, None)
+        results = scores_seen(outcome)
+        if held_out:
+            apart = outcome.results.get(HOLDING_OUT, {}).get("tested", ())
+            results = [result for result in results if result.key in apart]
+        return PlaceboRun(
+            source=source,
+            permuted=permuted,
+            # Where files swap names, the same labels in the same order are what is wanted.
+            moved=moved or (source == FILES and kept is None and bool(results)),
+            agreement=kept,
+            failure=outcome.failure,
+            results=results,
         )
-    return outcome
-
-
-def held_out_hook(told: Json, turn: int | None) -> Json:
-    """Without a turn, the script's last model is fitted again."""
-    files = told["people"]["files"] or {}
-    return {HOLDING_OUT: {"refit": True} if turn is None else {"turn": turn, "files": files}}
 
 
 def first_placebo(
     script: Script, subject: str | None, watched: Path, people: Path, labels: Path
-) -> Json:
-    """Try the likeliest ways to move the labels, until the script's labels are seen to move."""
-    told = read_json(watched)
-    if not told["results"]:
-        return {"why": "it was not seen to score a model on test rows"}
-    moves = _moves(told, labels)
+) -> PlaceboRun:
+    """Permute the likeliest sources of the labels, until the script's labels are seen to move."""
+    reruns = Reruns(script, subject, watched, people)
+    if not reruns.real.results:
+        return PlaceboRun(why="it was not seen to score a model on test rows")
+    sources = LabelSources(reruns.real, labels)
     why = (
         "its labels were not found in a column or an array that it reads, nor in the names of "
         "people's files"
     )
-    for way in moves.to_try():
-        run = placebo_run(script, subject, told, people, labels, way, 1)
-        if "why" in run:
-            why = run["why"] if moves.is_safe_unchecked(way) else why
-            continue
-        if run["moved"] and (run["agreement"] is not None or moves.is_safe_unchecked(way)):
+    for source in sources.to_try():
+        run, is_likely = reruns.placebo(labels, source, 1), sources.is_likely(source)
+        if run.moved and (run.agreement is not None or is_likely):
             return run
-        if run["failure"] and not run["results"] and moves.is_safe_unchecked(way):
-            why = f"it failed on one that permutes {run['permuted']} ({run['failure']})"
-    return {"why": why}
+        if is_likely and run.why:
+            why = run.why
+        elif is_likely and run.failure and not run.results:
+            why = f"it failed on one that permutes {run.permuted} ({run.failure})"
+    return PlaceboRun(why=why)
 
 
 def placebo(
@@ -97,46 +124,7 @@ def placebo(
     labels: Path,
     first: Path,
     draw: int,
-) -> Json:
-    if "way" in (found := read_json(first)):
-        return placebo_run(script, subject, read_json(watched), people, labels, found["way"], draw)
-    return {}
-
-
-def _moves(told: Json, labels: Path) -> Moves:
-    return Moves(told["results_of"].get(RELABELLING) or {}, told["people"] or {}, labels)
-
-
-def placebo_run(
-    script: Script,
-    subject: str | None,
-    told: Json,
-    people: Path,
-    labels: Path,
-    way: int,
-    draw: int,
-    is_held_out: bool = False,
-) -> Json:
-    with temporary_folder() as folder:
-        try:
-            options, permuted = _moves(told, labels).options(way, draw, folder)
-        except NotApplicable as reason:
-            return {"why": str(reason)}
-        saved = folder / "labels.npz"
-        options |= {"save": str(saved), "subject": subject, "is_placebo": True}
-        hooks = {RELABELLING: options} | (held_out_hook(told, draw) if is_held_out else {})
-        outcome = run_again(script, told, people, folder, hooks)
-        moved, kept = agreement(labels, saved) if saved.exists() else (False, None)
-    results = tested(outcome)
-    if is_held_out:
-        apart = outcome.results.get(HOLDING_OUT, {}).get("tested", ())
-        results = [result for result in results if result["key"] in apart]
-    return {
-        "way": way,
-        "permuted": permuted,
-        # Where files trade names, the same labels in the same order are what is wanted.
-        "moved": moved or (way == FILES and kept is None and bool(results)),
-        "agreement": kept,
-        "failure": outcome.failure,
-        "results": results,
-    }
+) -> PlaceboRun:
+    if (source := PlaceboRun(**read_json(first)).source) is None:
+        return PlaceboRun()
+    return Reruns(script, subject, watched, people).placebo(labels, source, draw)

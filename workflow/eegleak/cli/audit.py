@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from eegleak.audit.results import UNSURE, AuditSummary
 from eegleak.config.schema import SAFE_NAME
 from eegleak.core.errors import InputError
 from eegleak.core.files import read_json
@@ -14,8 +15,6 @@ from eegleak.harness.launch import Script
 from eegleak.harness.system.processes import check_can_confine
 from eegleak.runner.launch import ROOT, run_snakemake
 from eegleak.runner.ownership import ResultsFolder
-
-UNSURE = 2
 
 
 def audit(
@@ -42,4 +41,4 @@ def audit(
             if isinstance(stop.code, str):
                 print(stop.code, file=sys.stderr)
             return UNSURE
-    return int(read_json(results / "summary.json")["script"]["status"])
+    return AuditSummary(**read_json(results / "summary.json")).script.status

@@ -18,8 +18,8 @@ from eegleak.harness.system import processes
 from eegleak.placebos import labelled_rows
 from eegleak.placebos.cells import Edits, rewrite
 from eegleak.placebos.companions import Companions, write_header
+from eegleak.placebos.donors import Donors
 from eegleak.placebos.draws import Draws
-from eegleak.placebos.trades import Trades
 from eegleak.sources import eegmat
 from eegleak.sources.manifest import Manifest
 from eegleak.sources.recording import Recording
@@ -28,14 +28,14 @@ LARGEST_NEIGHBOUR = 1_000_000
 
 
 class Copy(BaseModel):
-    """`data` stands for dataset.path, and `carriers` are the files in which placebos differ.
+    """`data` stands for dataset.path, and `varied` are the files in which placebos differ.
 
     `class_sizes` counts the classes in each way that a script might. Where signals moved,
     `signals` has the subject, the recording and the new label of each.
     """
 
     data: Path
-    carriers: list[Path] = []
+    varied: list[Path] = []
     class_sizes: list[dict[str, float]] = []
     signals: list[tuple[str, str, str]] = []
 
@@ -51,14 +51,14 @@ class Placebos:
         given = eegmat.folder(dataset) if dataset.kind == "eegmat" else native_path(dataset.path)
         self.path = _plain(given)
         self.listing = cache(_listing)
-        self.trades: Trades | None = None
+        self.donors: Donors | None = None
         self.recordings: list[Recording] = []
         if dataset.kind == "table":
             self.rows = labelled_rows.of_table(dataset)
         else:
             self._list_recordings(seed)
-        self.draws = self.trades.draws if self.trades else Draws(self.rows.design, seed)
-        self.description = (self.trades or self.draws).description
+        self.draws = self.donors.draws if self.donors else Draws(self.rows.design, seed)
+        self.description = (self.donors or self.draws).description
         self.own_files = [_plain(f) for r in self.recordings for f in r.files() if f.exists()]
         self.top = self.path if self.path.is_dir() else self.path.parent
         self.root = Path(os.path.commonpath([self.top, *(file.parent for file in self.own_files)]))
@@ -71,7 +71,7 @@ class Placebos:
         self.recordings = sorted(usable, key=lambda r: (r.subject, r.session or "", r.name))
         reading = dataset.reading()
         if all(r.label for r in self.recordings):
-            self.trades = Trades(self.recordings, dataset, seed)
+            self.donors = Donors(self.recordings, dataset, seed)
         elif reading.unlabelled:
             raise NotApplicable(
                 "with dataset.unlabelled, one class is the time between events, which has no row "
@@ -100,23 +100,23 @@ class Placebos:
         copy = Copy(data=folder / self.path.relative_to(self.root))
         tables: dict[Path, tuple[Sheet, Edits]] = {}
         done: set[Path] = set()
-        if self.trades:
+        if self.donors:
             parts = {r.path: Companions(r, self.root, self.listing) for r in self.recordings}
             done = {_plain(file) for own in parts.values() for file in own.files.values()}
-            for place, donor in zip(self.recordings, self.trades.donors(draw), strict=True):
+            for place, donor in zip(self.recordings, self.donors.of_draw(draw), strict=True):
                 files = parts[donor.path].files
                 targets = {role: moved(parts[place.path].place(role)) for role in files}
                 for role, target in targets.items():
                     if not write_header(files[role], target, list(targets.values())):
                         _put(files[role], target, links)
-                copy.carriers += targets.values()
+                copy.varied += targets.values()
                 copy.signals.append((donor.subject, donor.name, str(place.label)))
             copy.class_sizes = [dict(Counter(label for *_, label in copy.signals))]
         else:
             labels = self.draws.labels(draw)
             for file, edits in self.rows.edits(labels).items():
                 tables[_plain(file)] = self.rows.sheets[file], edits
-            copy.carriers = list(map(moved, tables))
+            copy.varied = list(map(moved, tables))
             copy.class_sizes = self._class_sizes(labels) if self.rows.design.values is None else []
 
         if self.dataset.kind == "recordings":
@@ -144,7 +144,8 @@ class Placebos:
     def _class_sizes(self, labels: np.ndarray) -> list[dict[str, float]]:
         design, seconds = self.rows.design, self.rows.rows["duration"].to_numpy(float)
         weights = [None, 1 / np.bincount(design.subject)[design.subject]]
-        weights += [seconds] * bool((seconds > 0).all())
+        if (seconds > 0).all():
+            weights.append(seconds)
         sizes = (np.bincount(labels, weight, len(design.classes)) for weight in weights)
         return [dict(zip(design.classes, map(float, size), strict=True)) for size in sizes]
 

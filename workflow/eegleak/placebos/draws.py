@@ -66,18 +66,17 @@ class Draws:
         self.description = self.permutations.description.split(", each cut")[0].replace(
             " within each site", ""
         )
-        by_recording = design.level == "recording"
-        self._unit = design.recording if by_recording else design.trial
-        if self._unit is None:
-            self._unit = np.arange(len(design))
+        unit = design.recording if design.level == "recording" else design.trial
+        self._unit = np.arange(len(design)) if unit is None else unit
         first = first_of(self._unit)
-        self.trades_shares = (
+        self.swaps_shares = (
             design.level != "subject"
             and "stimuli" not in self.description
             and explained(design.truth[first], design.subject[first]) > NEGLIGIBLE
         )
-        traded = "class shares" if design.values is None else "levels"
-        self.description += f", and their {traded} between people" * self.trades_shares
+        if self.swaps_shares:
+            swapped = "class shares" if design.values is None else "levels"
+            self.description += f", and their {swapped} between people"
 
     def check_there_are(self, draws: int) -> None:
         if (others := self.permutations.count - 1) < draws:
@@ -95,16 +94,15 @@ class Draws:
     def labels(self, draw: int) -> np.ndarray:
         """The same but, where class shares differ by person, each gets another's row of labels."""
         labels = self.permuted(draw)
-        if not draw or not self.trades_shares:
+        if not draw or not self.swaps_shares:
             return labels
-        assert self._unit is not None
         design, first = self.design, first_of(self._unit)
         start = first if design.start is None else design.start[first]
         order = np.lexsort((start, design.recording[first], design.subject[first]))
         people = np.split(order, np.flatnonzero(np.diff(design.subject[first][order])) + 1)
-        rng, traded = stream(self.seed, "placebo", draw), np.empty(len(first), labels.dtype)
+        rng, swapped = stream(self.seed, "placebo", draw), np.empty(len(first), labels.dtype)
         for own, donor in zip(people, rng.permutation(len(people)), strict=True):
             theirs = people[donor]
             stretched = (np.arange(len(own)) + rng.random()) * len(theirs) / len(own)
-            traded[own] = labels[first[theirs[stretched.astype(int)]]]
-        return traded[self._unit]
+            swapped[own] = labels[first[theirs[stretched.astype(int)]]]
+        return swapped[self._unit]

@@ -11,13 +11,16 @@ from pydantic import Field
 from eegleak.config.datasets import Dataset, Table
 from eegleak.core import seen_files
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json, read_json
+from eegleak.core.files import read_json
 from eegleak.core.paths import native_path
+from eegleak.core.results import Sections
 from eegleak.harness.launch import REFUSAL, Outcome, place_for_data, run_command, temporary_folder
+from eegleak.harness.request import ByHook
 from eegleak.harness.system import processes
-from eegleak.placebos.command import as_number, printed_score
 from eegleak.placebos.copying import Copy, Placebos
 from eegleak.placebos.excess import ROUNDING
+from eegleak.placebos.printed_scores import as_number, printed_score
+from eegleak.placebos.results import CommandRun, ScriptScore
 from eegleak.placebos.script_files import copied
 from eegleak.tracing.watching import HOOK
 
@@ -43,7 +46,7 @@ def run(
     work: Path,
     logs: Path,
     printed: Path,
-) -> Json:
+) -> CommandRun:
     """Draw 0 has the real labels."""
     placebos = _placebos(dataset, seed)
     with _prepared(placebos, draw) as (copy, folder):
@@ -53,14 +56,16 @@ def run(
         print(outcome.printed)
         raise InputError(_failure(outcome, text, score, draw, logs / f"{draw}.log"))
     printed.write_text(outcome.printed, encoding="utf-8")
-    return {
-        "score": number,
-        "seconds": outcome.seconds,
-        "results": tested(outcome),
-        "labels": outcome.results.get(HOOK, {}).get("labels"),
-        "permuted": placebos.description,
-        **copy.model_dump(include={"class_sizes", "signals"}),
-    }
+    labels = outcome.results.get(HOOK, {}).get("labels") or {}
+    return CommandRun(
+        score=number,
+        seconds=outcome.seconds,
+        permuted=placebos.description,
+        results=scores_seen(outcome),
+        classes=list(labels.get("classes") or ()),
+        class_sizes=copy.class_sizes,
+        signals=copy.signals,
+    )
 
 
 def on_nothing(
@@ -73,13 +78,13 @@ def on_nothing(
     taken: list[Path],
     work: Path,
     logs: Path,
-) -> Json:
+) -> Sections:
     """Empty the files in which placebos differ. A script that reads them has no score to print."""
     made = _placebos(dataset, seed)
     made.draws.check_there_are(placebos)
     with _prepared(made, 0) as (copy, folder):
-        for carrier in copy.carriers:
-            for file in [f for f in [carrier, *carrier.rglob("*")] if f.is_file()]:
+        for path in copy.varied:
+            for file in [f for f in [path, *path.rglob("*")] if f.is_file()]:
                 file.unlink()
                 file.touch()
         limit, log = _limit(timeout, work, is_real=False), folder / "output.txt"
@@ -89,25 +94,25 @@ def on_nothing(
 
         outcome = _execute(command, copy, folder, taken, unless_flooding)
     _, number = _score(outcome, score, dataset)
-    if outcome.status == 0 and number is not None and not _is_blind_guess(number, copy, work):
+    if outcome.status == 0 and number is not None and not _is_constant_answer(number, copy, work):
         raise InputError(
             f"script.command: the script ignores the copy that it is given. With the files at "
             f"{{data}} emptied, it still printed the score {number:g}, so it reads a fixed path or "
             "a cache. Have it read everything from {data}, and turn any cache off."
         )
-    return {}
+    return Sections()
 
 
-def _is_blind_guess(number: float, copy: Copy, work: Path) -> bool:
+def _is_constant_answer(number: float, copy: Copy, work: Path) -> bool:
     """A script that takes empty files without complaint scores 0, or what one class gives."""
     with suppress(OSError, KeyError):
         if number == read_json(work / "0.json")["score"]:
             return False
-    guesses = [0, 0.5]
+    baselines = [0, 0.5]
     for sizes in copy.class_sizes:
-        guesses += [1 / len(sizes), *(size / sum(sizes.values()) for size in sizes.values())]
+        baselines += [1 / len(sizes), *(size / sum(sizes.values()) for size in sizes.values())]
     share = number / 100 if number > 1 else number
-    return any(abs(share - guess) <= ROUNDING for guess in guesses)
+    return any(abs(share - baseline) <= ROUNDING for baseline in baselines)
 
 
 def _placebos(dataset: Dataset, seed: int) -> Placebos:
@@ -123,11 +128,11 @@ def _of_table(dataset: str, seed: int, *version: object) -> Placebos:
     return Placebos(Table.model_validate_json(dataset), seed)
 
 
-def tested(outcome: Outcome) -> list[Json]:
+def scores_seen(outcome: Outcome) -> list[ScriptScore]:
     """The scores that Python was seen to compute, each with the classes' shares in its test."""
     shares = outcome.results.get(RELABELLING, {}).get("shares", {})
     results = outcome.results.get(HOOK, {}).get("results") or []
-    return [result | {"shares": shares.get(result["key"])} for result in results]
+    return [ScriptScore(**result, shares=shares.get(result["key"])) for result in results]
 
 
 def _score(
@@ -156,10 +161,14 @@ def note_inputs(opened: Iterable[Path]) -> None:
 def _execute(
     command: str, copy: Copy, folder: Path, taken: list[Path], limit: Callable[[], float]
 ) -> Outcome:
-    hooks: Json = {RELABELLING: {}, HOOK: {"predictions": True}}
+    hooks: ByHook = {RELABELLING: {}, HOOK: {"predictions": True}}
     outcome = run_command(command, copy.data, folder, copied(taken), hooks, limit)
     note_inputs(outcome.opened)
     return outcome
+
+
+def time_limit(real_run: float) -> float:
+    return max(SHORTEST_LIMIT, TIMES_THE_REAL_RUN * real_run)
 
 
 def _limit(timeout: float | None, work: Path, is_real: bool) -> Callable[[], float]:
@@ -168,8 +177,7 @@ def _limit(timeout: float | None, work: Path, is_real: bool) -> Callable[[], flo
     def limit() -> float:
         if not timeout and not is_real:
             with suppress(OSError, KeyError):
-                seconds = read_json(work / "0.json")["seconds"]
-                return max(SHORTEST_LIMIT, TIMES_THE_REAL_RUN * seconds)
+                return time_limit(read_json(work / "0.json")["seconds"])
         return timeout or LONGEST_RUN
 
     return limit
@@ -184,7 +192,8 @@ def _failure(outcome: Outcome, text: str | None, pattern: str | None, draw: int,
         )
     elif outcome.status:
         cause = f"script.command failed {on} (status {outcome.status})."
-        cause += f" {REFUSAL}." * outcome.was_refused
+        if outcome.was_refused:
+            cause += f" {REFUSAL}."
     elif not pattern:
         cause = (
             f"script.score: no test score was seen {on}, which takes a Python script with a "

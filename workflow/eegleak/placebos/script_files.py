@@ -42,14 +42,15 @@ def script_files(command: str, reads: list[str]) -> ScriptFiles:
     code = [path for path in given if os.path.isfile(path) and _is_code(path)]  # noqa: PTH113
     # Code outside the working directory runs in place, with the code beside it.
     homes = [Path(), *(path.parent for path in code if _is_outside(path))]
-    waiting = [entry for home in dict.fromkeys(homes) for entry in sorted(home.iterdir())]
+    unnamed = [entry for home in dict.fromkeys(homes) for entry in sorted(home.iterdir())]
     files = ScriptFiles(tracked=[*named, *code])
     texts = [" ".join([command, *map(str, named)]), *map(_text, code)]
     while texts:
         text = texts.pop()
-        for entry in [entry for entry in waiting if _is_named(entry, text)]:
-            waiting.remove(entry)
-            files.taken += [entry] * (not _is_outside(entry))
+        for entry in [entry for entry in unnamed if _is_named(entry, text)]:
+            unnamed.remove(entry)
+            if not _is_outside(entry):
+                files.taken.append(entry)
             inside = [file for file in _small_tree(entry) or () if _is_code(file)]
             files.tracked += inside
             texts += [_text(file) for file in inside if file.suffix != ".json"]

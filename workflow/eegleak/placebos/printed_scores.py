@@ -16,7 +16,8 @@ def printed_score(output: str, pattern: str, is_signed: bool = False) -> str | N
     matches = list(re.finditer(pattern, "".join(parts), re.MULTILINE))
     if not matches or matches[-1][1] is None:
         return None
-    return "-" * (matches[-1].start(1) in accumulate(map(len, parts[:-1]))) + matches[-1][1]
+    is_negative = matches[-1].start(1) in accumulate(map(len, parts[:-1]))
+    return f"-{matches[-1][1]}" if is_negative else matches[-1][1]
 
 
 def as_number(text: str | None, is_signed: bool = False) -> float | None:

@@ -20,7 +20,7 @@ from eegleak.placebos.draws import NEGLIGIBLE, Draws, design_of, explained
 from eegleak.sources.recording import Recording
 
 
-class Trades:
+class Donors:
     def __init__(self, recordings: list[Recording], dataset: Any, seed: int) -> None:
         if len({r.path for r in recordings}) < len(recordings):
             raise NotApplicable(
@@ -41,7 +41,7 @@ class Trades:
         self.description = self.draws.description
         counts = np.bincount(design.subject)[design.subject]
         if codes(self.strata, counts).max() > self.strata.max() and (
-            design.level == "subject" or self.draws.trades_shares
+            design.level == "subject" or self.draws.swaps_shares
         ):
             self.description += (
                 "; a person who takes the place of one with more files repeats some of theirs, "
@@ -49,7 +49,7 @@ class Trades:
             )
 
     def _alike(self, design: Design) -> tuple[Design, np.ndarray]:
-        """People trade with those who have as many files, unless that number tells the label."""
+        """People swap with those who have as many files, unless that number tells the label."""
         count = np.bincount(design.subject)[design.subject]
         family = [np.bincount(design.group, weights)[design.group] for weights in (None, 1 / count)]
         unrelated = replace(design, group=design.subject)
@@ -62,7 +62,7 @@ class Trades:
                 return chosen, strata
         raise NotApplicable(_MIXED_FORMATS)
 
-    def donors(self, draw: int) -> list[Recording]:
+    def of_draw(self, draw: int) -> list[Recording]:
         """For each recording's name, the recording whose signal it gets."""
         if not draw:
             return self.recordings
@@ -76,7 +76,7 @@ class Trades:
         for own in self.files_of:
             places = own[np.argsort(design.label[own], kind="stable")]
             donor[places] = own[np.argsort(labels[own], kind="stable")]
-        if self.draws.trades_shares:
+        if self.draws.swaps_shares:
             shuffled, stratum = donor.copy(), self.strata[first_of(design.subject)]
             for people in (np.flatnonzero(stratum == s) for s in np.unique(stratum)):
                 for place, person in zip(people.tolist(), rng.permutation(people), strict=True):
@@ -89,16 +89,16 @@ class Trades:
     ) -> list[tuple[int, int]]:
         """Pairs of a place and the person who takes it: one that has the person's new label."""
         moves, subject = self.draws.permutations.moves, self.design.subject
-        places, takers = defaultdict(list), defaultdict(list)
+        places, donors = defaultdict(list), defaultdict(list)
         for unit, row in enumerate(first_of(moves.unit)):
             members = sorted(set(subject[moves.unit == unit]), key=lambda s: len(self.files_of[s]))
             places[moves.strata[unit], self.design.label[row]].append(members)
-            takers[moves.strata[unit], labels[row]].append(members)
+            donors[moves.strata[unit], labels[row]].append(members)
         return [
             pair
             for key, units in places.items()
             for members, index in zip(units, rng.permutation(len(units)), strict=True)
-            for pair in zip(members, takers[key][index], strict=True)
+            for pair in zip(members, donors[key][index], strict=True)
         ]
 
     @staticmethod
