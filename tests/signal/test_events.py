@@ -14,11 +14,12 @@ import made
 from eegleak import InputError
 from eegleak.cohort.accounting import account_for_events
 from eegleak.config.cleaning import Window
-from eegleak.config.reading import Labelling
+from eegleak.config.reading import Reading
 from eegleak.core.files import read_json
 from eegleak.report.paper.data import _windows
 from eegleak.signal.events import Event
 from eegleak.signal.recorded import Signal
+from eegleak.signal.results import Notes, SurveyedEvents
 from eegleak.signal.windows import lay_out
 from eegleak.sources.recording import Recording
 from held import SITES, Cut, edf, eeglab, listed, noise, vhdr, write
@@ -279,14 +280,16 @@ def test_every_event_is_accounted_for():
 
 
 def test_a_lost_event_or_window_stops_the_run():
-    surveyed = {"found": {"a": 2}, "in_skipped_files": {}, "unmatched": {}}
-    noted = [
-        {"laid_out": {"a": 2}, "dropped": [], "events": [{"label": "a", "reason": "", "events": 2}]}
-    ]
-    assert account_for_events(surveyed, noted, pd.Series(["a", "a"]))["labels"][0]["kept"] == 2
+    notes = [Notes(laid_out={"a": 2}, events={"a": {"": 2}})]
+
+    def account(found, rows):
+        surveyed = SurveyedEvents(found={"a": found}, in_skipped_files={}, unmatched={})
+        return account_for_events(surveyed, notes, pd.Series(["a"] * rows))
+
+    assert account(2, 2).labels[0].kept == 2
     for found, rows in ((3, 2), (2, 1)):
         with pytest.raises(InputError, match="do not add up"):
-            account_for_events(surveyed | {"found": {"a": found}}, noted, pd.Series(["a"] * rows))
+            account(found, rows)
 
 
 TEN_SECONDS = made.raw(0, SITES, 10, 100)
@@ -301,11 +304,9 @@ TEN_SECONDS = made.raw(0, SITES, 10, 100)
 )
 def test_any_event_gets_a_row_and_no_kept_window_another_label(drawn, epoch):
     events = [Event(name, at / 10, length / 10, label=name) for at, length, name in drawn]
-    signal = Signal(Path(), TEN_SECONDS, {}, [], [], [], {}, None, None, [], events=events)
     recording = Recording(subject="", name="", path="")
-    windows = lay_out(
-        signal, recording, Labelling(epoch=epoch), None if epoch else Window(seconds=1)
-    )
+    signal = Signal(recording, Reading(epoch=epoch), TEN_SECONDS, events=events)
+    windows = lay_out(signal, None if epoch else Window(seconds=1))
     assert set(windows["event"]) == set(range(len(events)))
     kept = windows[windows["reason"] == ""]
     assert kept["start"].is_unique and kept["start"].between(0, 900).all()

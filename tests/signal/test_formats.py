@@ -10,9 +10,9 @@ from scipy.io import savemat
 
 import made
 from eegleak import InputError
-from eegleak.signal import mne_internals
 from eegleak.signal.eeg_channels import scalp_eeg
-from held import SITES, Cut, edf, listed, noise, vhdr, write
+from eegleak.signal.epoched import epoching_of
+from held import SITES, Cut, bids, edf, listed, noise, vhdr, write
 from running import subjects
 
 VALUES = noise(0, 4, 12)
@@ -78,17 +78,19 @@ def test_a_format_that_is_left_to_mne():
 
 
 def test_only_damage_is_told_to_copy_again(monkeypatch):
-    def needs_a_package(path):
+    def needs_a_package(path, **options):
         raise RuntimeError("the module mffpy is needed:\n\n    pip install mffpy\n")
 
     savemat("a.mat", {"data": np.zeros((2, 4, 9))})
     write("a.xdf", [["XDF"]])
+    write("a.dat", [["pickled"]])
     write("a.csv", [SITES, [1, 2, 3, 4]])
     write("a.edf", [["version https://git-lfs.github.com/spec/v1"]])
     Path(edf("b.bdf", SITES, VALUES)).rename("b.edf")
     causes = {
         "a.mat": "MATLAB file holds data (2, 4, 9)",
         "a.xdf": "def read(path)",
+        "a.dat": "def read(path)",
         "a.csv": "dataset.sampling_rate",
         "a.edf": "git lfs pull",
         "b.edf": "Rename it to end in .bdf",
@@ -145,14 +147,21 @@ def test_an_epochs_file_of_several_people():
     assert "several people (7, 8)" in refusal("all.bin", reader="reader.py:read")
 
 
-def test_mnes_private_parts():
-    assert mne_internals.readers_for(Path("a.CNT")) == [mne.io.read_raw_cnt, mne.io.read_raw_ant]
-    assert mne_internals.readers_for(Path("a.unknown")) == []
-    epochs = mne.make_fixed_length_epochs(made.raw(), 4, preload=True).resample(64)
-    assert mne_internals.event_rate(epochs) == 128
-    VALUES.T.astype("float32").tofile("frames")
-    spool = mne_internals.Spool(Path("frames"), mne.create_info(SITES, 100), 1200)
-    np.testing.assert_allclose(spool.get_data(start=5, stop=9), VALUES[:, 5:9], rtol=1e-6)
+@pytest.mark.parametrize("rate", [64, 100])
+def test_resampled_epochs_keep_their_times(rate):
+    events = np.array([[0, 0, 1], [640, 0, 1], [1300, 0, 1]])
+    epochs = mne.Epochs(made.raw(), events, tmin=0, tmax=2, baseline=None, preload=True)
+    file = made.save(epochs.resample(rate), "a-epo.fif")
+    for own in (epochs, mne.read_epochs(file, preload=False)):
+        assert epoching_of(own).onsets.tolist() == [0, 5, 1300 / 128]
+        assert own.events.tolist() == events.tolist() and not own.annotations
+
+
+def test_bids_epochs_in_an_edf_with_a_faster_signal():
+    stem = bids("sub-1_task-a", description={"RecordingType": "epoched", "EpochLength": 2})
+    edf(f"{stem}.edf", SITES, VALUES, codes={"Trigger": np.zeros(2400, int)})
+    cut = Cut({"kind": "bids", "path": "bids", "label": "task"})
+    assert cut.table["duration"].tolist() == [2] * 6
 
 
 def numbered(prefix, count, first=1):

@@ -162,7 +162,7 @@ def opened(file, cleaning=None, **reading):
 def test_the_samples_that_went_in_come_out(program):
     table, delimiter, names, settings = SAVED[program]
     signal = opened(write("a.csv", table, delimiter), **settings)
-    assert (signal.eeg, signal.sfreq, signal.segments()) == (names, RATE, [(0, COUNT)])
+    assert (signal.channels.eeg, signal.sfreq, signal.segments()) == (names, RATE, [(0, COUNT)])
     np.testing.assert_allclose(signal.read(names, 0, COUNT).T * 1e6, VALUES)
     assert not signal.notes
     found = recognise(Path("a.csv"))
@@ -221,7 +221,7 @@ def test_channels_are_renamed_to_their_sites():
     write("a.txt", SAVED["OpenBCI"][0])
     sites = {"EXG Channel 0": "Fp1", "exg channel 1": "O2", "Other-1": "Cz"}
     signal = opened("a.txt", Cleaning(rename_channels=sites))
-    assert signal.eeg == ["Fp1", "O2", "Cz"] and not signal.unsure
+    assert signal.channels.eeg == ["Fp1", "O2", "Cz"] and not signal.channels.unsure
     np.testing.assert_allclose(signal.read(["O2"], 0, COUNT)[0] * 1e6, VALUES[:, 1])
 
     files = [edf(f"{i}.edf", names, noise(0, 2, 4)) for i, names in enumerate([SITES[:2], "AB"])]

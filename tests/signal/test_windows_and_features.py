@@ -10,7 +10,7 @@ from eegleak import InputError
 from eegleak.config.cleaning import Filter
 from eegleak.features import coherence, covariances, power
 from eegleak.features.batch import Batch, Options
-from eegleak.signal import cleaning, preprocess
+from eegleak.signal import cleaning, saved_windows
 from made import CHANNELS, DATA, needs_data, raw, sheet
 from running import findings, gathered, subjects
 
@@ -31,7 +31,7 @@ def test_windows_equal_mnes_from_the_whole_recording(block, monkeypatch):
 
 
 def test_long_windows_files_are_written_in_parts(monkeypatch):
-    monkeypatch.setattr(preprocess, "PART_BYTES", 2 * 2**20)
+    monkeypatch.setattr(saved_windows, "PART_BYTES", 2 * 2**20)
     _, folder = subjects(sheet(lambda _, index: raw(index, seconds=1200), people=1))
     assert len(list(folder.glob("s0-epo*.fif"))) > 1
     assert pd.read_parquet(folder / "s0.parquet")["window"].tolist() == list(range(300))

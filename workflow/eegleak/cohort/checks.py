@@ -7,6 +7,8 @@ import pandas as pd
 
 from eegleak.cohort import columns, losses, numeric_labels, pairs
 from eegleak.cohort.confounds import confounds
+from eegleak.cohort.copies import find_copies
+from eegleak.cohort.results import Copy
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, Link, finding
@@ -26,18 +28,15 @@ class Screened(NamedTuple):
 
 def of_features(
     windows: pd.DataFrame, features: pd.DataFrame, remedy: str | None
-) -> tuple[list[columns.Copy], list[Finding]]:
+) -> tuple[list[Copy], list[Finding]]:
     """The recordings that are copies of each other, and the findings.
 
     `remedy` says how to leave a column out. Features that eegleak computed itself have none, and
     are not suspected of being ids or labels.
     """
     suspects = list(columns.suspect_features(windows, features, remedy)) if remedy else []
-    if remedy and pd.api.types.is_float_dtype(windows["label"]):
-        others = features.drop(columns=[suspect["column"] for suspect in suspects])
-        suspects += numeric_labels.copies_of_the_label(windows, others, remedy)
     genuine = features.drop(columns=[suspect["column"] for suspect in suspects])
-    copies, findings = columns.find_copies(windows, genuine)
+    copies, findings = find_copies(windows, genuine)
     if remedy:
         findings += columns.predictions_among(windows, features, remedy)
     return copies, [*findings, *suspects, *columns.missing_values(features)]
@@ -74,9 +73,7 @@ def screen(
 
 
 def _routine(windows: pd.DataFrame, design: Design) -> Iterator[Finding]:
-    lacking = [
-        s for s, counts in zip(design.subjects, design.counts, strict=True) if not counts.all()
-    ]
+    lacking = [s for s, own in zip(design.subjects, design.counts, strict=True) if not own.all()]
     if lacking and design.level != "subject":
         yield finding(
             "missing_class",

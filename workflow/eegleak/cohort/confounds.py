@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from eegleak.cohort import numeric_labels
 from eegleak.cohort.covariates import apart_from_site, as_columns
 from eegleak.cohort.links import Trait, links_of
 from eegleak.cohort.order import UNFIXED, clocks, named_by_time, order_finding
@@ -49,7 +48,7 @@ def confounds(
         *_gaps(design, features, lost),
     ]
     links = links_of(design, traits)
-    findings = list(_by_class(windows, design, stretches))
+    findings = list(_by_class(design, stretches))
     said = {found.code for found in findings}
     for trait, link in zip(traits, links, strict=True):
         if link.code in said:
@@ -77,10 +76,8 @@ def _covariates(typed: pd.DataFrame) -> Iterator[Trait]:
         except NotApplicable:  # the analysis `covariates` says why
             columns, kinds = pd.DataFrame(np.full(len(typed), np.nan)), {name: "number"}
         values = columns.to_numpy(float)
-        if kinds[name] == "category":
-            yield Trait("label_follows_covariate", name, values @ range(len(values.T)), "category")
-        else:
-            yield Trait("label_follows_covariate", name, values[:, 0], "number")
+        values = values @ range(len(values.T)) if kinds[name] == "category" else values[:, 0]
+        yield Trait("label_follows_covariate", name, values, kinds[name])
 
 
 def _setting(
@@ -112,7 +109,7 @@ def _setting(
 def _gaps(design: Design, features: pd.DataFrame, lost: dict[str, pd.Series]) -> Iterator[Trait]:
     """What is missing, as its mean over the windows that a person has of a label."""
     shares = {f"the share of {name}": share for name, share in lost.items()}
-    unit = codes(design.subject, design.label)
+    code, unit = "label_follows_missing", codes(design.subject, design.label)
     empty = features.isna()
     if len(gappy := empty.sum().loc[lambda count: count > 0].nlargest(MOST_GAPPY_COLUMNS)):
         shares["the share of empty cells"] = empty.mean(axis=1)
@@ -121,13 +118,11 @@ def _gaps(design: Design, features: pd.DataFrame, lost: dict[str, pd.Series]) ->
         rates = empty[gappy.index].groupby(unit).mean().to_numpy()
         rates = rates - rates.mean(axis=0) - rates.mean(axis=1, keepdims=True) + rates.mean()
         pattern = rates @ np.linalg.eigh(rates.T @ rates)[1][:, -1]
-        yield Trait(
-            "label_follows_missing", "which cells are empty", pattern.round(9)[unit], "rank", 0.2
-        )
+        yield Trait(code, "which cells are empty", pattern.round(9)[unit], "rank", 0.2)
     for name, share in shares.items():
         if share.any():
             means = share.groupby(unit).transform("mean").to_numpy().round(9)
-            yield Trait("label_follows_missing", name, means, "rank")
+            yield Trait(code, name, means, "rank")
 
 
 def _figures(design: Design, trait: Trait) -> str:
@@ -150,14 +145,14 @@ def _figures(design: Design, trait: Trait) -> str:
     return f" ({'mean ± SD' if trait.kind == 'number' else 'mean'} for {listing(parts)})"
 
 
-def _by_class(
-    windows: pd.DataFrame, design: Design, stretches: dict[str, np.ndarray]
-) -> Iterator[Finding]:
+def _by_class(design: Design, stretches: dict[str, np.ndarray]) -> Iterator[Finding]:
     """Patterns in time and over stimuli that are too fine for a link."""
     note = ""
     if design.values is not None:
-        halves = codes(numeric_labels.in_halves(windows)["label"])
-        design = replace(design, values=None, classes=["high", "low"], y=halves)
+        values, middle = design.values, np.median(design.values)
+        # At a ceiling, nothing lies above the median.
+        is_high = max(values > middle, values >= middle, key=lambda side: pd.Series(side).std())
+        design = replace(design, values=None, classes=["high", "low"], y=codes(~is_high))
         note = " For this check, the label was split into a low and a high half."
     found = [*order_finding(design, stretches)] or [*named_by_time(design)]
     if design.stimulus is not None and _follows_stimulus(design):

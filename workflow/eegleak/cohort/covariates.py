@@ -1,8 +1,8 @@
 """Age, sex and the like, from the text that was typed to columns of numbers."""
 
 from pathlib import Path
+from typing import Literal
 
-import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
@@ -14,28 +14,28 @@ from eegleak.core.unknown import check_no_codes, unknown_among
 from eegleak.core.window_table import covariate_column
 
 MOST_CODED = 12
+PREFIX = covariate_column("")
+Kind = Literal["number", "category"]
 
 
 def typed_covariates(table: Path) -> pd.DataFrame:
+    names = [name for name in pq.read_schema(table).names if name.startswith(PREFIX)]
+    return covariates_in(pd.read_parquet(table, columns=names))
+
+
+def covariates_in(windows: pd.DataFrame) -> pd.DataFrame:
     """One row a window, under the names that the user gave."""
-    prefix = covariate_column("")
-    names = [name for name in pq.read_schema(table).names if name.startswith(prefix)]
-    return pd.read_parquet(table, columns=names).rename(columns=lambda c: c.removeprefix(prefix))
+    return windows.filter(regex=f"^{PREFIX}").rename(columns=lambda c: c.removeprefix(PREFIX))
 
 
-def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Kind]]:
     """Numbers as they are and categories as columns of 0 and 1, with NaN for an empty cell.
 
-    Also whether each covariate was read as a "number" or a "category".
+    Also how each covariate was read.
     """
-    columns, kinds = [pd.DataFrame(index=typed.index)], {}
-    for name, text in typed.items():
-        # BIDS writes the oldest ages as 89+.
-        text = text.mask(text.isin(unknown_among(text.dropna().unique())))
-        text = text.str.replace(r"^(\d\d)\+$", r"\1", regex=True)
-        if text.str.fullmatch(LIKE_A_NUMBER).any():  # among words, "none" is a category
-            text = text.mask(text.str.lower() == "none")
-        text = _without_units(text)
+    columns, kinds = [pd.DataFrame(index=typed.index)], dict[str, Kind]()
+    for name, cells in typed.items():
+        text = _as_plain_text(cells)
         values = text.dropna().unique()
         plain = pd.Series(values, dtype="str").str.replace("\u2212", "-")
         is_number = plain.str.fullmatch(r"[+-]?[\d.,]*\d([eE].?\d+)?")
@@ -53,7 +53,7 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
         if words.any():
             kinds[str(name)] = "category"
             dummies = pd.get_dummies(text.str.casefold(), dtype=float)
-            columns.append(dummies.mask(np.tile(text.isna().to_numpy()[:, None], dummies.shape[1])))
+            columns.append(dummies.where(text.notna(), axis=0))
             continue
         kinds[str(name)] = "number"
         try:
@@ -67,8 +67,13 @@ def as_columns(typed: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     return pd.concat(columns, axis=1, ignore_index=True), kinds
 
 
-def _without_units(text: pd.Series) -> pd.Series:
-    """Dates and ages such as `62 y`, `62y 3m` or `20-25` as years. Other cells stay as typed."""
+def _as_plain_text(typed: pd.Series) -> pd.Series:
+    """Missing where it is not known. Dates, and ages such as `62y 3m` or `20-25`, become years."""
+    text = typed.astype("string")
+    text = text.mask(text.isin(unknown_among(text.dropna().unique())))
+    text = text.str.replace(r"^(\d\d)\+$", r"\1", regex=True)  # BIDS writes the oldest ages as 89+
+    if text.str.fullmatch(LIKE_A_NUMBER).any():  # among words, "none" is a category
+        text = text.mask(text.str.lower().isin(["none"]))
     cells = pd.Series(text.dropna().unique(), dtype="str")
     span = cells.str.extract(r"^(\d{1,3}) ?[-–] ?(\d{1,3})$").astype(float)
     age = cells.str.extract(r"(?i)^(\d+(?:\.\d+)?) ?y[a-z/.]*,? ?(?:(\d+) ?m[a-z.]*)?$")
@@ -81,22 +86,17 @@ def _without_units(text: pd.Series) -> pd.Series:
         dates.dt.year + dates.dt.day_of_year / 366,
     ):
         if len(cells) and not years.hasnans:
-            return text.map(dict(zip(cells, years.map("{:.4f}".format), strict=True))).astype("str")
+            return text.map(dict(zip(cells, years.map("{:.4f}".format), strict=True)))
     return text
 
 
 def apart_from_site(design: Design, typed: pd.DataFrame) -> pd.DataFrame:
     """Without a covariate that only repeats the site, which is always looked at."""
-    if design.site is None:
+    if design.site is None or typed.empty:
         return typed
     sites = design.site.max() + 1
-    return typed[
-        [
-            name
-            for name, cells in typed.items()
-            if not sites == cells.nunique() == cells.groupby(design.site).nunique(False).sum()
-        ]
-    ]
+    in_sites = typed.groupby(design.site).nunique(dropna=False).sum()
+    return typed.loc[:, (typed.nunique() != sites) | (in_sites != sites)]
 
 
 def check_they_can_tell(design: Design, X: pd.DataFrame, names: list[str]) -> None:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
+from pydantic import BaseModel
 
 from eegleak.cohort import checks, losses, numeric_labels
-from eegleak.cohort.accounting import EVERY_VALUE, account_for_events, pooled
+from eegleak.cohort.accounting import EVERY_VALUE, account_for_events
+from eegleak.cohort.covariates import covariates_in
+from eegleak.cohort.results import CohortData, Description, StudyDesign, Timing
 from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import Json, read_json, write_json
+from eegleak.core.files import read_json, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.window_table import (
     covariate_column,
@@ -19,8 +23,16 @@ from eegleak.core.window_table import (
     typed,
     write_window_table,
 )
+from eegleak.signal.results import LostWindows, Notes, Survey
 
 USUAL_SD_UV = (0.1, 5000)
+RECORDING = ["subject", "recording"]
+
+
+class RecordingCovariates(BaseModel):
+    subject: str
+    recording: str
+    values: dict[str, str | None]
 
 
 def run(
@@ -28,24 +40,83 @@ def run(
     notes: list[Path],
     source: str,
     findings: list[Finding],
-    covariates: list[Json],
+    covariates: list[RecordingCovariates],
     rows_in_time_order: bool,
     time_gap: int | None,
     table: Path,
     description: Path,
     survey: Path | None = None,
     people: Path | None = None,
-    label_type: str = "class",
+    label_type: Literal["class", "number"] = "class",
     decimal: str | None = None,
 ) -> None:
-    noted = [read_json(path) for path in notes]
-    surveyed = read_json(survey) if survey else {}
-    dropped = pd.DataFrame(
-        [entry for note in noted for entry in note["dropped"]],
-        columns=["subject", "label", "reason", "windows"],
-    )
+    """A table of features has no `survey`. The file `people` takes the place of `covariates`."""
+    noted = [Notes.model_validate(read_json(path)) for path in notes]
+    surveyed = Survey.model_validate(read_json(survey)) if survey else None
+    if people:
+        covariates = list(map(RecordingCovariates.model_validate, read_json(people)))
+    lost = [entry.model_dump() for own in noted for entry in own.dropped]
+    dropped = pd.DataFrame(lost, columns=list(LostWindows.model_fields))
     if is_number := label_type == "number":
         dropped["label"] = EVERY_VALUE
+
+    windows, events = _joined(source, features, dropped), None
+    if surveyed and surveyed.events:
+        events = account_for_events(surveyed.events, noted, windows["label"], is_number)
+    if is_number:
+        windows = numeric_labels.with_numbers(source, windows, decimal)
+    if covariates:
+        index = pd.MultiIndex.from_tuples([(own.subject, own.recording) for own in covariates])
+        known = pd.DataFrame([own.values for own in covariates], index, dtype="str")
+        windows = windows.join(known.rename(columns=covariate_column), on=RECORDING)
+    names = feature_names(windows.columns)
+    limits.check_table_size(source, len(windows), len(names))
+    if empty := [name for name in names if windows[name].isna().all()]:
+        raise InputError(f"{source}: {listing(empty)} has no value. List it in dataset.ignore.")
+
+    about, values = windows.drop(columns=names), windows[names]
+    remedy = None if survey else "list it in dataset.ignore"
+    copies, feature_findings = checks.of_features(about, values, remedy)
+    if time_gap is None:
+        time_gap = 0 if survey else checks.TABLE_GAP_WINDOWS
+    timing = Timing(
+        has_time=rows_in_time_order or bool(about["onset"].notna().all()),
+        gap_seconds=surveyed.filter_seconds if surveyed else 0.0,
+        gap_windows=time_gap,
+        copies=copies,
+    )
+    design = Design.of(about, **dict(timing))
+    try:
+        findings = [*numeric_labels.check_classes(source, design), *findings]
+    except InputError as error:
+        raise InputError(f"{error} {losses.described(dropped)}".strip()) from None
+
+    origins = _origins(about, surveyed) if surveyed else None
+    screened = checks.screen(about, design, values, covariates_in(about), dropped, origins)
+    timing.together = screened.together
+    gone = {own.subject for own in noted if own.subject} - {*design.subjects}
+    findings = [
+        *feature_findings,
+        *screened.findings,
+        *findings,
+        *(surveyed.findings if surveyed else ()),
+        *(found for own in noted for found in own.findings),
+        *losses.findings(design, dropped, gone),
+        *_amplitudes(noted),
+    ]
+    data = _data(design, len(names), dropped, surveyed)
+    data.events = events
+    study = _study_design(screened.design, about, label_type)
+    write_window_table(windows, table)
+    write_json(
+        description,
+        Description(
+            data=data, design=study, timing=timing, findings=findings, links=screened.links
+        ),
+    )
+
+
+def _joined(source: str, features: list[Path], dropped: pd.DataFrame) -> pd.DataFrame:
     parts = [part for part in map(pd.read_parquet, features) if len(part)]
     if not parts:
         raise InputError(
@@ -56,106 +127,20 @@ def run(
             f"features: {parts[0]['subject'].iloc[0]} and {odd[0]['subject'].iloc[0]} have other "
             "columns. Make your function return the same ones for everyone, or set resample."
         )
-    windows = in_order(typed(pd.concat(parts, ignore_index=True)))
-    events = account_for_events(surveyed.get("events"), noted, windows["label"])
-    if is_number:
-        events = pooled(events)
-        windows = numeric_labels.with_numbers(source, windows, decimal)
-    if covariates := read_json(people) if people else covariates:
-        index = pd.MultiIndex.from_tuples([(c["subject"], c["recording"]) for c in covariates])
-        known = pd.DataFrame([c["values"] for c in covariates], index, dtype="str")
-        windows = windows.join(known.rename(columns=covariate_column), on=["subject", "recording"])
-    names = feature_names(windows.columns)
-    limits.check_table_size(source, len(windows), len(names))
-    if empty := [name for name in names if windows[name].isna().all()]:
-        raise InputError(f"{source}: {listing(empty)} has no value. List it in dataset.ignore.")
-
-    described = windows.drop(columns=names)
-    remedy = None if survey else "list it in dataset.ignore"
-    copies, feature_findings = checks.of_features(described, windows[names], remedy)
-    timing = {
-        "has_time": rows_in_time_order or bool(windows["onset"].notna().all()),
-        "gap_seconds": surveyed.get("filter_seconds", 0.0),
-        "gap_windows": (0 if survey else checks.TABLE_GAP_WINDOWS)
-        if time_gap is None
-        else time_gap,
-        "copies": copies,
-    }
-    design = Design.of(windows, **timing)
-    try:
-        findings = [*numeric_labels.check_classes(source, design), *findings]
-    except InputError as error:
-        raise InputError(f"{error} {losses.described(dropped)}".strip()) from None
-
-    files = pd.DataFrame(surveyed["recordings"]) if survey else None
-    typed_covariates = described.filter(regex=f"^{covariate_column('')}").rename(
-        columns=lambda name: name.removeprefix(covariate_column(""))
-    )
-    origins = None if files is None else _origins(described, files, surveyed["findings"])
-    screened = checks.screen(described, design, windows[names], typed_covariates, dropped, origins)
-    timing["together"] = screened.together
-    gone = {note["subject"] for note in noted if "subject" in note} - {*design.subjects}
-    findings = [
-        *feature_findings,
-        *screened.findings,
-        *findings,
-        *(f for note in (surveyed, *noted) for f in note.get("findings", ())),
-        *losses.findings(design, dropped, gone),
-        *_amplitudes(noted),
-    ]
-    write_window_table(windows, table)
-    data = {
-        "subjects": len(design.subjects),
-        "recordings": int(design.recording.max()) + 1,
-        "windows": len(windows),
-        "features": len(names),
-        "classes": dict(zip(design.classes, design.counts.sum(axis=0), strict=True)),
-        "subjects_by_class": dict(
-            zip(design.classes, (design.counts > 0).sum(axis=0), strict=True)
-        ),
-        "dropped": dropped.groupby(["reason", "label"], as_index=False)["windows"]
-        .sum()
-        .to_dict("records"),
-        "channels": surveyed.get("channels"),
-        "window_seconds": surveyed.get("window_seconds"),
-        "sampling_rates": None if files is None else sorted(files["sfreq"].unique()),
-        "is_published_eegmat": surveyed.get("is_published_eegmat", False),
-        "events": events,
-    }
-    if is_number:
-        data |= {"classes": {}, "subjects_by_class": {}, "label": numeric_labels.describe(design)}
-    about_design = {
-        "label_type": label_type,
-        "label_level": design.level,
-        "families": int(windows["family"].nunique()) if "family" in windows else None,
-        "units": int(screened.design.group.max()) + 1,
-        "stimuli": int(windows["stimulus"].nunique()) if "stimulus" in windows else None,
-        "time_order": timing["has_time"],
-        "time_gap": design.gap if timing["has_time"] else None,
-        "time_unit": "s" if windows["onset"].notna().all() else "rows",
-        "covariates": list(typed_covariates),
-    }
-    looked = {"findings": findings, "links": screened.links}
-    write_json(description, {"data": data, "design": about_design, "timing": timing, **looked})
+    return in_order(typed(pd.concat(parts, ignore_index=True)))
 
 
-def _origins(windows: pd.DataFrame, files: pd.DataFrame, surveyed: list[Json]) -> pd.DataFrame:
-    """For each window, its file's particulars and the share of its channels filled in."""
-    of_file = files.set_index(["subject", "name"])[["sfreq", "seconds", "started"]].astype(float)
-    origins = windows[["subject", "recording"]].join(of_file, on=["subject", "recording"])
-    origins["interpolated"] = 0.0
-    for found in surveyed:
-        for subject, recording, share in found.get("interpolated", ()):
-            is_own = (windows["subject"] == subject) & (windows["recording"] == recording)
-            origins.loc[is_own, "interpolated"] = share
-    return origins
+def _origins(windows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
+    """For each window, the particulars of its file."""
+    files = pd.DataFrame(map(dict, survey.recordings)).set_index(["subject", "name"])
+    return windows[RECORDING].join(files.astype(float), on=RECORDING)
 
 
-def _amplitudes(noted: list[Json]) -> Iterator[Finding]:
+def _amplitudes(noted: list[Notes]) -> Iterator[Finding]:
     unusual = [
-        (note["subject"], f"{name} ({spread:.2g} µV)")
-        for note in noted
-        for name, spread in note.get("amplitude_uv", {}).items()
+        (str(own.subject), f"{name} ({spread:.2g} µV)")
+        for own in noted
+        for name, spread in own.amplitude_uv.items()
         if not USUAL_SD_UV[0] <= spread <= USUAL_SD_UV[1]
     ]
     if unusual:
@@ -166,3 +151,40 @@ def _amplitudes(noted: list[Json]) -> Iterator[Finding]:
             "on it. Log power, covariances, raw windows and reject_uv do.",
             (subject for subject, _ in unusual),
         )
+
+
+def _data(
+    design: Design, features: int, dropped: pd.DataFrame, survey: Survey | None
+) -> CohortData:
+    counts = pd.DataFrame(design.counts, columns=design.classes)
+    totals = dropped.groupby(["reason", "label"], as_index=False)["windows"].sum()
+    data = CohortData(
+        subjects=len(design.subjects),
+        recordings=int(design.recording.max()) + 1,
+        windows=len(design),
+        features=features,
+        classes=counts.sum().to_dict(),
+        subjects_by_class=(counts > 0).sum().to_dict(),
+        dropped=totals.to_dict("records"),
+        channels=survey.channels if survey else None,
+        window_seconds=survey.window_seconds if survey else None,
+        sampling_rates=sorted({own.sfreq for own in survey.recordings}) if survey else None,
+        is_published_eegmat=bool(survey and survey.is_published_eegmat),
+    )
+    if design.values is not None:
+        data.classes, data.subjects_by_class, data.label = {}, {}, numeric_labels.describe(design)
+    return data
+
+
+def _study_design(design: Design, windows: pd.DataFrame, label_type: str) -> StudyDesign:
+    return StudyDesign(
+        label_type=label_type,
+        label_level=design.level,
+        families=windows["family"].nunique() if "family" in windows else None,
+        units=int(design.group.max()) + 1,
+        stimuli=windows["stimulus"].nunique() if "stimulus" in windows else None,
+        time_order=design.start is not None,
+        time_gap=None if design.start is None else design.gap,
+        time_unit="s" if windows["onset"].notna().all() else "rows",
+        covariates=list(covariates_in(windows)),
+    )

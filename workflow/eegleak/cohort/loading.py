@@ -8,34 +8,13 @@ import pandas as pd
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
+from eegleak.cohort.results import Description
 from eegleak.core.design import Design
-from eegleak.core.files import Json, read_json
+from eegleak.core.files import read_json
 from eegleak.core.window_table import describing_columns, feature_names, read_features
+from eegleak.features.stacked import ArrayHeader, RowsOnDisk
 
 VALUES_AT_ONCE = 8_000_000
-
-
-class RowsOnDisk:
-    """Some rows of an array in a file. Indexing selects rows; `np.asarray` reads them."""
-
-    def __init__(self, path: Path, header: Json, rows: np.ndarray) -> None:
-        self.path, self.header, self.rows = path, header, rows
-        self.shape = (len(rows), *header["shape"])
-        self.sfreq = header["sfreq"]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "RowsOnDisk":
-        return RowsOnDisk(self.path, self.header, self.rows[rows])
-
-    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> np.ndarray:
-        values = np.empty(self.shape, self.header["dtype"])
-        with self.path.open("rb", buffering=0) as file:
-            for row, target in zip(self.rows, values, strict=True):
-                file.seek(int(row) * target.nbytes)
-                file.readinto(target)
-        return values
 
 
 class Cohort(BaseModel):
@@ -48,13 +27,16 @@ class Cohort(BaseModel):
 
     @cached_property
     def windows(self) -> pd.DataFrame:
-        return pd.read_parquet(
-            self.table, columns=describing_columns(pq.read_schema(self.table).names)
-        )
+        columns = describing_columns(pq.read_schema(self.table).names)
+        return pd.read_parquet(self.table, columns=columns)
+
+    @cached_property
+    def described(self) -> Description:
+        return Description.model_validate(read_json(self.description))
 
     @cached_property
     def design(self) -> Design:
-        return Design.of(self.windows, **read_json(self.description)["timing"])
+        return Design.of(self.windows, **dict(self.described.timing))
 
     @cached_property
     def features(self) -> pd.DataFrame:
@@ -79,5 +61,6 @@ class Cohort(BaseModel):
 
     def model_input(self) -> np.ndarray | RowsOnDisk:
         if self.array and self.header:
-            return RowsOnDisk(self.array, read_json(self.header), np.arange(len(self.windows)))
+            header = ArrayHeader.model_validate(read_json(self.header))
+            return RowsOnDisk(self.array, header, np.arange(len(self.windows)))
         return self.matrix

@@ -8,7 +8,6 @@ import pandas as pd
 
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.typed_numbers import as_numbers
 from eegleak.core.unknown import check_no_codes
@@ -17,7 +16,6 @@ from eegleak.core.wording import percent
 
 MANY_CLASSES = 12
 MOST_FROM_ONE = 0.7
-SAME_AS_LABEL = 0.999
 IN_THE_CONFIG = "set dataset.label_type: number"
 
 
@@ -41,7 +39,7 @@ def with_numbers(where: str, windows: pd.DataFrame, decimal: str | None = None) 
     return in_order(windows.assign(label=labels))
 
 
-def describe(design: Design) -> Json:
+def describe(design: Design) -> dict[str, float]:
     """The label's spread, with people counting equally."""
     mean = np.average(design.truth, weights=design.weight)
     variance = np.average((design.truth - mean) ** 2, weights=design.weight)
@@ -65,29 +63,6 @@ def one_extreme_person(design: Design) -> Iterator[Finding]:
             "variance. R² and the gap then mostly say how well that one person is predicted, and "
             "their intervals are too narrow. Check that value, or transform the label.",
             [person],
-        )
-
-
-def in_halves(windows: pd.DataFrame) -> pd.DataFrame:
-    """The labels as "low" and "high", for the checks that ask what goes with a class."""
-    labels = windows["label"]
-    middle = labels.median()
-    # At a ceiling, nothing lies above the median.
-    is_high = max(labels > middle, labels >= middle, key=lambda side: side.std())
-    return windows.assign(label=np.where(is_high, "high", "low"))
-
-
-def copies_of_the_label(
-    windows: pd.DataFrame, features: pd.DataFrame, remedy: str
-) -> Iterator[Finding]:
-    varying = features.loc[:, features.std() > 0]
-    alike = varying.corrwith(windows["label"]).abs() > SAME_AS_LABEL
-    for column in alike.index[alike]:
-        yield finding(
-            "suspect_feature",
-            f"The column '{column}' rises and falls exactly with the label. It is used as a "
-            f"feature, and may give the label away. If it is no feature, {remedy}.",
-            column=column,
         )
 
 

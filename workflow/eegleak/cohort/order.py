@@ -35,7 +35,8 @@ def order_finding(design: Design, stretches: dict[str, np.ndarray]) -> Iterator[
         is_enough = len(np.unique(design.group[known])) >= FEWEST_IN_ORDER[design.level]
         if is_enough and len(np.unique(design.y[known])) == len(design.classes):
             score, is_shown = score_alone(design.subset(known), stretch[known])
-            scored += [(score, name, _shared_order(design, stretch))] * is_shown
+            if is_shown:
+                scored.append((score, name, _shared_order(design, stretch)))
     if not scored:
         return
     score, name, order = max(scored, key=lambda entry: entry[0])
@@ -121,8 +122,8 @@ def clocks(
         else:
             continue
         place[own.index] = codes(keys)
-    name = "the order of the recordings" + ", going by the numbers in their names," * by_name
-    yield name, place[design.recording]
+    how = ", going by the numbers in their names," if by_name else ""
+    yield f"the order of the recordings{how}", place[design.recording]
 
 
 def _shared_order(design: Design, stretch: np.ndarray) -> str | None:

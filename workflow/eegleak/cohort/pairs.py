@@ -52,7 +52,7 @@ def lookalikes(design: Design, features: pd.DataFrame) -> Iterator[Finding]:
     if 4 * len(found) > people:
         # Most were enrolled twice, so the rest likely were too. Each missed pair would leak.
         found += _closest_pairs(portraits, np.setdiff1d(np.arange(people), found))
-    if pairs := [(design.subjects[a], design.subjects[b]) for a, b in sorted(found)]:
+    if pairs := [[design.subjects[a], design.subjects[b]] for a, b in sorted(found)]:
         yield finding(
             "lookalike_subjects",
             f"In {counted(len(pairs), 'pair')} of ids, the two look like each other: "

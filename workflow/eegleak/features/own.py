@@ -41,9 +41,8 @@ def own_feature(reference: str, prefix: str) -> Callable[[Batch, Options], Colum
             )
         values = values.reshape(len(values), -1)
         is_named = isinstance(result, pd.DataFrame) and result.columns.is_unique
-        for name, column in zip(
-            result if is_named else range(values.shape[1]), values.T, strict=True
-        ):
+        names = result.columns if is_named else range(values.shape[1])
+        for name, column in zip(names, values.T, strict=True):
             yield f"{prefix}_{name}", column
 
     return compute

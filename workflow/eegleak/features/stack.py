@@ -9,6 +9,7 @@ from eegleak.core.disk import check_room
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import write_json
 from eegleak.core.window_table import KEY
+from eegleak.features.stacked import ArrayHeader
 from eegleak.signal.saved_windows import StoredWindows
 
 
@@ -40,4 +41,4 @@ def run(
             f"{listing(f'{rate:g}' for rate in sorted(rates))} Hz. Set resample: {min(rates):g}."
         )
     (shape,) = shapes
-    write_json(header, {"shape": shape, "dtype": values.dtype.name, "sfreq": min(rates)})
+    write_json(header, ArrayHeader(shape=shape, dtype=values.dtype.name, sfreq=min(rates)))

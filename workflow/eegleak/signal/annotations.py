@@ -10,9 +10,9 @@ from eegleak.core.errors import InputError
 from eegleak.core.paths import TABLE_SUFFIXES
 from eegleak.signal import event_files, scorings
 from eegleak.signal.events import Event, from_annotations, shifted
+from eegleak.signal.file_errors import as_input_error, check_file
 from eegleak.signal.formats import edf
-from eegleak.signal.integrity import check_file
-from eegleak.signal.opened import Opened, as_input_error
+from eegleak.signal.opened import Opened
 from eegleak.sources.recording import Recording
 
 MOST_STAGES = 12
@@ -63,7 +63,7 @@ def _undated_events(
     if is_mne_text or not (text or suffix in TABLE_SUFFIXES):
         return None
     if reading.stage_seconds and suffix == ".xlsx":
-        text = pd.read_excel(path, header=None, dtype="str").to_csv(header=False, index=False)
+        text = pd.read_excel(path, header=None, dtype="string").to_csv(header=False, index=False)
     if reading.stage_seconds and (stages := scorings.stage_lines(text)):
         return scorings.stage_events(path, stages, opened, reading.stage_seconds)
     if is_one_stage_a_line(text):
@@ -82,7 +82,7 @@ def _undated_events(
             )
         stages = table.text(column).tolist()
         return scorings.stage_events(path, stages, opened, reading.stage_seconds)
-    is_dated = table.filled("onset").str.match(r"\d{4}-\d\d-\d\d").any()
+    is_dated = table.filled("onset").str.match(r"\d{4}-\d\d-\d\d", na=False).any()
     if is_dated and suffix == ".csv" and "description" in table.cells:
         return None
     table = event_files.own_rows(table, recording, reading)
@@ -105,7 +105,7 @@ def _shift(path: Path, found: mne.Annotations, opened: Opened) -> float:
         if not (own and started) or own == started.replace(microsecond=0):
             return -first
         shift = (own - started).total_seconds() - first
-        if abs(shift) < opened.seconds + first:
+        if abs(shift) < opened.data.duration + first:
             outcome = "Its times count from its own start."
         else:
             outcome, shift = "Its times are taken to count from the recording's start.", -first
@@ -139,9 +139,9 @@ def _cut_off(events: list[Event], opened: Opened, is_of_mne: bool) -> float:
     before = opened.data.first_time - opened.cropped
     if not events or before <= 0:
         return opened.cropped
-    overrun = max(e.onset + e.duration for e in events) - opened.cropped - opened.seconds
+    overrun = max(e.end for e in events) - opened.cropped - opened.data.duration
     is_earlier = overrun > before / 2 or (is_of_mne and min(e.onset for e in events) >= before)
     origin = "from before the cut, as they fit that" if is_earlier else "from the first sample left"
     message = f"The start of {{}} was cut off. Times in the annotations are counted {origin}."
     opened.notes.append(("shifted_annotations", message))
-    return opened.cropped + before * is_earlier
+    return opened.cropped + before if is_earlier else opened.cropped

@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json
 from eegleak.core.spreadsheets import read_sheet
 from eegleak.signal import channels
 from eegleak.signal.events import Event
@@ -55,35 +54,32 @@ def apply_channels(sidecars: Sidecars, opened: Opened) -> None:
             opened.notes.append(("unused_sidecar", message))
 
 
-def _described(sidecars: Sidecars) -> Json:
-    described: Json = {}
-    for file in sidecars.descriptions:
-        with suppress(OSError, ValueError, TypeError):
-            described |= json.loads(Path(file).read_text("utf-8-sig", "replace"))
-    return described
+def _described(sidecars: Sidecars | None) -> tuple[str, float]:
+    """The RecordingType and the EpochLength of the nearest eeg.json that gives each."""
+    kind, length = "", 0.0
+    for file in sidecars.descriptions if sidecars else ():
+        with suppress(OSError, ValueError, AttributeError):
+            fields = json.loads(Path(file).read_text("utf-8-sig", "replace"))
+            kind, length = fields.get("RecordingType", kind), fields.get("EpochLength", length)
+    return kind, length if isinstance(length, int | float) else 0.0
 
 
-def epoch_seconds(sidecars: Sidecars) -> float | None:
-    """The length of the epochs that a continuous format holds end to end, if it is said to."""
-    described = _described(sidecars)
-    length = described.get("EpochLength")
-    is_epoched = described.get("RecordingType") == "epoched" and isinstance(length, int | float)
-    return length if is_epoched and length else None
+def epoch_seconds(sidecars: Sidecars) -> float:
+    """The length of the epochs that a continuous format is said to hold end to end, or else 0."""
+    kind, length = _described(sidecars)
+    return length if kind == "epoched" else 0.0
 
 
-def unmarked_breaks(
-    sidecars: Sidecars, signal: Signal, events: list[Event], marks: list[Event]
-) -> list[Event]:
+def unmarked_breaks(signal: Signal, events: list[Event], marks: list[Event]) -> list[Event]:
     """The breaks of a discontinuous recording that marks none: the ends of trials that fill it."""
     is_marked = any(mark.is_break and mark.onset * signal.sfreq > 1.5 for mark in marks)
-    if is_marked or _described(sidecars).get("RecordingType") != "discontinuous":
+    if is_marked or signal.epoching or _described(signal.recording.sidecars)[0] != "discontinuous":
         return []
-    trials = {(e.onset, e.onset + e.duration) for e in events if e.duration and not e.is_mark}
-    filled = sum(stop - start for start, stop in trials) * signal.sfreq / signal.samples
-    if not filled > FILLED_BY_TRIALS:
+    trials = {(e.onset, e.end) for e in events if e.duration and not e.is_mark}
+    if not sum(stop - start for start, stop in trials) > FILLED_BY_TRIALS * signal.seconds:
         raise InputError(
-            f"{signal.path}: its eeg.json calls it discontinuous, and nothing says where the "
-            "breaks are, so windows would span them. Add a row with the trial_type boundary to "
+            f"{signal.recording.path}: its eeg.json calls it discontinuous, and nothing says where "
+            "the breaks are, so windows would span them. Add a row with the trial_type boundary to "
             "events.tsv for each or, if it has none, set its RecordingType to continuous."
         )
     return [Event("boundary", time) for trial in trials for time in trial]
@@ -91,13 +87,10 @@ def unmarked_breaks(
 
 def started(sidecars: Sidecars, recording: Path) -> datetime | None:
     """The recording's time in scans.tsv, if that gives one."""
-    with suppress(InputError, ValueError, StopIteration):
+    with suppress(InputError, ValueError):
         table = read_sheet(Path(sidecars.scans or ""), ["filename", "acq_time"], is_sidecar=True)
-        rows = zip(
-            table.filled("filename").fillna(""), table.filled("acq_time").fillna(""), strict=True
-        )
-        time = datetime.fromisoformat(
-            next(t for name, t in rows if Path(name).stem == recording.stem)
-        )
-        return time.replace(tzinfo=time.tzinfo or UTC)
+        for row, name in table.filled("filename").dropna().items():
+            if Path(name).stem == recording.stem:
+                time = datetime.fromisoformat(str(table.filled("acq_time")[row]))
+                return time.replace(tzinfo=time.tzinfo or UTC)
     return None

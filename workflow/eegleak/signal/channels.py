@@ -7,6 +7,8 @@ from functools import cache
 import mne
 import numpy as np
 
+from eegleak.config.cleaning import Cleaning
+
 MONTAGE = "colin27_1005"
 NEWER_NAMES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
 EARS = {"A1", "A2", "M1", "M2"}
@@ -40,33 +42,33 @@ def canonical(name: str) -> str:
     return REFERENCE_SUFFIX.sub("", bare) or bare
 
 
+def reference_channels(cleaning: Cleaning) -> list[str]:
+    return [canonical(name) for name in cleaning.reference or () if name.lower() != "average"]
+
+
 def unit_of(name: str) -> str | None:
     """The unit in a column's name such as `Cz (mV)` or `Cz_uV`."""
     match = UNIT.search(name)
     return match and f"{(match[1] or match[2] or '').lower()}V"
 
 
-def has_position(name: str) -> bool:
-    return name.lower() in _sites()
-
-
 def is_placed(name: str) -> bool:
     """Whether a canonical name is a 10-05 site, or a pair of them."""
-    return all(map(has_position, name.split("-")))
+    return all(site in _sites() for site in name.lower().split("-"))
 
 
 def scalp_positions(names: list[str]) -> dict[str, list[float]] | None:
     """Places seen from above, nose up, with Cz at 0 and the Fpz-T7-Oz ring near 1. None unless
     every name has one. A bipolar pair lies between its sites."""
-    sites = {name: canonical(name).split("-") for name in names}
-    if not all(has_position(site) for own in sites.values() for site in own):
+    if not all(is_placed(canonical(name)) for name in names):
         return None
     known = montage().get_positions()["ch_pos"]
     centre = np.mean([known[site] for site in ("Fpz", "Oz", "T7", "T8")], axis=0)
     radii = np.abs([known["T8"][0], known["Fpz"][1], known["Cz"][2]] - centre)
     places = {}
-    for name, own in sites.items():
-        x, y, z = (np.mean([known[site] for site in own], axis=0) - centre) / radii
+    for name in names:
+        own = [known[site] for site in canonical(name).split("-")]
+        x, y, z = (np.mean(own, axis=0) - centre) / radii
         distance = np.arctan2(np.hypot(x, y), z) / (np.pi / 2)
         places[name] = (np.array([x, y]) / np.hypot(x, y) * distance).round(3).tolist()
     return places
@@ -77,8 +79,7 @@ def in_order(names: Iterable[str]) -> list[str]:
     rank = {site: index for index, site in enumerate(_sites().values())}
 
     def key(name: str) -> tuple[int, str]:
-        return rank.get(name.split("-")[0], len(rank)), re.sub(
-            r"\d+", lambda n: n[0].zfill(6), name
-        )
+        padded = re.sub(r"\d+", lambda number: number[0].zfill(6), name)
+        return rank.get(name.split("-")[0], len(rank)), padded
 
     return sorted(set(names), key=key)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from eegleak.signal import channels
 
@@ -33,8 +33,7 @@ BANK_SIZE = 32
 BIOSEMI_CAPS = ("biosemi128", "biosemi160", "biosemi256")
 
 
-@dataclass
-class Choice:
+class Choice(NamedTuple):
     """Stored names. `left_out` gives reasons, and `unsure` those that no name shows to be EEG."""
 
     eeg: list[str]
@@ -60,8 +59,9 @@ def scalp_eeg(types: Mapping[str, str], renamed: Mapping[str, str] | None = None
     rest = [stored for stored in types if stored not in left_out]
     sites = [s for s in rest if names[s] in banks or channels.is_placed(names[s])]
     others = [s for s in rest if s not in sites]
-    families = Counter(_family(names[s]) for s in others)
-    on_a_cap = [s for s in others if families[_family(names[s])] >= FEWEST_ON_A_CAP]
+    family = {s: re.sub(r"\d+$", "#", names[s]) for s in others}
+    sizes = Counter(family.values())
+    on_a_cap = [s for s in others if sizes[family[s]] >= FEWEST_ON_A_CAP]
     called_eeg = [s for s in others if shown[s].lower().startswith("eeg")]
     numbered = [s for s in others if s in on_a_cap or NUMBERED_ELECTRODE.fullmatch(names[s])]
 
@@ -101,7 +101,3 @@ def _banks(names: Iterable[str]) -> set[str]:
         return set()
     sizes = Counter(name[0] for name in lettered)
     return {name for name in lettered if sizes[name[0]] > 2}
-
-
-def _family(name: str) -> str:
-    return re.sub(r"\d+$", "#", name)

@@ -7,7 +7,6 @@ import numpy as np
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.signal import mne_internals
 from eegleak.signal.events import Event
 from eegleak.signal.formats.eeglab import NOT_LOCKED
 from eegleak.signal.opened import Opened
@@ -45,8 +44,19 @@ def epoching_of(epochs: mne.BaseEpochs) -> Epoching:
     is_numbered = len(steps) and (
         np.quantile(steps, 0.25) <= 1 or (samples == epochs.selection).all()
     )
-    onsets = samples / mne_internals.event_rate(epochs) + epochs.tmin
-    return Epoching(len(epochs.times), -epochs.tmin, onsets * (np.nan if is_numbered else 1))
+    rate = np.nan if is_numbered or not len(samples) else _event_rate(epochs)
+    return Epoching(len(epochs.times), -epochs.tmin, samples / rate + epochs.tmin)
+
+
+def _event_rate(epochs: mne.BaseEpochs) -> float:
+    """The rate at which `epochs.events` counts samples, which is that before any resampling.
+
+    MNE shows it only in how long before an epoch it places an annotation that starts at time 0.
+    """
+    probe = epochs[:1].set_annotations(mne.Annotations(0, 1e9, "everything"))
+    probe.events[0, 0] = sample = 2**24
+    ((onset, _, _),) = probe.get_annotations_per_epoch()[0]
+    return sample / -float(onset)
 
 
 def epoch_events(opened: Opened, reading: Reading) -> list[Event]:
@@ -68,9 +78,9 @@ def epoch_events(opened: Opened, reading: Reading) -> list[Event]:
     ]
 
 
-def laid_end_to_end(raw: mne.io.BaseRaw, seconds: float | None) -> Epoching | None:
+def laid_end_to_end(raw: mne.io.BaseRaw, seconds: float) -> Epoching | None:
     """The epochs in a continuous format, if they fill it. Some say 1 s for 1 s and a sample."""
-    nominal = round((seconds or 0) * raw.info["sfreq"])
+    nominal = round(seconds * raw.info["sfreq"])
     for length in (nominal, nominal + 1) if nominal > 1 else ():
         if raw.n_times > length and not raw.n_times % length:
             return Epoching(length, np.nan, np.full(raw.n_times // length, np.nan))
@@ -83,12 +93,11 @@ def lock_to_epochs(events: list[Event], epoching: Epoching, sfreq: float) -> lis
     Time 0 is the place in an epoch that most events have, unless the file gives it.
     """
     timed = [e for e in events if not e.is_mark and np.isfinite(e.onset)]
-    index, place = np.divmod(np.round([e.onset * sfreq for e in timed]), epoching.samples)
-    if not len(timed):
+    if not timed:
         return events
-    usual = np.bincount(place.astype(int)).argmax()
+    index, place = np.divmod(np.round([e.onset * sfreq for e in timed]), epoching.samples)
     if np.isnan(epoching.zero):
-        epoching.zero = usual / sfreq
+        epoching.zero = np.bincount(place.astype(int)).argmax() / sfreq
     is_locked = np.abs(place - epoching.zero * sfreq) <= 1.5
     if len(timed) == len(epoching.onsets) and is_locked.mean() < 0.9:
         # One row an epoch, timed in the recording that they were cut from.

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from eegleak.config.cleaning import Window
 from eegleak.config.reading import Epoch, Labelling
@@ -20,17 +19,18 @@ def window_problems(
     headers: list[Header], labelling: Labelling, window: Window | None, baseline: Epoch | None
 ) -> Iterator[str]:
     seconds = [window_seconds(window, labelling, h.epoch_seconds) for h in headers]
-    lengths = {round(s, 6): h.recording.path for s, h in zip(seconds, headers, strict=True)}
+    lengths = {round(s, 6): h.path for s, h in zip(seconds, headers, strict=True)}
     if len(lengths) > 1:
         examples = listing((f"{length:g} s in {path}" for length, path in lengths.items()), 3)
         yield f"Windows would differ in length: {examples}. Set window.seconds."
     if all((h.epoch_seconds or h.seconds) + 0.5 / h.sfreq < min(seconds) for h in headers):
         yield (
-            f"Every recording or epoch, such as {headers[0].recording.path}, is shorter than a "
+            f"Every recording or epoch, such as {headers[0].path}, is shorter than a "
             f"window of {seconds[0]:g} s. Lower window.seconds."
         )
     for key, span in (("dataset.epoch", labelling.epoch), ("baseline", baseline)):
-        yield from [problem for h in headers if span and (problem := _misfit(key, span, h))][:1]
+        if span and (problem := next(filter(None, (_misfit(key, span, h) for h in headers)), None)):
+            yield problem
     timed = [h for h in headers if h.events.found and not h.epoch_seconds and not labelling.epoch]
     markers = {
         name: h.recording
@@ -52,7 +52,7 @@ def window_problems(
 
 
 def _misfit(key: str, span: Epoch, header: Header) -> str | None:
-    path, half = header.recording.path, 0.5 / header.sfreq
+    path, half = header.path, 0.5 / header.sfreq
     if round((span.stop - span.start) * header.sfreq) < 1:
         return f"{key} is shorter than one sample of {path}. Lengthen it."
     if header.epoch_seconds:
@@ -68,90 +68,63 @@ def _misfit(key: str, span: Epoch, header: Header) -> str | None:
 
 
 def label_problems(headers: list[Header], labelling: Labelling, every_file: bool) -> Iterator[str]:
-    seen = sorted({name for h in headers for name in (*h.events.unmatched, *h.events.longest)})
-    for name in labelling.events or () if every_file else ():
-        if any(name in h.events.longest for h in headers):
-            continue
-        column = next(filter(None, (h.events.elsewhere.get(name) for h in headers)), None)
-        if column:
-            remedy = (
-                f"The column '{column}' of events.tsv has it: set dataset.event_column to that."
-            )
-        elif name.partition("/")[2] in seen:
-            remedy = (
-                f"None of the run or session '{name.partition('/')[0]}' has it. A sheet names them "
-                "in its columns run and session."
-            )
-        elif seen:
-            remedy = f"{suggestion(name, seen)}"
-            remedy += f" They have {listing(seen, 30)}." * remedy.startswith("Did")
-        elif labelling.event_column:
-            remedy = (
-                f"They have no events in '{labelling.event_column}'. Check dataset.event_column."
-            )
-        else:
-            remedy = (
-                "They have no annotations and no trigger codes. Name a file of events in the "
-                "sheet's column annotations, or their channel or column in dataset.event_column."
-            )
-        yield f"dataset.events: no recording has the event '{name}'. {remedy}"
+    for name in labelling.events or ():
+        if every_file and not any(name in h.events.longest for h in headers):
+            remedy = _where_to_find(name, headers, labelling)
+            yield f"dataset.events: no recording has the event '{name}'. {remedy}"
     wanted = set(map(_loosely, labelling.events or ())) if labelling.unlabelled else ()
     if alike := sorted({n for h in headers for n in h.events.unmatched if _loosely(n) in wanted}):
         yield (
             f"dataset.events: {listing(map(repr, alike))} is spelled almost like an event that has "
             f"a label, and would count as {labelling.unlabelled}. Add it there with its label."
         )
-    if labelling.stimulus and (
-        lacking := [
-            h
-            for h in headers
-            if None in h.events.stimuli or (h.recording.label and not h.epoch_seconds)
-        ]
-    ):
+    lacking = [
+        h
+        for h in headers
+        if None in h.events.stimuli or (h.recording.label and not h.epoch_seconds)
+    ]
+    if labelling.stimulus and lacking:
         yield (
             f"dataset.stimulus: '{labelling.stimulus}' must be a column of the events that give "
             "the labels, and filled in for each. It is not for "
-            f"{listing((h.recording.path for h in lacking), 3)}. "
-            "Correct the name, or fill it in."
+            f"{listing((h.path for h in lacking), 3)}. Correct the name, or fill it in."
         )
 
 
-def event_findings(headers: list[Header], labelling: Labelling) -> Iterator[Finding]:
-    unmatched = sum((h.events.unmatched for h in headers), Counter[str]())
-    if unmatched:
-        counted = listing((f"'{name}' ({n:,})" for name, n in unmatched.most_common()), 20)
-        fate = (
-            f"lie in the class {labelling.unlabelled}" if labelling.unlabelled else "are not used"
+def _where_to_find(name: str, headers: list[Header], labelling: Labelling) -> str:
+    seen = sorted({own for h in headers for own in (*h.events.unmatched, *h.events.longest)})
+    scope, _, bare = name.partition("/")
+    if column := next(filter(None, (h.events.elsewhere.get(name) for h in headers)), None):
+        return f"The column '{column}' of events.tsv has it: set dataset.event_column to that."
+    if bare in seen:
+        return (
+            f"None of the run or session '{scope}' has it. A sheet names them in its columns run "
+            "and session."
         )
-        message = f"These events match no label, and {fate}: {counted}."
-        wanted = {_loosely(name) for name in labelling.events or ()}
-        if alike := [n for n in unmatched if wanted & set(map(_loosely, [n, *n.split("/")]))]:
-            message += (
-                f" Add {listing(map(repr, alike))} to dataset.events if that is another spelling."
-            )
-        people = (h.recording.subject for h in headers if h.events.unmatched)
-        yield finding("unmatched_events", message, people)
-    for code, affected, message in (
-        (
-            "no_events",
-            [h for h in headers if not h.recording.label and not h.events.found],
-            "These recordings have no event with a label: {}.",
-        ),
-        (
-            "lost_annotations",
-            [h for h in headers if h.events.outside and "lost_annotations" not in dict(h.notes)],
-            "Events lie past the end of these recordings, so they may be cut short, or the times "
-            "are not in seconds: {}.",
-        ),
-    ):
-        if affected:
-            yield about_files(code, message, affected)
+    if seen:
+        hint = suggestion(name, seen)
+        return f"{hint} They have {listing(seen, 30)}." if hint.startswith("Did") else hint
+    if labelling.event_column:
+        return f"They have no events in '{labelling.event_column}'. Check dataset.event_column."
+    return (
+        "They have no annotations and no trigger codes. Name a file of events in the sheet's "
+        "column annotations, or their channel or column in dataset.event_column."
+    )
 
 
-def about_files(code: str, message: str, headers: list[Header]) -> Finding:
-    """A finding whose message has {} for the files' names."""
-    names = listing(dict.fromkeys(Path(h.recording.path).name for h in headers))
-    return finding(code, message.replace("{}", names), (h.recording.subject for h in headers))
+def unmatched_events(headers: list[Header], labelling: Labelling) -> Iterator[Finding]:
+    if not (unmatched := sum((h.events.unmatched for h in headers), Counter[str]())):
+        return
+    counted = listing((f"'{name}' ({n:,})" for name, n in unmatched.most_common()), 20)
+    fate = f"lie in the class {labelling.unlabelled}" if labelling.unlabelled else "are not used"
+    message = f"These events match no label, and {fate}: {counted}."
+    wanted = set(map(_loosely, labelling.events or ()))
+    if alike := [n for n in unmatched if wanted & set(map(_loosely, [n, *n.split("/")]))]:
+        message += (
+            f" Add {listing(map(repr, alike))} to dataset.events if that is another spelling."
+        )
+    people = (h.recording.subject for h in headers if h.events.unmatched)
+    yield finding("unmatched_events", message, people)
 
 
 def _loosely(name: str) -> str:

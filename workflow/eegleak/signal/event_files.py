@@ -13,7 +13,7 @@ from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, read_sheet
-from eegleak.signal.events import BREAK, Event
+from eegleak.signal.events import BREAK, SURELY_BAD, Event
 from eegleak.sources.recording import Recording
 
 ONSETS = ("onset", "start", "begin")
@@ -134,33 +134,27 @@ def table_events(table: Sheet, reading: Reading, is_bids: bool, sfreq: float = 1
             "sleep stage, set dataset.stage_seconds."
         )
     onsets, durations = _times(table, columns, reading, is_bids, sfreq)
-    cells = pd.DataFrame(
-        {
-            "name": table.filled(column or "").fillna(UNNAMED if column else name or UNNAMED),
-            "onset": onsets,
-            "duration": durations,
-            "stimulus": table.filled(reading.stimulus or ""),
-            "trial": table.filled(reading.trial or ""),
-        }
+    names = table.filled(column).fillna(UNNAMED) if column else [name or UNNAMED] * len(onsets)
+    stimuli, trials, values, kinds = (
+        table.filled(own or "").fillna("")
+        for own in (reading.stimulus, reading.trial, "value", "trial_type")
     )
-    events = []
-    for row, name, start, seconds, stimulus, trial in cells.itertuples():
-        length = seconds if seconds > 0 else 0.0
-        events.append(Event(name, start, length, (), _or_none(stimulus), _or_none(trial), row))
-        events[-1].lacks_end = np.isnan(seconds) and len(columns) > 1
-    if not is_bids:
-        return events
-    marks = []
-    for event, value, kind in zip(
-        events, *(table.filled(n).fillna("") for n in ("value", "trial_type")), strict=True
+    events, marks = [], []
+    for row, name, onset, seconds, stimulus, trial, value, kind in zip(
+        onsets.index, names, onsets, durations, stimuli, trials, values, kinds, strict=True
     ):
-        # mne-bids names a trial_type that has several values like this.
-        event.aliases = (f"{event.name}/{value or 'na'}",)
-        marks += [
-            Event(cell, event.onset, event.duration)
-            for cell in {value, kind} - {event.name}
-            if BREAK.fullmatch(cell) or cell.lower().startswith(("bad_", "bad "))
-        ]
+        length = seconds if seconds > 0 else 0.0  # also for NaN
+        event = Event(name, onset, length, (), stimulus or None, trial or None, row)
+        event.lacks_end = np.isnan(seconds) and len(columns) > 1
+        events.append(event)
+        if is_bids:
+            # mne-bids names a trial_type that has several values like this.
+            event.aliases = (f"{name}/{value or 'na'}",)
+            marks += [
+                Event(cell, onset, length)
+                for cell in {value, kind} - {name}
+                if BREAK.fullmatch(cell) or cell.lower().startswith(SURELY_BAD)
+            ]
     return events + marks
 
 
@@ -193,7 +187,3 @@ def _times(
             "not say how long the event lasts in seconds."
         )
     return times["onset"], durations
-
-
-def _or_none(cell: str | float) -> str | None:
-    return cell if isinstance(cell, str) else None

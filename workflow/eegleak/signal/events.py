@@ -10,6 +10,7 @@ BREAK = re.compile(
     r"edge|((bad|edge)[ _])?boundary|bad_acq_skip|new segment(/.*)?|discontinuity|-99(\.0*)?",
     re.IGNORECASE,
 )
+SURELY_BAD = ("bad_", "bad ")  # a bare "bad" may be a class, as in good and bad
 
 
 @dataclass
@@ -30,6 +31,10 @@ class Event:
     key: str | None = None
     label: str | None = None
     lacks_end: bool = False
+
+    @property
+    def end(self) -> float:
+        return self.onset + self.duration
 
     @property
     def is_break(self) -> bool:

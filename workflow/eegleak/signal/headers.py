@@ -1,16 +1,34 @@
-"""What the survey keeps of one recording."""
+"""What the survey keeps of one recording, once its samples and events are let go."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eegleak.config.cleaning import Cleaning
 from eegleak.core.errors import listing
 from eegleak.signal.cleaning import BLOCK_VALUES
-from eegleak.signal.recorded import Signal
-from eegleak.sources.recording import Recording
+from eegleak.signal.opened import Note
+from eegleak.signal.recorded import FileChannels, Signal
+
+
+class Header:
+    def __init__(self, signal: Signal) -> None:
+        self.recording, self.path = signal.recording, signal.recording.path
+        self.sfreq, self.seconds, self.started = signal.sfreq, signal.seconds, signal.started
+        self.epoch_seconds, self.epoch_zero = signal.epoch_seconds, signal.epoch_zero
+        self.notes: list[Note] = signal.notes
+        self.events = _count_events(signal)
+        faults = dict.fromkeys(_flat(signal), "flat") | signal.channels.faults
+        self.channels: FileChannels = replace(signal.channels, faults=faults)
+
+    def lacks(self, names: list[str]) -> list[str]:
+        return [n for n in names if n not in self.channels.stored or n in self.channels.faults]
+
+    def describe(self, names: list[str]) -> str:
+        faults = (f"{n} is {self.channels.faults.get(n, 'missing')}" for n in self.lacks(names))
+        return f"{self.path} ({listing(faults)})"
 
 
 @dataclass
@@ -21,58 +39,36 @@ class EventCounts:
     unmatched: Counter[str]
     longest: dict[str, float]
     stimuli: set[str | None]
-    outside: int
+    are_past_the_end: bool
     elsewhere: dict[str, str]
 
 
-@dataclass
-class Header:
-    recording: Recording
-    eeg: list[str]
-    unsure: list[str]
-    readable: list[str]
-    faults: dict[str, str]
-    left_out: dict[str, str]
-    renamed: list[str]
-    cap: str | None
-    sfreq: float
-    seconds: float
-    started: float | None
-    epoch_seconds: float | None
-    epoch_zero: float
-    events: EventCounts
-    notes: list[tuple[str, str]]
-
-    def lacks(self, names: list[str]) -> list[str]:
-        return [name for name in names if name not in self.readable or name in self.faults]
-
-    def describe(self, names: list[str]) -> str:
-        faults = (f"{name} is {self.faults.get(name, 'missing')}" for name in self.lacks(names))
-        return f"{self.recording.path} ({listing(faults)})"
+def _count_events(signal: Signal) -> EventCounts:
+    events = [event for event in signal.events if not event.is_mark]
+    matched, is_whole = [event for event in events if event.label], signal.recording.label
+    longest: dict[str, float] = {}
+    for event in matched:
+        longest[str(event.key)] = max(longest.get(str(event.key), 0), event.duration)
+    return EventCounts(
+        found=Counter(str(event.label) for event in matched),
+        unmatched=Counter(event.name for event in events if not event.label and not is_whole),
+        longest=longest,
+        stimuli={event.stimulus for event in (events if is_whole else matched)},
+        are_past_the_end=any(event.onset * signal.sfreq > signal.samples for event in matched),
+        elsewhere=signal.elsewhere,
+    )
 
 
-def header_of(recording: Recording, signal: Signal) -> Header:
-    names = list(signal.stored_names)
+def _flat(signal: Signal) -> list[str]:
+    """Channels that never change. The first seconds clear most, so little is read."""
+    names, start, size = list(signal.channels.stored), 0, round(2 * signal.sfreq) + 2
     if names:
         signal.read(names, signal.samples - 1, signal.samples)  # fails on a file cut short
-    return Header(
-        recording=recording,
-        eeg=signal.eeg,
-        unsure=signal.unsure,
-        faults=dict.fromkeys(_flat(signal, names), "flat")
-        | dict.fromkeys(signal.marked_bad, "marked bad"),
-        readable=names,
-        left_out=signal.left_out,
-        renamed=signal.renamed,
-        cap=signal.cap,
-        sfreq=signal.sfreq,
-        seconds=signal.samples / signal.sfreq,
-        started=signal.started,
-        epoch_seconds=signal.epoch_seconds,
-        epoch_zero=float(np.nan_to_num(signal.epoching.zero)) if signal.epoching else 0.0,
-        events=_count(signal, recording),
-        notes=signal.notes,
-    )
+    while names and start < signal.samples:
+        steps = np.abs(np.diff(signal.read(names, max(0, start - 1), start + size)))
+        names = [name for name, own in zip(names, steps, strict=True) if not (own > 0).any()]
+        start, size = start + size, BLOCK_VALUES // len(signal.channels.stored)
+    return names
 
 
 def rate_problems(
@@ -81,7 +77,7 @@ def rate_problems(
     if slow := [h for h in headers if (highest_band or 0) > h.sfreq / 2]:
         yield (
             f"bands reach {highest_band:g} Hz, above the Nyquist frequency ({slow[0].sfreq / 2:g} "
-            f"Hz) of {listing((h.recording.path for h in slow), 3)}. Lower the band."
+            f"Hz) of {listing((h.path for h in slow), 3)}. Lower the band."
         )
     highest = {"filter.high": cleaning.filter.high or 0, "filter.low": cleaning.filter.low or 0}
     highest["notch"] = max(cleaning.notch or [-1]) + 1  # with its transition band
@@ -89,32 +85,5 @@ def rate_problems(
         if slow := [h for h in headers if frequency >= h.sfreq / 2]:
             yield (
                 f"{key} is not below the Nyquist frequency ({slow[0].sfreq / 2:g} Hz) of "
-                f"{listing((h.recording.path for h in slow), 3)}. Lower it, and the bands with it."
+                f"{listing((h.path for h in slow), 3)}. Lower it, and the bands with it."
             )
-
-
-def _count(signal: Signal, recording: Recording) -> EventCounts:
-    events = [event for event in signal.events if not event.is_mark]
-    matched = [event for event in events if event.label]
-    longest: dict[str, float] = defaultdict(float)
-    for event in matched:
-        longest[str(event.key)] = max(longest[str(event.key)], event.duration)
-    return EventCounts(
-        found=Counter(str(event.label) for event in matched),
-        unmatched=Counter(e.name for e in events if not e.label and not recording.label),
-        longest=dict(longest),
-        stimuli={event.stimulus for event in (events if recording.label else matched)},
-        outside=sum(event.onset * signal.sfreq > signal.samples for event in matched),
-        elsewhere=signal.elsewhere,
-    )
-
-
-def _flat(signal: Signal, names: list[str]) -> list[str]:
-    """Channels that never change. The first seconds clear most, so little is read."""
-    start, size = 0, round(2 * signal.sfreq) + 2
-    while names and start < signal.samples:
-        data = signal.read(names, max(0, start - 1), min(start + size, signal.samples))
-        steps = np.abs(np.diff(data))
-        names = [name for name, own in zip(names, steps, strict=True) if not (own > 0).any()]
-        start, size = start + size, BLOCK_VALUES // len(signal.stored_names)
-    return names

@@ -1,75 +1,73 @@
 """A file as its format's reader gives it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import mne
 
 from eegleak.core.errors import InputError
 from eegleak.core.spreadsheets import Sheet
-from eegleak.signal.events import Event
+from eegleak.signal.events import Event, from_annotations
+from eegleak.signal.file_errors import COPY_AGAIN
+
+RawOrEpochs: TypeAlias = mne.io.BaseRaw | mne.BaseEpochs
+Note = tuple[str, str]
+"""The code and the message of a finding. The message has {} for the files that it is about."""
+
+DAMAGE = re.compile(r"Invalid tag|tag directory missing")
+OMITTED = re.compile(r"Omitted \d+ annotation")
+LOST = "lost_annotations", "Annotations lie outside the data, so these files may be cut short: {}."
 
 
 @dataclass
 class Opened:
-    """`types` has MNE's type of each channel, and `notes` the codes and texts of findings.
+    """`types` has MNE's type of each channel, and `rates` an EDF file's samples a record of each.
 
-    `rates` has the samples a record of an EDF file's channels. `table` holds the cells of a file of
-    text. `cropped` is how many seconds a reader of the user's cut from the start of the file.
+    `table` holds the cells of a file of text. `cropped` is how many seconds a reader of the user's
+    cut from the start of the file.
     """
 
     path: Path
-    data: mne.io.BaseRaw | mne.BaseEpochs
+    data: RawOrEpochs
     events: list[Event] = field(default_factory=list)
-    notes: list[tuple[str, str]] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     rates: dict[str, int] = field(default_factory=dict)
     table: Sheet | None = None
     cropped: float = 0.0
-    types: dict[str, str] = field(init=False)
-    bads: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.types = dict(zip(self.data.ch_names, self.data.get_channel_types(), strict=True))
-        self.bads = list(self.data.info["bads"])
-
-    @property
-    def seconds(self) -> float:
-        """The length of a continuous recording."""
-        return float(self.data.n_times / self.data.info["sfreq"])
+        kinds = self.data.get_channel_types()
+        self.types: dict[str, str] = dict(zip(self.data.ch_names, kinds, strict=True))
+        self.bads: list[str] = list(self.data.info["bads"])
 
 
-@contextmanager
-def as_input_error(path: Path, encoding: str = "utf-8") -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # MNE's readers raise every kind
-        raise InputError(f"{path}: {_explain(error, encoding)}") from None
+def open_with(
+    path: Path,
+    read: Callable[[], RawOrEpochs],
+    read_annotations: Callable[[mne.io.BaseRaw], mne.Annotations] | None = None,
+) -> Opened:
+    """Call a reader of MNE's, which only warns of damage, and omits annotations outside the data.
 
-
-def _explain(error: Exception, encoding: str) -> str:
-    cause = " ".join(str(error).split()) or type(error).__name__
-    if isinstance(error, UnicodeError) or isinstance(error.__cause__, UnicodeError):
-        return (
-            f"its annotations are not {encoding} text. Set dataset.encoding, most likely to "
-            f"{'utf-16' if 'byte 0xff in position 0' in cause else 'latin-1'}."
-        )
-    if package := missing_package(error):
-        return f"MNE needs the package {package} for this format. Install it: pip install {package}"
-    if isinstance(error, PermissionError):
-        return f"{error.filename} may not be read. Change its permissions."
-    if isinstance(error, FileNotFoundError):
-        return f"a file that belongs to it is missing ({cause[:300]}). Put it beside this one."
-    return (
-        f"MNE cannot read it ({cause[:200]}). If the program that wrote it still opens it, export "
-        "it from there as EDF, or set dataset.reader. If not, the file is damaged: replace it."
-    )
-
-
-def missing_package(error: Exception) -> str | None:
-    if "pip install " in str(error):
-        return str(error).partition("pip install ")[2].split()[0]
-    return error.name if isinstance(error, ModuleNotFoundError) else None
+    Damage stops the run. Such annotations are read again, so that they are counted.
+    """
+    # MNE gives no warnings while it logs only errors.
+    with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
+        warnings.simplefilter("always")
+        data = read()
+    said = " ".join(str(warning.message) for warning in caught)
+    if DAMAGE.search(said):
+        raise InputError(f"{path}: the file is cut short or damaged. {COPY_AGAIN}")
+    if isinstance(data, mne.BaseEpochs):
+        return Opened(path, data)
+    opened = Opened(path, data, from_annotations(data.annotations, -data.first_time))
+    if OMITTED.search(said):
+        every = from_annotations(read_annotations(data)) if read_annotations else []
+        outside = [e for e in every if e.onset > data.duration + 1e-6 or e.end < 0]
+        opened.events += outside
+        if not read_annotations or not all(event.is_break for event in outside):
+            opened.notes.append(LOST)
+    return opened

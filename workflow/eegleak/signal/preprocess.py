@@ -2,29 +2,27 @@
 
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-import mne
 import numpy as np
 import pandas as pd
 
 from eegleak.config.cleaning import Cleaning, Window
 from eegleak.config.reading import Reading
 from eegleak.core.errors import raise_problems
-from eegleak.core.files import Json, read_json, write_json
-from eegleak.core.findings import Finding, finding
+from eegleak.core.files import write_json
+from eegleak.core.findings import finding
 from eegleak.core.window_table import WINDOW_COLUMNS, typed
-from eegleak.signal import channels
-from eegleak.signal.agreement import UNUSABLE, agree_on_channels
-from eegleak.signal.cleaning import cleaned_windows
-from eegleak.signal.headers import header_of, rate_problems
-from eegleak.signal.mne_internals import Spool
+from eegleak.signal.agreement import UNUSABLE, Agreement
+from eegleak.signal.cleaning import TOO_LARGE, Cleaner
+from eegleak.signal.headers import Header, rate_problems
 from eegleak.signal.reading import open_recording
 from eegleak.signal.recorded import Signal
+from eegleak.signal.results import ChannelPlan, LostWindows, Notes
+from eegleak.signal.saved_windows import as_frames, save_windows
 from eegleak.signal.windows import lay_out
 from eegleak.sources.recording import Recording
-
-PART_BYTES = 200 * 2**20  # MNE holds one part of an epochs file in memory while it writes it
-MOST_PARTS = 90
 
 
 def run(
@@ -39,105 +37,83 @@ def run(
     notes: Path,
     plan: Path | None = None,
 ) -> None:
-    subject = recordings[0].subject
     if plan:
-        agreed = read_json(plan)
-        names, lacking = agreed["channels"], agreed["lacking"].get(subject, {})
-        used = [r for r in recordings if r.name not in agreed["skipped"].get(subject, [])]
-        signals = [open_recording(r, reading, chosen or names, cleaning) for r in used]
+        agreed = ChannelPlan.model_validate_json(plan.read_bytes())
+        used = filter(agreed.uses, recordings)
+        signals = [open_recording(r, reading, chosen or agreed.channels, cleaning) for r in used]
     else:
-        used, lacking = recordings, {}
-        signals, names = _open_alone(recordings, reading, cleaning, chosen)
+        signals = [open_recording(r, reading, chosen, cleaning) for r in recordings]
+        agreed = _own_plan(signals, cleaning, chosen)
     sfreq = cleaning.resample or min((signal.sfreq for signal in signals), default=1)
 
-    columns = [*WINDOW_COLUMNS, *optional_columns]
-    tables = [pd.DataFrame(columns=[*columns, "event", "reason"])]
-    amplitudes: Json = {}
-    findings: list[Finding] = []
-    spool = epochs.with_name("windows.tmp")
-    with spool.open("wb") as file:
-        for recording, signal in zip(used, signals, strict=True):
-            windows = lay_out(signal, recording, reading, window, cleaning.baseline)
-            if classes:
-                windows.loc[~windows["label"].isin(classes), "reason"] = "keep"
-            excerpts: Counter[int] = Counter()
-            spreads, reasons = [], windows["reason"].tolist()
-            wanted, absent = windows[windows["reason"] == ""], lacking.get(recording.name, [])
-            for index, reason, samples, excerpt in cleaned_windows(
-                signal, wanted, names, absent, cleaning, sfreq
-            ):
-                reasons[index] = reason
-                if reason in ("", "above reject_uv"):
-                    spreads.append(np.median(samples.std(axis=1)))
-                if not reason:
-                    file.write(samples.T.astype("float32").tobytes())
-                    excerpts[hash(excerpt)] += 1
-            # Epochs are filtered one by one, so equal ones are found by their equal features.
-            if (copies := excerpts.total() - len(excerpts)) and not signal.epoching:
-                message = (
-                    f"Windows with the same samples as another in '{recording.name}' of {subject}: "
-                    f"{copies:,}. A window split can put one and its copy on both sides."
-                )
-                findings.append(finding("duplicate_rows", message, [subject]))
-            if spreads:
-                amplitudes[recording.name] = np.median(spreads) * 1e6
-            where = recording.model_dump(include={"subject", "session", "site", "family"})
-            tables.append(windows.assign(reason=reasons, recording=recording.name, **where))
-
-    table = pd.concat(tables, ignore_index=True)
-    kept = typed(table.loc[table["reason"] == "", columns])
-    _save(spool, kept, names, sfreq, signals[0].cap if signals else None, epochs)
-    spool.unlink()
-    lost = table[table["reason"] != ""].groupby(["label", "reason"]).size()
-    dropped = [
-        {"subject": subject, "label": label, "reason": reason, "windows": count}
-        for (label, reason), count in lost.items()
-    ]
-    noted = {"subject": subject, "dropped": dropped, "amplitude_uv": amplitudes}
-    laid_out = table.groupby("label").size().to_dict()
-    write_json(notes, noted | {"events": _fates(table), "laid_out": laid_out, "findings": findings})
+    columns, noted = [*WINDOW_COLUMNS, *optional_columns], Notes(subject=recordings[0].subject)
+    tables = []
+    with TemporaryDirectory(dir=epochs.parent) as folder:
+        frames = Path(folder, "windows.eeg")
+        with frames.open("wb") as file:
+            for signal in signals:
+                windows = lay_out(signal, window, cleaning.baseline)
+                if classes:
+                    windows.loc[~windows["label"].isin(classes), "reason"] = "keep"
+                lacking = agreed.lacking_in(signal.recording)
+                cleaner = Cleaner(signal, agreed.channels, lacking, cleaning)
+                tables.append(_write_windows(cleaner, windows, sfreq, file, noted))
+        table = pd.concat(tables or [pd.DataFrame()], ignore_index=True)
+        table = table.reindex(columns=[*columns, "event", "reason"])
+        kept = typed(table.loc[table["reason"] == "", columns])
+        cap = signals[0].channels.cap if signals else None
+        save_windows(frames, kept, agreed.channels, sfreq, cap, epochs)
+    _count(table, noted)
+    write_json(notes, noted)
 
 
-def _open_alone(
-    recordings: list[Recording], reading: Reading, cleaning: Cleaning, chosen: list[str] | None
-) -> tuple[list[Signal], list[str]]:
-    """One person's recordings and good channels: the cohort's, if the survey has no complaint."""
-    signals = [open_recording(r, reading, chosen, cleaning) for r in recordings]
-    headers = [header_of(r, signal) for r, signal in zip(recordings, signals, strict=True)]
+def _own_plan(signals: list[Signal], cleaning: Cleaning, chosen: list[str] | None) -> ChannelPlan:
+    """One person's good channels, which are the cohort's if the survey has no complaint."""
+    headers = list(map(Header, signals))
     # Another person's files may have the channels that the map renames.
-    alone = cleaning.model_copy(update={"rename_channels": {}})
-    agreed, _, problems = agree_on_channels(headers, chosen, "error", alone)
-    raise_problems([*problems, *rate_problems(headers, cleaning, None)], UNUSABLE)
-    return signals, agreed["channels"]
+    agreement = Agreement(headers, "error", cleaning.model_copy(update={"rename_channels": {}}))
+    raise_problems([*agreement.problems(chosen), *rate_problems(headers, cleaning, None)], UNUSABLE)
+    return agreement.plan()
 
 
-def _fates(table: pd.DataFrame) -> list[Json]:
-    """How many events of each label kept a window (no reason), and why the others did not."""
-    of_events = table[table["event"] >= 0].sort_values(
+def _write_windows(
+    cleaner: Cleaner, windows: pd.DataFrame, sfreq: float, file: BinaryIO, notes: Notes
+) -> pd.DataFrame:
+    """Append a recording's usable windows to `file`. Return them all, with why any is dropped."""
+    recording, reasons = cleaner.signal.recording, windows["reason"].tolist()
+    spreads, excerpts = [], Counter[int]()
+    for row, reason, samples, excerpt in cleaner.windows(windows[windows["reason"] == ""], sfreq):
+        reasons[row] = reason
+        if reason in ("", TOO_LARGE):
+            spreads.append(np.median(samples.std(axis=1)))
+        if not reason:
+            file.write(as_frames(samples))
+            excerpts[hash(excerpt)] += 1
+    # Epochs are filtered one by one, so equal ones are found by their equal features.
+    if (copies := excerpts.total() - len(excerpts)) and not cleaner.signal.epoching:
+        message = (
+            f"Windows with the same samples as another in '{recording.name}' of "
+            f"{recording.subject}: {copies:,}. A window split can put one and its copy on both "
+            "sides."
+        )
+        notes.findings.append(finding("duplicate_rows", message, [recording.subject]))
+    if spreads:
+        notes.amplitude_uv[recording.name] = float(np.median(spreads)) * 1e6
+    where = recording.model_dump(include={"subject", "session", "site", "family"})
+    return windows.assign(reason=reasons, recording=recording.name, **where)
+
+
+def _count(table: pd.DataFrame, notes: Notes) -> None:
+    """An event is kept if one of its windows is. Otherwise its first window gives the reason."""
+    notes.laid_out = table.groupby("label").size().to_dict()
+    lost = table[table["reason"] != ""].groupby(["subject", "label", "reason"]).size()
+    notes.dropped = [
+        LostWindows(subject=subject, label=label, reason=reason, windows=count)
+        for (subject, label, reason), count in lost.items()
+    ]
+    kept_first = table[table["event"] >= 0].sort_values(
         "reason", key=lambda r: r != "", kind="stable"
     )
-    counts = of_events.drop_duplicates(["recording", "event"]).groupby(["label", "reason"]).size()
-    return [{"label": label, "reason": why, "events": n} for (label, why), n in counts.items()]
-
-
-def _save(
-    spool: Path, windows: pd.DataFrame, names: list[str], sfreq: float, cap: str | None, path: Path
-) -> None:
-    info = mne.create_info(names, sfreq, "eeg")
-    if cap and set(names) <= set(channels.montage(cap).ch_names):
-        info.set_montage(channels.montage(cap))
-    if windows.empty:
-        mne.EpochsArray(np.zeros((1, len(names), 1)), info).drop([0]).save(path)
-        return
-    length = round(windows["duration"].iloc[0] * sfreq)
-    events = np.ones((len(windows), 3), int) * [length, 0, 1]
-    events[:, 0] *= np.arange(len(windows))
-    mne.Epochs(
-        Spool(spool, info, length * len(windows)),
-        events,
-        tmin=0,
-        tmax=(length - 1) / sfreq,
-        baseline=None,
-        metadata=windows,
-        proj=False,
-    ).save(path, split_size=max(PART_BYTES, spool.stat().st_size // MOST_PARTS))
+    events = kept_first.drop_duplicates(["recording", "event"])
+    for (label, reason), count in events.groupby(["label", "reason"]).size().items():
+        notes.events.setdefault(label, {})[reason] = count

@@ -49,7 +49,7 @@ def recognise(path: Path) -> Recognised | None:
             return Recognised("events" if is_events else "recording")
     if EVENTS_OF_MNE.search(path.name):
         return Recognised("events")
-    is_other = suffix in TABLE_SUFFIXES or OTHER_FILES_OF_MNE.search(path.name)
+    is_other = OTHER_FILES_OF_MNE.search(path.name)
     return Recognised("recording") if has_reader(path) and not is_other else None
 
 

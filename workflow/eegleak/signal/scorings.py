@@ -79,7 +79,7 @@ def stage_events(path: Path, stages: Sequence[str], opened: Opened, seconds: flo
             f"{path}: stage {stages.index('') + 1} is empty. Write ? for one that was not scored, "
             "or remove the line."
         )
-    length = opened.cropped + opened.seconds
+    length = opened.cropped + opened.data.duration
     covered, is_cut = len(stages) * seconds, bool(opened.data.first_samp)
     fitting = [s for s in USUAL_STAGE_SECONDS if abs(len(stages) * s - length) <= s]
     if abs(covered - length) > seconds and not is_cut:
@@ -129,7 +129,7 @@ def listed_seizures(path: Path, text: str, opened: Opened) -> list[Event]:
         )
         counts = {str(len(starts)), str(len(ends)), *_values("Number of Seizures in File", block)}
         times = list(zip(starts, ends, strict=False))
-        length = opened.data.first_time + opened.seconds
+        length = opened.data.first_time + opened.data.duration
         if len(counts) > 1 or any(not start < end <= length + 1 for start, end in times):
             raise InputError(
                 f"{path}: a seizure of {opened.path.name} lacks a time, ends before it starts, or "

@@ -8,14 +8,16 @@ from pathlib import Path
 from eegleak.config.cleaning import ChannelPolicy, Cleaning, Window
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing, raise_problems
-from eegleak.core.files import Json, sha256, write_json
+from eegleak.core.files import sha256, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.unknown import check_known_labels
-from eegleak.signal.agreement import UNUSABLE, agree_on_channels
+from eegleak.signal.agreement import UNUSABLE, Agreement
 from eegleak.signal.cleaning import filter_seconds
-from eegleak.signal.event_checks import about_files, event_findings, label_problems, window_problems
-from eegleak.signal.headers import Header, header_of, rate_problems
+from eegleak.signal.event_checks import label_problems, unmatched_events, window_problems
+from eegleak.signal.headers import Header, rate_problems
+from eegleak.signal.opened import Note
 from eegleak.signal.reading import open_recording
+from eegleak.signal.results import Survey, SurveyedEvents, SurveyedRecording
 from eegleak.signal.sizes import FeatureCount, check_size
 from eegleak.signal.windows import count_windows, window_seconds
 from eegleak.sources.checksums import damaged_files, joint_checksum
@@ -40,68 +42,62 @@ def run(
     plan: Path,
     survey: Path,
 ) -> None:
-    headers, failures, counts = [], [], {}
+    counts, failures = dict[Header, int](), []
     for recording in recordings:
         try:
             signal = open_recording(recording, reading, chosen, cleaning)
-            headers.append(header_of(recording, signal))
-            counts[id(recording)] = count_windows(signal, recording, reading, window, classes)
+            counts[Header(signal)] = count_windows(signal, window, classes)
         except InputError as error:
             failures.append(str(error))
-    paths = [h.recording.path for h in headers if published_sha256]
-    checksums = {path: sha256(Path(path)) for path in paths}
+    headers = list(counts)
+    checksums = {h.path: sha256(Path(h.path)) for h in headers if published_sha256}
     problems = [*_once_a_cause(failures), *damaged_files(checksums)]
-    agreed, findings, channel_problems = agree_on_channels(headers, chosen, policy, cleaning)
+    agreement = Agreement(headers, policy, cleaning)
     if headers:
-        problems += [f"{problem} {channel_advice}".strip() for problem in channel_problems]
+        problems += [f"{said} {channel_advice}".strip() for said in agreement.problems(chosen)]
         problems += rate_problems(headers, cleaning, highest_band)
         problems += window_problems(headers, reading, window, cleaning.baseline)
         problems += label_problems(headers, reading, every_file=not failures)
     raise_problems(problems, UNUSABLE)
+    findings = list(agreement.findings())
     if not reading.events and reading.label_type == "class":
-        check_labels("The events", (label for h in headers for label in h.events.found))
         named = [(label, h.recording.name) for h in headers for label in h.events.found]
+        check_labels("The events", (label for label, _ in named))
         if named and not classes:
             check_known_labels("The events", *zip(*named, strict=True))
     if reading.stimulus:
         stimuli = (name for h in headers for name in h.events.stimuli if name)
         findings += check_ids("dataset.stimulus", stimuli, "stimulus", distinct_ids)
 
-    skipped = [
-        h for h in headers if h.recording.name in agreed["skipped"].get(h.recording.subject, [])
-    ]
-    events = {
-        "found": sum((h.events.found for h in headers), Counter[str]()),
-        "in_skipped_files": sum((h.events.found for h in skipped), Counter[str]()),
-        "unmatched": sum((h.events.unmatched for h in headers), Counter[str]()),
-    }
-    headers = [h for h in headers if h not in skipped]
-    reach = max(filter_seconds(cleaning, rate) for rate in {h.sfreq for h in headers})
-    seconds = window_seconds(window, reading, headers[0].epoch_seconds)
+    agreed = agreement.plan()
+    used = [h for h in headers if agreed.uses(h.recording)]
+    reach = max(filter_seconds(cleaning, h.sfreq) for h in used)
+    seconds = window_seconds(window, reading, used[0].epoch_seconds)
     windows, rates = Counter[str](), dict[str, float]()
-    for h in sorted(headers, key=lambda h: -h.sfreq):
-        windows[h.recording.subject] += counts[id(h.recording)]
+    for h in sorted(used, key=lambda h: -h.sfreq):
+        windows[h.recording.subject] += counts[h]
         rates[h.recording.subject] = cleaning.resample or h.sfreq
-    check_size(windows, rates, len(agreed["channels"]), seconds, features, windows_folder)
+    check_size(windows, rates, len(agreed.channels), seconds, features, windows_folder)
+
+    findings += _unsure_channels(used, agreed.channels)
+    findings += _about_files(used, seconds, reach)
+    findings += unmatched_events(used, reading)
+    events = SurveyedEvents(
+        found=sum((h.events.found for h in headers), Counter[str]()),
+        in_skipped_files=sum((h.events.found for h in headers if h not in used), Counter[str]()),
+        unmatched=sum((h.events.unmatched for h in headers), Counter[str]()),
+    )
+    surveyed = Survey(
+        recordings=[_described(h, agreed.channels) for h in used],
+        channels=agreed.channels,
+        window_seconds=seconds,
+        filter_seconds=reach,
+        is_published_eegmat=joint_checksum(checksums) == published_sha256,
+        events=None if all(r.label for r in recordings) else events,
+        findings=findings,
+    )
     write_json(plan, agreed)
-    described: Json = {
-        "recordings": [
-            h.recording.model_dump(include={"subject", "name", "path"})
-            | {"sfreq": h.sfreq, "seconds": h.seconds, "started": h.started}
-            for h in headers
-        ],
-        "channels": agreed["channels"],
-        "window_seconds": seconds,
-        "filter_seconds": reach,
-        "is_published_eegmat": joint_checksum(checksums) == published_sha256,
-        "events": None if all(r.label for r in recordings) else events,
-        "findings": [
-            *findings,
-            *_findings(headers, agreed["channels"], seconds, reach),
-            *event_findings(headers, reading),
-        ],
-    }
-    write_json(survey, described)
+    write_json(survey, surveyed)
 
 
 def _once_a_cause(failures: list[str]) -> list[str]:
@@ -113,29 +109,52 @@ def _once_a_cause(failures: list[str]) -> list[str]:
     ]
 
 
-def _findings(
-    headers: list[Header], used: list[str], seconds: float, reach: float
-) -> Iterator[Finding]:
-    if unsure := [name for name in used if any(name in h.unsure for h in headers)]:
+def _described(header: Header, channels: list[str]) -> SurveyedRecording:
+    return SurveyedRecording(
+        subject=header.recording.subject,
+        name=header.recording.name,
+        sfreq=header.sfreq,
+        seconds=header.seconds,
+        started=header.started,
+        interpolated=len(header.lacks(channels)) / len(channels),
+    )
+
+
+def _unsure_channels(headers: list[Header], used: list[str]) -> Iterator[Finding]:
+    if unsure := [name for name in used if any(name in h.channels.unsure for h in headers)]:
         message = (
             f"These channels are used as EEG, though their names do not show that they are: "
             f"{listing(unsure, 40)}. If some are not, list those that are in channels."
         )
         yield finding("unsure_channels", message, channels=unsure)
-    noted = dict.fromkeys(note for h in headers for note in h.notes)
-    for code, affected, message in (
-        (
-            "short_recording",
-            [h for h in headers if h.seconds + 0.5 / h.sfreq < seconds],
-            "These recordings are shorter than one window, and give none: {}.",
-        ),
-        (
+
+
+def _about_files(headers: list[Header], seconds: float, reach: float) -> Iterator[Finding]:
+    """One finding for each note, which names all the files that have it."""
+    affected: dict[Note, list[Header]] = {}
+    for header in headers:
+        for note in _notes(header, seconds, reach):
+            affected.setdefault(note, []).append(header)
+    for (code, message), own in affected.items():
+        names = listing(dict.fromkeys(Path(h.path).name for h in own))
+        yield finding(code, message.replace("{}", names), (h.recording.subject for h in own))
+
+
+def _notes(header: Header, seconds: float, reach: float) -> Iterator[Note]:
+    if header.seconds + 0.5 / header.sfreq < seconds:
+        yield "short_recording", "These recordings are shorter than one window, and give none: {}."
+    if (header.epoch_seconds or reach) < reach:
+        yield (
             "filtered_epochs",
-            [h for h in headers if (h.epoch_seconds or reach) < reach],
             f"The filter is {reach:.1f} s long, longer than the epochs of {{}}, and distorts them. "
             "If they were filtered before they were cut, set filter.low and filter.high to null.",
-        ),
-        *((note[0], [h for h in headers if note in h.notes], note[1]) for note in noted),
-    ):
-        if affected:
-            yield about_files(code, message, affected)
+        )
+    yield from header.notes
+    if not header.recording.label and not header.events.found:
+        yield "no_events", "These recordings have no event with a label: {}."
+    if header.events.are_past_the_end and "lost_annotations" not in dict(header.notes):
+        yield (
+            "lost_annotations",
+            "Events lie past the end of these recordings, so they may be cut short, or the times "
+            "are not in seconds: {}.",
+        )

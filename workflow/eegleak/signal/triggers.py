@@ -1,4 +1,7 @@
-"""Events from the codes on a trigger channel, or in a marker column of samples."""
+"""Events from the codes on a trigger channel, or in a marker column of samples.
+
+`mne.find_events` gives no lengths, and takes one channel of whole numbers that rests at 0.
+"""
 
 import numpy as np
 
@@ -46,17 +49,17 @@ def _of_channel(opened: Opened, name: str, reading: Reading) -> list[Event]:
         codes = text.str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True).to_numpy(object)
         sfreq = opened.data.info["sfreq"]
     else:
-        raw = edf.only(opened.path, [name], reading.encoding) if opened.rates else opened.data
+        raw = edf.read(opened.path, reading.encoding, [name]) if opened.rates else opened.data
         is_biosemi = edf.kind_of(opened.path) == ".bdf"
-        whole = _codes(raw.get_data([raw.ch_names.index(name)])[0], is_biosemi)
-        if whole is None and reading.event_column:
-            raise InputError(
-                f"{opened.path}: the channel {name} holds a signal, and no codes. Name another in "
-                "dataset.event_column."
-            )
-        if whole is None:
-            return []
-        codes, sfreq = whole, raw.info["sfreq"]
+        codes = _codes(raw.get_data([raw.ch_names.index(name)])[0], is_biosemi)
+        sfreq = raw.info["sfreq"]
+    if codes is None and reading.event_column:
+        raise InputError(
+            f"{opened.path}: the channel {name} holds a signal, and no codes. Name another in "
+            "dataset.event_column."
+        )
+    if codes is None:
+        return []
     starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
     values, lengths = codes[starts], np.diff(starts, append=len(codes))
     names = (key.rpartition("/")[2] for key in reading.events or ())

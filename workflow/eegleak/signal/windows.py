@@ -8,11 +8,6 @@ import pandas as pd
 from eegleak.config.cleaning import Window
 from eegleak.config.reading import Epoch, Labelling
 from eegleak.signal.recorded import Signal
-from eegleak.sources.recording import Recording
-
-REPEATED = "within another event of its label"
-UNTIMED = "without a time"
-OUTSIDE = "outside the recording"
 
 
 class Span(NamedTuple):
@@ -27,169 +22,153 @@ class Span(NamedTuple):
 
 def window_seconds(window: Window | None, labelling: Labelling, epoch: float | None) -> float:
     """Without a `window` setting, an epoch is one window."""
-    if window is None and labelling.epoch:
+    if window:
+        return window.seconds
+    if labelling.epoch:
         return labelling.epoch.stop - labelling.epoch.start
-    return (window is None and epoch) or (window or Window()).seconds
+    return epoch or Window().seconds
 
 
-def count_windows(
-    signal: Signal,
-    recording: Recording,
-    labelling: Labelling,
-    window: Window | None,
-    classes: list[str] | None,
-) -> int:
+class Grid:
+    """Windows of `seconds` that start every `step` seconds."""
+
+    def __init__(self, signal: Signal, window: Window | None) -> None:
+        self.seconds = window_seconds(window, signal.reading, signal.epoch_seconds)
+        self.step = self.seconds * (1 - (window.overlap if window else 0))
+        self.half_a_sample = 0.5 / signal.sfreq
+
+    def count(self, start: float, stop: float) -> int:
+        return max(0, int((stop - start - self.seconds + self.half_a_sample) // self.step) + 1)
+
+
+def count_windows(signal: Signal, window: Window | None, classes: list[str] | None) -> int:
     """The windows of the kept classes that lie within the recording, without laying them out."""
-    seconds = window_seconds(window, labelling, signal.epoch_seconds)
-    step, half = seconds * (1 - (window.overlap if window else 0)), 0.5 / signal.sfreq
-    end = signal.samples / signal.sfreq
-    bounds = [(b.onset, min(end, b.onset + b.duration)) for b in signal.bounds] or [(0, end)]
+    grid = Grid(signal, window)
+    bounds = [(b.onset, b.end) for b in signal.bounds] or [(0, signal.seconds)]
     return sum(
-        max(0, int((min(span.stop, stop) - max(span.start, start) - seconds + half) // step) + 1)
-        for span in _spans(signal, recording, labelling)[0]
+        grid.count(max(span.start, start), min(span.stop, stop, signal.seconds))
+        for span in _spans(signal)[0]
         for start, stop in bounds
         if not classes or span.label in classes
     )
 
 
-def lay_out(
-    signal: Signal,
-    recording: Recording,
-    labelling: Labelling,
-    window: Window | None,
-    baseline: Epoch | None = None,
-) -> pd.DataFrame:
+def lay_out(signal: Signal, window: Window | None, baseline: Epoch | None = None) -> pd.DataFrame:
     """Every window, with its `start` sample, its `event`, and a `reason` if it is dropped unread.
 
     Dropped windows keep their numbers, so that a key means one stretch of time in any run.
     """
-    seconds = window_seconds(window, labelling, signal.epoch_seconds)
-    step = seconds * (1 - (window.overlap if window else 0))
-    sfreq, sample, length = signal.sfreq, 1 / signal.sfreq, round(seconds * signal.sfreq)
-    spans, unplaced = _spans(signal, recording, labelling)
+    grid, sfreq, sample = Grid(signal, window), signal.sfreq, 1 / signal.sfreq
+    spans, unplaced = _spans(signal)
     rows = []
     for trial, span in enumerate(spans):
-        count = int((span.stop - span.start - seconds + sample / 2) // step) + 1
-        reason = "" if count > 0 else "shorter than a window"
+        count = grid.count(span.start, span.stop)
+        reason = "" if count else "shorter than a window"
         # However far a span runs past the end, one window there stands for the rest.
-        count = min(count, int((signal.samples * sample - span.start) // step) + 2)
-        rows += [
-            (
-                round((span.start + i * step) * sfreq),
-                span.label,
-                trial,
-                span.event,
-                span.zero,
-                reason,
-            )
-            for i in range(max(count, 1))
-        ]
+        count = min(count, int((signal.samples * sample - span.start) // grid.step) + 2)
+        for index in range(max(count, 1)):
+            first = round((span.start + index * grid.step) * sfreq)
+            rows.append((first, span.label, trial, span.event, span.zero, reason))
     windows = pd.DataFrame(rows, columns=["start", "label", "trial", "event", "zero", "reason"])
     windows = windows.astype({"start": "int64", "trial": "Int64", "event": "int64", "zero": float})
     start = windows["start"].to_numpy()
+    stop = start + round(grid.seconds * sfreq)
     cuts = np.array([first for first, _ in signal.segments()])
     windows["segment"] = np.searchsorted(cuts, start, side="right") - 1
 
-    def drop(unusable: np.ndarray | pd.Series, reason: str) -> None:
-        windows.loc[unusable & (windows["reason"] == ""), "reason"] = reason
-
-    def drop_unreadable(first: np.ndarray, stop: np.ndarray) -> None:
-        drop((first < 0) | (stop > signal.samples), OUTSIDE)
-        around = np.searchsorted(cuts, first, side="right"), np.searchsorted(cuts, stop)
-        drop((windows["segment"] != around[0] - 1) | (around[0] != around[1]), "across a break")
-        is_bad = np.zeros(len(first), bool)
-        for mark in signal.events:
-            if mark.is_bad:
-                is_bad |= _touching(
-                    first, stop, mark.onset * sfreq, (mark.onset + mark.duration) * sfreq
-                )
-        drop(is_bad, "marked bad")
-
-    drop_unreadable(start, start + length)
+    _drop_unreadable(windows, signal, start, stop)
     if baseline:
-        zero = np.round(windows["zero"].to_numpy() * sfreq).astype(int)
-        windows["baseline"] = zero + round(baseline.start * sfreq)
-        first = windows["baseline"].to_numpy()
-        drop_unreadable(first, first + round((baseline.stop - baseline.start) * sfreq))
-    if labelling.epoch or signal.epoching:
-        drop(windows.groupby("start")["label"].transform("nunique") > 1, "under two labels")
-    elif not recording.label:
-        labels, is_shared = pd.factorize(windows["label"])[0], np.zeros(len(windows), bool)
-        codes = dict(zip(windows["label"], labels, strict=True))
-        for span in spans:
-            inside = _touching(start, start + length, span.start * sfreq + 1, span.stop * sfreq - 1)
-            is_shared |= inside & (labels != codes[span.label])
-        drop(is_shared, "under two labels")
-
-    _describe(windows, signal, recording, labelling)
+        first = np.round(windows["zero"].to_numpy() * sfreq).astype(int)
+        windows["baseline"] = first = first + round(baseline.start * sfreq)
+        length = round((baseline.stop - baseline.start) * sfreq)
+        _drop_unreadable(windows, signal, first, first + length)
+    _drop(windows, _under_two_labels(windows, signal, spans, stop), "under two labels")
+    _describe(windows, signal)
     if signal.bounds:
         is_inside = np.zeros(len(windows), bool)
         for stretch in signal.bounds:
-            stop = stretch.onset + stretch.duration
-            inside = (start > stretch.onset * sfreq - 0.5) & (start + length < stop * sfreq + 0.5)
+            inside = (start > stretch.onset * sfreq - 0.5) & (stop < stretch.end * sfreq + 0.5)
             if stretch.stimulus:
                 windows.loc[inside, "stimulus"] = stretch.stimulus
             is_inside |= inside
-        drop(~is_inside, "outside the listed stretches")
+        _drop(windows, ~is_inside, "outside the listed stretches")
 
     windows["onset"] = start * sample
     if signal.epoching:
         windows["onset"] += (signal.epoching.onsets - cuts * sample)[windows["segment"]]
     order = windows["onset"] if windows["onset"].notna().all() else windows["start"]
     windows["window"] = order.rank(method="first").astype(int) - 1
-    windows = windows.assign(duration=seconds).sort_values("start", kind="stable")
-    lost = pd.DataFrame(unplaced, columns=["label", "event", "reason"]).reindex(
-        columns=windows.columns
-    )
-    lost = lost.fillna({"start": 0, "segment": 0, "window": -1, "baseline": 0}).astype(
-        windows.dtypes
-    )
-    return pd.concat([windows, lost], ignore_index=True)
+    windows = windows.assign(duration=grid.seconds).sort_values("start", kind="stable")
+    if unplaced:
+        lost = pd.DataFrame(unplaced, columns=["label", "event", "reason"])
+        windows = pd.concat([windows, lost.assign(start=0, segment=0, window=-1, baseline=0)])
+    return windows.reset_index(drop=True)
 
 
-def _touching(
-    first: np.ndarray, stop: np.ndarray, other_first: float, other_stop: float
-) -> np.ndarray:
-    return (first < other_stop - 0.5) & (stop - 0.5 > other_first)
+def _drop(windows: pd.DataFrame, is_unusable: np.ndarray, reason: str) -> None:
+    """The first reason stands."""
+    windows.loc[is_unusable & (windows["reason"] == ""), "reason"] = reason
 
 
-def _describe(
-    windows: pd.DataFrame, signal: Signal, recording: Recording, labelling: Labelling
+def _drop_unreadable(
+    windows: pd.DataFrame, signal: Signal, first: np.ndarray, stop: np.ndarray
 ) -> None:
+    """Drop the windows that need these samples, and cannot have them."""
+    _drop(windows, (first < 0) | (stop > signal.samples), "outside the recording")
+    cuts = [start for start, _ in signal.segments()]
+    begins, ends = np.searchsorted(cuts, first, side="right"), np.searchsorted(cuts, stop)
+    _drop(windows, (windows["segment"] != begins - 1) | (begins != ends), "across a break")
+    is_bad = np.zeros(len(first), bool)
+    for mark in filter(lambda event: event.is_bad, signal.events):
+        is_bad |= _touching(first, stop, mark.onset * signal.sfreq, mark.end * signal.sfreq)
+    _drop(windows, is_bad, "marked bad")
+
+
+def _under_two_labels(
+    windows: pd.DataFrame, signal: Signal, spans: list[Span], stop: np.ndarray
+) -> np.ndarray:
+    if signal.reading.epoch or signal.epoching:  # trials may overlap, but not coincide
+        return windows.groupby("start")["label"].transform("nunique").to_numpy() > 1
+    codes, labels = pd.factorize(windows["label"])
+    start, is_shared = windows["start"].to_numpy(), np.zeros(len(windows), bool)
+    for span in spans:
+        inside = _touching(start, stop, span.start * signal.sfreq + 1, span.stop * signal.sfreq - 1)
+        is_shared |= inside & (codes != labels.get_loc(span.label))
+    return is_shared
+
+
+def _touching(first: np.ndarray, stop: np.ndarray, begin: float, end: float) -> np.ndarray:
+    return (first < end - 0.5) & (stop - 0.5 > begin)
+
+
+def _describe(windows: pd.DataFrame, signal: Signal) -> None:
     """Give each window the stimulus and the trial of its event, or of its epoch."""
     events = [signal.events[index] if index >= 0 else None for index in windows["event"]]
-    if recording.label:
+    if signal.recording.label:
         windows["trial"] = pd.Series(pd.NA, windows.index, "Int64")
         seconds = signal.epoch_seconds
-        by_epoch = {
-            round(e.onset / seconds): e for e in signal.events if seconds and e.duration == seconds
-        }
-        events = [by_epoch.get(segment) for segment in windows["segment"]]
-    stimuli = [(event and event.stimulus) or recording.stimulus for event in events]
-    windows["stimulus"] = pd.Series(stimuli, windows.index, "str")
-    if labelling.trial and all(event and event.trial for event in events):
-        trials = pd.factorize(pd.Series([event and event.trial for event in events]))[0]
-        windows["trial"] = pd.Series(trials, windows.index, "Int64")
+        epochs = {round(e.onset / e.duration): e for e in signal.events if e.duration == seconds}
+        events = [epochs.get(segment) for segment in windows["segment"]]
+    stimuli = [(event and event.stimulus) or signal.recording.stimulus for event in events]
+    windows["stimulus"] = pd.Series(stimuli, windows.index, object)
+    trials = [event and event.trial for event in events]
+    if signal.reading.trial and all(trials):
+        windows["trial"] = pd.Series(pd.Series(trials).factorize()[0], windows.index, "Int64")
 
 
-def _spans(
-    signal: Signal, recording: Recording, labelling: Labelling
-) -> tuple[list[Span], list[tuple[str, int, str]]]:
+def _spans(signal: Signal) -> tuple[list[Span], list[tuple[str, int, str]]]:
     """The labelled spans in time order, and the label, place and reason of events without one."""
-    sfreq, end = signal.sfreq, signal.samples / signal.sfreq
-    lead = np.nan_to_num(signal.epoching.zero) if signal.epoching else 0.0
-    if recording.label:
-        return [
-            Span(first / sfreq, stop / sfreq, recording.label, zero=first / sfreq + lead)
-            for first, stop in signal.segments()
-        ], []
+    sfreq, lead, epoch = signal.sfreq, signal.epoch_zero, signal.reading.epoch
+    if label := signal.recording.label:
+        seconds = [(first / sfreq, stop / sfreq) for first, stop in signal.segments()]
+        return [Span(start, stop, label, zero=start + lead) for start, stop in seconds], []
     marked, unplaced = [], []
     for index, event in enumerate(signal.events):
         if event.label and not np.isfinite(event.onset):
-            unplaced.append((event.label, index, UNTIMED))
+            unplaced.append((event.label, index, "without a time"))
         elif event.label:
-            zero, start, stop = event.onset + lead, event.onset, event.onset + event.duration
-            if epoch := labelling.epoch:
+            zero, start, stop = event.onset + lead, event.onset, event.end
+            if epoch:
                 start = (round(zero * sfreq) + round(epoch.start * sfreq)) / sfreq
                 stop = start + epoch.stop - epoch.start
             marked.append(Span(start, stop, event.label, index, zero))
@@ -199,15 +178,16 @@ def _spans(
     latest: dict[str, int] = {}
     for span in sorted(marked):
         earlier = spans[latest[span.label]] if span.label in latest else None
-        overlaps = earlier and not labelling.epoch and span.start < earlier.stop - 1 / sfreq
+        overlaps = earlier and not epoch and span.start < earlier.stop - 1 / sfreq
         if earlier and (overlaps or span[:2] == earlier[:2]):
             spans[latest[span.label]] = earlier._replace(stop=max(earlier.stop, span.stop))
-            unplaced.append((span.label, span.event, REPEATED))
+            unplaced.append((span.label, span.event, "within another event of its label"))
         else:
             latest[span.label] = len(spans)
             spans.append(span)
-    if labelling.unlabelled:
+    if label := signal.reading.unlabelled:
         covered = np.maximum.accumulate([0.0, *(span.stop for span in spans)])
-        gaps = zip(covered, np.minimum([*(span.start for span in spans), end], end), strict=True)
-        spans += [Span(a, b, labelling.unlabelled) for a, b in gaps if b - a > 1 / sfreq]
+        starts = np.minimum([*(span.start for span in spans), np.inf], signal.seconds)
+        gaps = zip(covered, starts, strict=True)
+        spans += [Span(start, stop, label) for start, stop in gaps if stop - start > 1 / sfreq]
     return sorted(spans), unplaced

@@ -1,5 +1,6 @@
 """What a FIF file is, from its tags alone, so that listing recordings needs no MNE.
 
+Importing MNE would add a second to every start, and it reads past a file that is cut short.
 The numbers are those of the format, as in `mne.io.constants.FIFF`.
 """
 

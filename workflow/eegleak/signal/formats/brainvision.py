@@ -8,9 +8,9 @@ import mne
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.signal.formats.events_past_the_end import read_with_all_events
-from eegleak.signal.integrity import COPY_AGAIN, check_file
-from eegleak.signal.opened import Opened
+from eegleak.signal.events import SURELY_BAD
+from eegleak.signal.file_errors import COPY_AGAIN, check_file
+from eegleak.signal.opened import Opened, open_with
 from eegleak.sources.parts import named_files
 
 SAMPLE_BYTES = {"short": 2, "int": 4, "single": 4}
@@ -29,7 +29,7 @@ def open_file(path: Path, reading: Reading) -> Opened:
     overrides = {
         OPTIONS[key]: str(file.absolute()) for key, file in found.items() if file != named[key]
     }
-    opened = read_with_all_events(
+    opened = open_with(
         path,
         lambda: mne.io.read_raw_brainvision(path, overrides=overrides),
         lambda raw: mne.read_annotations(found["MarkerFile"], raw.info["sfreq"]),
@@ -38,9 +38,10 @@ def open_file(path: Path, reading: Reading) -> Opened:
     for event in opened.events:
         # MNE puts the marker's type first, as in `Stimulus/S  1`.
         event.aliases = (event.name, description := event.name.partition("/")[2])
-        if description.lower().startswith(("bad_", "bad ", "boundary", "edge ")):
+        if description.lower().startswith((*SURELY_BAD, "boundary", "edge ")):
             event.name = description
-    opened.notes += [("file_repaired", RENAMED)] * bool(overrides)
+    if overrides:
+        opened.notes.append(("file_repaired", RENAMED))
     return opened
 
 
@@ -61,6 +62,7 @@ def _locate(header: Path, key: str, named: Path) -> Path:
 
 
 def _check_length(path: Path, raw: mne.io.BaseRaw) -> None:
+    """MNE counts the samples from the size of the file, and so reads past one that is cut short."""
     header = path.read_bytes()
     if re.search(rb"^DataFormat=ASCII", header, re.MULTILINE):
         return

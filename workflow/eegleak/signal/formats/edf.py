@@ -1,7 +1,12 @@
-"""EDF and BDF."""
+"""EDF and BDF.
+
+MNE and edfio read past a file that is cut short or too long, and neither shows the header as it is
+stored. So the few fields that its length must fit are read here.
+"""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import edfio
@@ -9,10 +14,8 @@ import mne
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.signal.formats.events_past_the_end import read_with_all_events
-from eegleak.signal.integrity import COPY_AGAIN
-from eegleak.signal.mne_internals import EDF_READERS
-from eegleak.signal.opened import Opened
+from eegleak.signal.file_errors import COPY_AGAIN
+from eegleak.signal.opened import Note, Opened, RawOrEpochs, open_with
 
 SAMPLE_BYTES = {".edf": 2, ".bdf": 3}
 VERSIONS = {b"0       ": ".edf", b"\xffBIOSEMI": ".bdf"}
@@ -75,19 +78,16 @@ def open_file(path: Path, reading: Reading) -> Opened:
             "annotations, in the row of its recording."
         )
     notes = _check_length(path, header)
-    read = edfio.read_edf if kind_of(path) == ".edf" else edfio.read_bdf
-    if header.may_have_gaps and not read(path).is_continuous:
+    read_records = edfio.read_edf if kind_of(path) == ".edf" else edfio.read_bdf
+    if header.may_have_gaps and not read_records(path).is_continuous:
         raise InputError(
             f"{path}: this EDF+D recording has gaps, which windows would span. Export each "
             "continuous stretch as its own file, and list them all."
         )
-    opened = read_with_all_events(
-        path,
-        lambda: EDF_READERS[str(kind_of(path))](path, encoding=reading.encoding),
-        # MNE reads annotations by the suffix alone.
-        (lambda _: mne.read_annotations(path, encoding=reading.encoding))
-        if path.suffix in SAMPLE_BYTES
-        else None,
+    again = partial(mne.read_annotations, path, encoding=reading.encoding)
+    has_suffix = path.suffix in SAMPLE_BYTES  # by which alone MNE reads annotations
+    opened = open_with(
+        path, lambda: read(path, reading.encoding), (lambda _: again()) if has_suffix else None
     )
     rates = [samples for label, samples in header.signals if label not in ANNOTATIONS]
     opened.rates = dict(zip(opened.data.ch_names, rates, strict=True))
@@ -95,16 +95,32 @@ def open_file(path: Path, reading: Reading) -> Opened:
     return opened
 
 
-def only(path: Path, names: list[str], encoding: str) -> mne.io.BaseRaw:
-    """These channels at their own rate."""
-    # MNE rightly ignores the scale of BDF's triggers, but rounds those of EDF down.
-    stim = "auto" if kind_of(path) == ".bdf" else None
-    return EDF_READERS[str(kind_of(path))](
-        path, include=names, exclude_after_unique=True, stim_channel=stim, encoding=encoding
-    )
+def read(path: Path, encoding: str, names: list[str] | None = None) -> mne.io.BaseRaw:
+    """All channels, or those of these `names`, at the rate of the fastest among them."""
+    reader = mne.io.read_raw_edf if kind_of(path) == ".edf" else mne.io.read_raw_bdf
+    if names:
+        # MNE rightly ignores the scale of BDF's triggers, but rounds those of EDF down.
+        stim = "auto" if kind_of(path) == ".bdf" else None
+        reader = partial(reader, include=names, exclude_after_unique=True, stim_channel=stim)
+    if path.suffix.lower() in SAMPLE_BYTES:
+        return reader(path, encoding=encoding)
+    with path.open("rb") as file:  # under another suffix, MNE reads it only whole
+        return reader(file, encoding=encoding, preload=True)
 
 
-def _check_length(path: Path, header: EdfHeader) -> list[tuple[str, str]]:
+def at_own_rate(opened: Opened, names: list[str], encoding: str) -> RawOrEpochs:
+    """MNE would resample an EDF file's EEG to the fastest signal in it, piece by piece."""
+    rates = {opened.rates[name] for name in names if opened.rates}
+    if len(rates) > 1:
+        raise InputError(
+            f"{opened.path}: its EEG channels differ in sampling rate. List those of one rate in "
+            "channels."
+        )
+    is_slower = rates and rates != {max(opened.rates.values())}
+    return read(opened.path, encoding, names) if is_slower else opened.data
+
+
+def _check_length(path: Path, header: EdfHeader) -> list[Note]:
     samples, suffix = sum(samples for _, samples in header.signals), str(kind_of(path))
     record_bytes = max(1, samples * SAMPLE_BYTES[suffix])
     body = path.stat().st_size - 256 * (len(header.signals) + 1)
@@ -121,9 +137,8 @@ def _check_length(path: Path, header: EdfHeader) -> list[tuple[str, str]]:
             f"{path}: this is a {other[1:].upper()} file. Rename it to end in {other}."
         )
     if body > expected and not body % record_bytes:
-        return [
-            ("file_repaired", "There are more records than the header says in {}. All are used.")
-        ]
+        more = "There are more records than the header says in {}. All are used."
+        return [("file_repaired", more)]
     cause = "too long, as after line-end conversion" if body > expected > 0 else "cut short"
     raise InputError(
         f"{path}: the file is {cause}. Its header promises {max(expected, record_bytes):,} bytes "

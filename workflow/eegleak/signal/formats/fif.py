@@ -7,9 +7,8 @@ import mne
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.signal.formats.events_past_the_end import read_with_all_events
-from eegleak.signal.integrity import COPY_AGAIN
-from eegleak.signal.opened import Opened
+from eegleak.signal.file_errors import COPY_AGAIN
+from eegleak.signal.opened import Opened, RawOrEpochs, open_with
 from eegleak.sources.fif import later_parts, outline
 
 
@@ -17,7 +16,7 @@ def open_file(path: Path, reading: Reading) -> Opened:
     if path.suffix.lower() == ".fif":
         _check_parts(path)
 
-    def read() -> mne.io.BaseRaw | mne.BaseEpochs:
+    def read() -> RawOrEpochs:
         try:
             return mne.io.read_raw_fif(path, allow_maxshield="yes")
         except ValueError as error:
@@ -33,16 +32,14 @@ def open_file(path: Path, reading: Reading) -> Opened:
                 "averages or events. List the recording instead."
             ) from None
 
-    return read_with_all_events(path, read)
+    return open_with(path, read)
 
 
 def _check_parts(path: Path) -> None:
     # Only a continuous recording's parts name the one before.
     first = path.with_stem(re.sub(r"-\d+$", "", path.stem))
-    earlier = (
-        first.name if first != path and path in later_parts(first) else outline(path).previous_part
-    )
-    if earlier:
+    is_numbered = first != path and path in later_parts(first)
+    if earlier := first.name if is_numbered else outline(path).previous_part:
         raise InputError(
             f"{path}: this is a later part of {earlier}. List only the first part, with which the "
             "others are read."

@@ -10,10 +10,9 @@ from scipy.io import whosmat
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.signal.formats.events_past_the_end import read_with_all_events
 from eegleak.signal.formats.own_reader import HOW_TO_READ
 from eegleak.signal.formats.samples import VOLTS
-from eegleak.signal.opened import Opened
+from eegleak.signal.opened import Opened, open_with
 
 SPELLED_OUT = {"microv": "uV", "microvolt": "uV", "millivolt": "mV", "volt": "V"}
 LARGEST_SD_VOLTS = 1e-3
@@ -27,7 +26,7 @@ def open_file(path: Path, reading: Reading) -> Opened:
     for name in structs if variables else ["data"]:
         for reader in (mne.read_epochs_fieldtrip, mne.io.read_raw_fieldtrip):
             with suppress(Exception):  # they raise every kind on what is not theirs
-                opened = read_with_all_events(path, partial(reader, path, None, name))
+                opened = open_with(path, partial(reader, path, None, name))
                 if not isinstance(opened.data, mne.BaseEpochs) or len(opened.data) > 1:
                     opened.types = dict.fromkeys(opened.types, "eeg")  # the file has no types
                     _to_volts(opened, name, reading)

@@ -7,8 +7,7 @@ import mne
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
 from eegleak.core.user_code import load_function
-from eegleak.signal.formats.events_past_the_end import read_with_all_events
-from eegleak.signal.opened import Opened
+from eegleak.signal.opened import Opened, RawOrEpochs, open_with
 
 HOW_TO_READ = """Set dataset.reader: reader.py:read, with a function such as this in reader.py:
       import mne, scipy.io
@@ -21,7 +20,7 @@ HOW_TO_READ = """Set dataset.reader: reader.py:read, with a function such as thi
 def open_file(path: Path, reading: Reading) -> Opened:
     function = load_function(str(reading.reader))
 
-    def read() -> mne.io.BaseRaw | mne.BaseEpochs:
+    def read() -> RawOrEpochs:
         try:
             data = function(path)
         except MemoryError:
@@ -30,14 +29,14 @@ def open_file(path: Path, reading: Reading) -> Opened:
             raise InputError(
                 f"{path}: {reading.reader} failed ({type(error).__name__}: {error}). Correct it."
             ) from error
-        if not isinstance(data, mne.io.BaseRaw | mne.BaseEpochs):
+        if not isinstance(data, RawOrEpochs):
             raise InputError(
                 f"{path}: {reading.reader} returned {type(data).__name__}. Return MNE's Raw or "
                 "Epochs, as made by mne.io.RawArray or mne.EpochsArray."
             )
         return data.drop_bad() if isinstance(data, mne.BaseEpochs) else data
 
-    opened = read_with_all_events(path, read)
+    opened = open_with(path, read)
     if isinstance(opened.data, mne.io.BaseRaw) and opened.data.first_samp:
         # Only a FIF file can start later than its sample 0.
         files = [f for f in (*opened.data.filenames[:1], path) if f and ".fif" in Path(f).suffixes]

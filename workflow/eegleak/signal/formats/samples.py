@@ -1,6 +1,5 @@
 """Samples in a table, one column a channel, as consumer headsets save them."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import mne
@@ -34,7 +33,7 @@ def open_file(path: Path, reading: Reading, asked_for: list[str]) -> Opened:
     asked = [stored for stored, name in names.items() if name.lower() in map(str.lower, asked_for)]
     if not file.has_names and not asked:
         is_wide = len(sheet.cells.columns) > len(sheet.cells)
-        turned = ". If each row is a channel, transpose the file" * is_wide
+        turned = ". If each row is a channel, transpose the file" if is_wide else ""
         raise InputError(f"{path}: {NO_HEADER}{turned}.")
     eeg = [stored for stored in eeg_columns(sheet) if stored != marker]
     read = list(dict.fromkeys([*eeg, *asked]))
@@ -100,7 +99,7 @@ def _rate(file: SampleFile, reading: Reading) -> float:
     return sfreq
 
 
-def _between(sheet: Sheet, name: str, is_other: pd.Series, sfreq: float) -> Sequence[Event]:
+def _between(sheet: Sheet, name: str, is_other: pd.Series, sfreq: float) -> list[Event]:
     """The markers that have rows of their own, each at the sample after it."""
     onsets = (~is_other).cumsum() / sfreq
     return [Event(text, onsets[row]) for row, text in sheet.filled(name)[is_other].dropna().items()]
