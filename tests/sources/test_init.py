@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 import yaml
 
 import made
 from eegleak.cli.main import main
 from eegleak.cli.starter.finding_files import find_recordings, survey_folder
-from held import SITES, Cut, edf, noise, vhdr, write
+from held import SITES, Cut, edf, listed, noise, vhdr, write
 
 VALUES = noise(0, 4, 8)
 
@@ -58,12 +57,23 @@ def test_trigger_codes_are_listed(capsys):
     assert '"1" (1), "2" (1)' in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_annotations_are_offered_as_the_run_reads_them(encoding):
+def annotated(encoding):
     name = "geöffnet".encode(encoding)
     path = Path(edf("data/a.edf", SITES, VALUES, events=[(0, 4, "x" * len(name))]))
     path.write_bytes(path.read_bytes().replace(b"x" * len(name), name))
+
+
+def test_annotations_are_offered_as_the_run_reads_them():
+    annotated("utf-8")
     assert follow_the_offer().windows == [(0, "geöffnet")]
+
+
+def test_another_encoding_is_asked_for_and_not_guessed(capsys):
+    annotated("latin-1")
+    assert main(["init", "data"]) == 0
+    assert re.search(r"would stop at .*a\.edf.*Set dataset\.encoding", capsys.readouterr().out)
+    sheet = listed([["P", "data/a.edf"]], "subject,path", events={"geöffnet": "open"})
+    assert Cut(sheet | {"encoding": "latin-1"}).windows == [(0, "open")]
 
 
 def test_a_folder_of_samples(capsys):

@@ -1,4 +1,7 @@
-"""Which files of a BIDS data set are EEG recordings, and which sidecars apply to each."""
+"""Which files of a BIDS data set are EEG recordings, and which sidecars apply to each.
+
+mne-bids could say so, but it imports MNE, which would add over a second to every start of a run.
+"""
 
 import re
 from collections import defaultdict
@@ -11,10 +14,10 @@ from eegleak.sources.recording import Sidecars
 # Beside a file in one of these, other files of that name are its parts or its original.
 STANDARD_SUFFIXES = (".edf", ".bdf", ".vhdr", ".set")
 NEVER_A_RECORDING = (".json", ".tsv", ".lock")
-Entities = dict[str, str]
+TABLES = ("channels", "events", "scans")
 
 
-def entities_of(path: Path) -> Entities:
+def entities_of(path: Path) -> dict[str, str]:
     return dict(re.findall(r"([a-z]+)-([^_]+)_", path.name))
 
 
@@ -37,33 +40,26 @@ def eeg_files(root: Path) -> dict[str, list[Path]]:
     }
 
 
-class SidecarFinder:
+def find_sidecars(root: Path, recordings: list[Path]) -> list[Sidecars]:
     """By BIDS's rule of inheritance, the nearest and most particular file applies."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.files_in = cache(lambda folder: sorted(folder.glob("*.*s*")))
+    @cache
+    def files_in(folder: Path, ending: str) -> list[Path]:
+        named = [*folder.glob(ending), *sorted(folder.glob(f"[!.]*_{ending}"))]
+        return sorted(named, key=lambda file: len(entities_of(file)))
 
-    def of(self, recording: Path) -> Sidecars:
-        channels, events, scans = (
-            next(reversed(self._applying(recording, f"{kind}.tsv")), None)
-            for kind in ("channels", "events", "scans")
+    def applying(recording: Path, ending: str) -> list[str]:
+        folders = (folder for folder in reversed(recording.parents) if folder.is_relative_to(root))
+        files = (file for folder in folders for file in files_in(folder, ending))
+        return [str(file) for file in files if _comparable(file) <= _comparable(recording)]
+
+    return [
+        Sidecars(
+            descriptions=applying(path, "eeg.json"),
+            **{kind: file for kind in TABLES for file in applying(path, f"{kind}.tsv")[-1:]},
         )
-        descriptions = self._applying(recording, "eeg.json")
-        return Sidecars(channels=channels, events=events, scans=scans, descriptions=descriptions)
-
-    def _applying(self, recording: Path, ending: str) -> list[str]:
-        own = _comparable(recording)
-        return [
-            str(file)
-            for folder in reversed(recording.parents)
-            if folder.is_relative_to(self.root)
-            for file in sorted(
-                (f for f in self.files_in(folder) if f"_{f.name}".endswith(f"_{ending}")),
-                key=lambda f: len(entities_of(f)),
-            )
-            if _comparable(file) <= own and not file.name.startswith(".")
-        ]
+        for path in recordings
+    ]
 
 
 def _comparable(path: Path) -> set[tuple[str, str]]:

@@ -1,11 +1,12 @@
-"""What a column is for, going by its header as people write it."""
+"""What a column is for, going by its header as people write it. `init` goes by it too."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from eegleak.core.spreadsheets import Sheet
+from eegleak.core.errors import raise_problems
+from eegleak.core.spreadsheets import Sheet, header_key
 from eegleak.core.unknown import unknown_among
 
 ID = r"(id|code|n[or]|num(ber)?|name)?"
@@ -24,8 +25,14 @@ SPELLINGS = {
     "onset": rf"{OF_AN_EVENT}onset(time)?",
     "duration": rf"{OF_AN_EVENT}duration",
 }
-# These may mean that, or something else.
+# These may mean that, or something else. `init` offers them as guesses.
 DOUBTFUL = {
+    "subject": SPELLINGS["subject"],
+    "session": rf"(session|visit|night){ID}",
+    "recording": rf"(recording|run|file){ID}",
+    "trial": rf"trial{ID}",
+    "stimulus": rf"(stimulus|video|movie){ID}",
+    "site": rf"batch{ID}",
     "sampling_rate": r"rate|freq(uency)?|sr|sf|hz|.*sampl.*",
     "onset": rf"{OF_AN_EVENT}(start|begin|from)(time)?|t(min|start)",
     "offset": rf"{OF_AN_EVENT}(offset|end|stop|to)(time)?|t(max|end|stop)",
@@ -35,34 +42,72 @@ DOUBTFUL = {
 UNIT = re.compile(
     r"(?:[(\[]\s*|[\s_]+)(?:in[\s_]+)?(k?hz|ms(?:ec)?|s|secs?|seconds|mins?|minutes|samples)[)\]]?$"
 )
+USUAL_RATES = (50, 50_000)
+OR_IGNORE = "If it means something else, list the column in dataset.ignore."
 
 
 def split_unit(header: str) -> tuple[str, str]:
     """`Sampling Rate (Hz)` gives samplingrate and hz."""
-    text = header.strip().casefold()
-    match = UNIT.search(text)
-    return re.sub(r"[\W_]+", "", text[: match.start()] if match else text), match[
-        1
-    ] if match else ""
+    name, unit, *_ = *UNIT.split(header.strip().casefold()), ""
+    return re.sub(r"[\W_]+", "", name), unit
 
 
 def spelled(pattern: str, headers: Iterable[str]) -> list[str]:
     return [header for header in headers if re.fullmatch(pattern, split_unit(header)[0])]
 
 
-def groups_people(sheet: Sheet, name: str, subjects: pd.Series) -> bool:
-    """Whether a column gives several subjects one id. A yes or no, or a count, is no id."""
-    pairs = pd.DataFrame({"subject": subjects, "id": sheet.known(name)}).dropna().drop_duplicates()
-    is_theirs = not pairs["subject"].duplicated().any()
-    return bool(is_theirs and pairs["id"].duplicated().any() and pairs["id"].nunique() > 2)
+def grouping(sheet: Sheet, pattern: str, headers: Iterable[str], subjects: pd.Series) -> list[str]:
+    """Those spelled so that give several subjects one id. A yes or no, or a count, is no id."""
+    found = []
+    for name in spelled(pattern, headers):
+        pairs = pd.DataFrame({"subject": subjects, "id": sheet.known(name)}).dropna()
+        pairs = pairs.drop_duplicates()
+        if pairs["subject"].is_unique and 2 < pairs["id"].nunique() < len(pairs):
+            found.append(name)
+    return found
 
 
 def chooses_rows(sheet: Sheet, headers: Iterable[str]) -> list[str]:
     """Columns such as `exclude`, which say yes in some rows and no in others."""
-    found = {
-        name: sheet.text(name, required=False).fillna("").unique()
-        for name in spelled(DOUBTFUL["exclude"], headers)
-    }
-    return [
-        name for name, cells in found.items() if 1 < len(cells) <= 2 + len(unknown_among(cells))
+    named = spelled(DOUBTFUL["exclude"], headers)
+    values = {name: sheet.text(name, required=False).fillna("").unique() for name in named}
+    return [name for name, own in values.items() if 1 < len(own) <= 2 + len(unknown_among(own))]
+
+
+def check_unused(
+    sheet: Sheet, unused: list[str], subjects: pd.Series, keys: Iterable[str], remedy: str
+) -> None:
+    """Stop at a column that may be meant for one of `keys`, as the score would be wrong without it.
+
+    `remedy` says how to put it to use, with {} for the key.
+    """
+    doubts = [
+        f"{why}. If so, {remedy.format(key)}."
+        for key in keys
+        for why in _signs_of(key, sheet, unused, subjects)
     ]
+    doubts += [
+        f"the column '{name}' may say which rows to use, and eegleak uses them all. Remove the "
+        "unwanted rows, and the column."
+        for name in chooses_rows(sheet, unused)
+    ]
+    raise_problems([f"{doubt} {OR_IGNORE}" for doubt in doubts], str(sheet.path))
+
+
+def _signs_of(key: str, sheet: Sheet, unused: list[str], subjects: pd.Series) -> Iterator[str]:
+    if key in ("subject", "family"):
+        for name in grouping(sheet, DOUBTFUL[key], unused, subjects):
+            yield (
+                f"several subjects have the same '{name}', so it may be the {key}. Without it, one "
+                f"{'person' if key == 'subject' else key} would be in training and test"
+            )
+        return
+    has_end = "duration" in map(header_key, unused) or spelled(DOUBTFUL["offset"], unused)
+    for name in spelled(DOUBTFUL[key], unused):
+        if key == "onset":
+            fits = has_end or sheet.is_numeric(name)
+        else:
+            rates = sheet.known(name).dropna().str.extract(r"^(\d+)")[0].astype(float)
+            fits = rates.between(*USUAL_RATES).all()
+        if fits:
+            yield f"the column '{name}' may be the {key}"

@@ -10,22 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eegleak.config.datasets import Keep, Table
-from eegleak.core import limits
+from eegleak.core import limits, window_table
 from eegleak.core.errors import InputError, listing
 from eegleak.core.files import file_stems, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.spreadsheets import header_key
 from eegleak.core.unknown import check_known_labels, check_no_codes, unknown_among
-from eegleak.core.window_table import (
-    OPTIONAL_COLUMNS,
-    WINDOW_COLUMNS,
-    covariate_column,
-    feature_names,
-    in_order,
-    numbered,
-    typed,
-    write_window_table,
-)
+from eegleak.core.window_table import OPTIONAL_COLUMNS, WINDOW_COLUMNS, covariate_column
 from eegleak.sources.manifest import check_kept
 from eegleak.sources.sample_columns import why_samples
 from eegleak.sources.table_rows import describe_rows, open_table, used_columns
@@ -43,11 +34,10 @@ def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, note
     dropped = lost.replace({"label": {"": "empty"}}).value_counts(sort=False)
     kept = reasons.isna()
     if gone := set(lost.query("reason != 'keep'")["subject"]) - set(table.loc[kept, "subject"]):
-        findings.append(
-            finding("dropped_subjects", f"No row is left of {listing(sorted(gone))}.", gone)
-        )
-    table = in_order(table if kept.all() else table[kept])
-    write_window_table(table, rows)
+        message = f"No row is left of {listing(sorted(gone))}."
+        findings.append(finding("dropped_subjects", message, gone))
+    table = window_table.in_order(table if kept.all() else table[kept])
+    window_table.write_window_table(table, rows)
     exported = table.drop(columns=[covariate_column(name) for name in dataset.covariates])
     _write_each_subject(exported, features)
     counts = dropped.rename("windows").reset_index().to_dict("records")
@@ -57,14 +47,14 @@ def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, note
 def _why_left_out(file: Path, table: pd.DataFrame, dataset: Table, keep: Keep) -> pd.Series:
     """For each row, why it is not used. It is missing for those that are."""
     reasons = pd.Series(None, table.index, dtype="str")
-    reasons[table[feature_names(table.columns)].isna().all(axis=1)] = "without any feature"
+    reasons[table[window_table.feature_names(table.columns)].isna().all(axis=1)] = (
+        "without any feature"
+    )
     labels = table["label"]
     if dataset.label_type == "number":
         reasons[labels.isin(unknown_among(labels.unique()))] = "without a label"
-    for key, column, chosen in (
-        ("subjects", "subject", keep.subjects),
-        ("classes", "label", keep.classes),
-    ):
+    for key, column in (("subjects", "subject"), ("classes", "label")):
+        chosen = getattr(keep, key)
         check_kept(key, chosen, table[column])
         if chosen:
             reasons[~table[column].isin(chosen)] = "keep"
@@ -94,24 +84,19 @@ def _write_each_subject(table: pd.DataFrame, folder: Path) -> None:
 
 
 def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]:
-    if shape := parquet_shape(file):
-        most_others = len(
-            [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS, *dataset.ignore, *dataset.covariates]
-        )
-        _check_size(file, shape[0], shape[1] - most_others)
-    sheet = open_table(file, dataset)
-    timing = {
-        "onset": None if dataset.time == "row" else dataset.time,
-        "duration": dataset.duration,
-    }
-    timing = {key: name for key, name in timing.items() if name}
-    for name in (*timing.values(), *dataset.ignore):
-        sheet.column(str(name))
-    others = pd.Index(used_columns(sheet, dataset)[1])
     describing = [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS]
+    if shape := parquet_shape(file):
+        _check_size(
+            file, shape[0], shape[1] - len(describing + dataset.ignore + dataset.covariates)
+        )
+    sheet = open_table(file, dataset)
+    onset = None if dataset.time == "row" else dataset.time
+    timing = {key: name for key, name in (("onset", onset), ("duration", dataset.duration)) if name}
+    for name in (*timing.values(), *dataset.ignore):
+        sheet.column(name)
+    _, others = used_columns(sheet, dataset)
     reserved = [c for c in others if header_key(c) in describing or c.startswith("covariate:")]
-    names = list(others.drop(reserved))
-    if not names:
+    if not (names := [name for name in others if name not in reserved]):
         raise InputError(f"{file}: no column is left as a feature. Check dataset.ignore.")
     windows, findings = describe_rows(sheet, dataset, may_lack_labels=True)
     advice = ""
@@ -125,15 +110,14 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
     try:
         _check_size(file, len(sheet.cells), len(names))
         remedy = "Correct the cell or, if this is no feature, list the column in dataset.ignore."
-        values = sheet.numbers([*names, *map(str, timing.values())], dataset.decimal, remedy)
+        values = sheet.numbers([*names, *timing.values()], dataset.decimal, remedy)
     except InputError as error:
         raise InputError(f"{error}{advice}") from None
     for key, column in timing.items():
         windows[key] = values[column]
-        if windows[key].isna().any():
-            row = windows[key].isna().idxmax()
+        for row in windows.index[windows[key].isna()]:
             raise InputError(f"{file}: '{column}' is empty in row {row}. Fill it in.")
-    windows = numbered(str(file), windows)
+    windows = window_table.numbered(str(file), windows)
 
     if empty := [name for name, count in values[names].count().items() if not count]:
         if empty == names:
@@ -150,7 +134,7 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
             "or duration), so they are not used."
         )
         findings.append(finding("unused_column", message, columns=unused))
-    return pd.concat([typed(windows), values[names]], axis=1), findings
+    return pd.concat([window_table.typed(windows), values[names]], axis=1), findings
 
 
 def _check_size(file: Path, rows: int, features: int) -> None:

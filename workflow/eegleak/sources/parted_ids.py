@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -68,42 +68,40 @@ def pieces(ids: pd.Series, labels: pd.Series | None, are_windows: bool = True) -
     """
     rows = pd.DataFrame({"id": ids, "label": "" if labels is None else labels})
     is_each_row = are_windows and ids.is_unique
-    fitting = list(_groupings(rows.drop_duplicates().dropna(), is_each_row))
-    if not fitting:
+    rows = rows.drop_duplicates().dropna()
+    stems = {pattern: rows["id"].str.extract(pattern)[0] for pattern in CUTS}
+    ranks = {cut: rank for cut in CUTS if (rank := _rank(rows, stems[cut], cut, is_each_row))}
+    if not ranks:
         return None
-    *_, pattern, groups = max(fitting, key=lambda fit: fit[:2])
-    sizes = groups.size()
-    return Joining(
-        f"{'every row has its own id, and ' * is_each_row}the ids fall into {len(sizes)} groups of "
-        f"{'about ' * (sizes.nunique() > 1)}{sizes.median():.0f}, such as "
-        f"{listing(groups.get_group(sizes.idxmax()), 3)}",
-        pattern,
-        list(groups.obj),
+    pattern = max(ranks, key=ranks.__getitem__)
+    sizes = stems[pattern].value_counts().sort_index()
+    why = (
+        f"the ids fall into {len(sizes)} groups of {'about ' if sizes.nunique() > 1 else ''}"
+        f"{sizes.median():.0f}, such as {listing(rows['id'][stems[pattern] == sizes.idxmax()], 3)}"
     )
+    if is_each_row:
+        why = f"every row has its own id, and {why}"
+    return Joining(why, pattern, list(rows["id"]))
 
 
-def _groupings(
-    rows: pd.DataFrame, is_each_row: bool
-) -> Iterator[tuple[tuple[bool, bool], int, str, "pd.api.typing.SeriesGroupBy"]]:
-    has_classes = rows["label"].nunique() > 1
-    for pattern in CUTS:
-        stem = rows["id"].str.extract(pattern)[0]
-        if stem.isna().any() or not 3 <= stem.nunique() <= rows["id"].nunique() / 1.5:
-            continue
-        rest = pd.Series(
-            [a.replace(b, "", 1) for a, b in zip(rows["id"], stem, strict=True)], stem.index
-        )
-        is_pure = has_classes and rows["label"].groupby(stem).nunique().max() == 1
-        # The groups AD, FTD and HC are the classes themselves.
-        is_pure &= stem.nunique() > rows["label"].nunique() or stem.str.contains(r"\d").all()
-        is_condition = has_classes and rows["label"].groupby(rest).nunique().max() == 1
-        is_person = bool(stem.str.count(A_PERSON).all())
-        is_piece = bool(rest.str.count(A_PIECE).all())
-        is_many = stem.nunique() >= 10 and pattern != CUTS[-1]
-        if (
-            is_piece
-            or (is_condition and rest.nunique() <= len(rows) / 3)
-            or (is_each_row and (is_pure or is_person or is_many))
-        ):
-            # Of a person's and a recording's id, the person's has the fewer groups.
-            yield (is_person, is_pure), -stem.nunique(), pattern, rows["id"].groupby(stem)
+def _rank(rows: pd.DataFrame, stem: pd.Series, cut: str, is_each_row: bool) -> tuple[int, ...]:
+    """How much the `stem` of each id looks like a person's id. Empty if it does not."""
+    if stem.isna().any() or not 3 <= stem.nunique() <= rows["id"].nunique() / 1.5:
+        return ()
+    rest = pd.Series(
+        [a.replace(b, "", 1) for a, b in zip(rows["id"], stem, strict=True)], stem.index
+    )
+    classes = rows["label"].nunique()
+    is_pure = classes > 1 and rows["label"].groupby(stem).nunique().max() == 1
+    # The groups AD, FTD and HC are the classes themselves.
+    is_pure &= stem.nunique() > classes or stem.str.contains(r"\d").all()
+    is_condition = classes > 1 and rows["label"].groupby(rest).nunique().max() == 1
+    is_person = stem.str.count(A_PERSON).all()
+    is_many = stem.nunique() >= 10 and cut != CUTS[-1]
+    fits = (
+        rest.str.count(A_PIECE).all()
+        or (is_condition and rest.nunique() <= len(rows) / 3)
+        or (is_each_row and (is_pure or is_person or is_many))
+    )
+    # Of a person's and a recording's id, the person's has the fewer groups.
+    return (is_person, is_pure, -stem.nunique()) if fits else ()

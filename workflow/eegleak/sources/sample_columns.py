@@ -46,7 +46,7 @@ def read_clock(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray | Non
         dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
         times = (dates - dates.min()).dt.total_seconds()
         if dates.isna().mean() > 0.5:
-            parts = text.str.replace(",", ".").str.extract(TIME_OF_DAY).astype(float)
+            parts = text.fillna("").str.replace(",", ".").str.extract(TIME_OF_DAY).astype(float)
             times = parts[0].fillna(0) * 3600 + parts[1] * 60 + parts[2]
             period = 86_400 if parts[0].notna().any() else 3600
             times[times.notna()] = np.unwrap(times.dropna(), period=period)

@@ -1,7 +1,6 @@
 """A file of samples in text, as headsets' programs save it: its columns, its rate and its rows."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +10,7 @@ import pandas as pd
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.core.spreadsheets import HEADER_WITHIN_ROWS, Sheet, read_sheet
+from eegleak.core.spreadsheets import HEADER_WITHIN_ROWS, Sheet, distinct_names, read_sheet
 from eegleak.core.typed_numbers import EMPTY_NUMBERS
 
 # OpenBCI's, Emotiv's and OpenViBE's.
@@ -65,14 +64,12 @@ def rows_of_other_streams(sheet: Sheet, eeg: Sequence[str]) -> pd.Series:
     """
 
     def filled(cells: pd.DataFrame) -> pd.DataFrame:
-        return ~cells.fillna("").isin([*EMPTY_NUMBERS, "NaN", "NA"])
+        return cells.notna() & ~cells.isin([*EMPTY_NUMBERS, "NaN", "NA"])
 
-    none = pd.Series(False, sheet.cells.index)
-    if sheet.path.suffix.lower() == ".parquet":  # the labels of a stacked table count its rows
-        return none
     is_sample = filled(sheet.cells[list(eeg)]).any(axis=1)
-    if is_sample.all() or not is_sample.any():
-        return none
+    is_stacked = sheet.path.suffix.lower() == ".parquet"  # its labels count its rows
+    if is_stacked or is_sample.nunique() < 2:
+        return pd.Series(False, sheet.cells.index)
     others = filled(sheet.cells.drop(columns=list(eeg)))
     return ~is_sample & others.loc[:, others[is_sample].mean() < 0.5].any(axis=1)
 
@@ -118,9 +115,4 @@ def _named(path: Path, cells: pd.DataFrame, names: list[str], marker: str | None
             f"({listing(names, 4)}). List one for each in dataset.columns. Call those that you do "
             "not need other."
         )
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        distinct.append(f"{name}-{seen[name]}" if seen[name] else name)
-        seen[name] += 1
-    return cells.set_axis([distinct[place] for place in places], axis=1)
+    return cells.set_axis(pd.Index(distinct_names(names))[places], axis=1)

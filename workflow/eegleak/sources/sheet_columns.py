@@ -1,23 +1,15 @@
 """Which columns of a sheet of recordings are used, and what their cells mean."""
 
 import re
-from collections.abc import Iterator
 from typing import get_args
 
 import pandas as pd
 
 from eegleak.config.datasets import Recordings
 from eegleak.config.reading import Unit
-from eegleak.core.errors import InputError, listing, raise_problems
+from eegleak.core.errors import InputError, listing
 from eegleak.core.spreadsheets import Sheet, header_key
-from eegleak.sources.column_names import (
-    DOUBTFUL,
-    SPELLINGS,
-    chooses_rows,
-    groups_people,
-    spelled,
-    split_unit,
-)
+from eegleak.sources.column_names import DOUBTFUL, OR_IGNORE, SPELLINGS, spelled, split_unit
 
 COLUMNS = ("subject", "path", "label", *list(SPELLINGS)[1:])
 SECONDS = {"ms": 1e-3, "msec": 1e-3, "min": 60, "mins": 60, "minutes": 60}
@@ -25,8 +17,6 @@ UNITS = {unit.casefold(): unit for unit in get_args(Unit)} | {
     f"{prefix}volt": f"{letter}V"
     for prefix, letter in (("", ""), ("milli", "m"), ("micro", "u"), ("nano", "n"))
 }
-USUAL_RATES = (50, 50_000)
-OR_IGNORE = "If it means something else, list the column in dataset.ignore."
 
 
 def find_columns(sheet: Sheet, dataset: Recordings) -> tuple[dict[str, str], list[str]]:
@@ -59,33 +49,6 @@ def find_columns(sheet: Sheet, dataset: Recordings) -> tuple[dict[str, str], lis
     return found, [name for name in left if name != found.get("offset")]
 
 
-def check_unused(sheet: Sheet, found: dict[str, str], left: list[str], subjects: pd.Series) -> None:
-    """Stop at a column that may be meant to be used, where the score would be wrong without it."""
-
-    def doubts() -> Iterator[str]:
-        for key in {"sampling_rate", "onset", "family"} - found.keys():
-            for name in spelled(DOUBTFUL[key], left):
-                if key == "family":
-                    fits = groups_people(sheet, name, subjects)
-                elif key == "onset":
-                    has_end = "duration" in map(header_key, left) or spelled(
-                        DOUBTFUL["offset"], left
-                    )
-                    fits = bool(has_end or sheet.is_numeric(name))
-                else:
-                    cells = sheet.known(name).dropna().str.extract(r"^(\d+)")[0].astype(float)
-                    fits = cells.between(*USUAL_RATES).all()
-                if fits:
-                    yield f"the column '{name}' may be the {key}. If so, rename it to {key}."
-        for name in chooses_rows(sheet, left):
-            yield (
-                f"the column '{name}' may say which rows to use, and eegleak uses them all. Remove "
-                "the unwanted rows from the sheet."
-            )
-
-    raise_problems(sorted(f"{doubt} {OR_IGNORE}" for doubt in doubts()), str(sheet.path))
-
-
 def stretch_times(sheet: Sheet, found: dict[str, str], dataset: Recordings) -> pd.DataFrame:
     """Each row's `onset` and, unless `epoch` stands for it, `duration`, in seconds."""
     columns = {key: found[key] for key in ("onset", "duration", "offset") if key in found}
@@ -101,7 +64,7 @@ def stretch_times(sheet: Sheet, found: dict[str, str], dataset: Recordings) -> p
         if unit == "samples":
             raise InputError(f"{sheet.path}: '{name}' counts samples. {remedy}")
         times[name] *= SECONDS.get(unit, 1)
-    times = times.set_axis(list(columns), axis=1)
+    times.columns = list(columns)
     if "offset" in times:
         # An end without a start must stay half a stretch, which is an error.
         times["duration"] = times.pop("offset") - times["onset"].fillna(0)
@@ -110,11 +73,12 @@ def stretch_times(sheet: Sheet, found: dict[str, str], dataset: Recordings) -> p
 
 def sampling_rates(sheet: Sheet, name: str, decimal: str | None) -> pd.Series:
     """In Hz. A cell may name its unit."""
-    parts = sheet.known(name).str.extract(r"^(.*?)\s*(k?hz)?$", flags=re.IGNORECASE)
+    parts = sheet.known(name).fillna("").str.extract(r"^(.*?)\s*(k?hz|)$", flags=re.IGNORECASE)
     bare = Sheet(sheet.path, sheet.cells.assign(**{name: parts[0]}), sheet.delimiter)
     bare.cells[name] = bare.settled(name, decimal)
     rates = bare.numbers([name], decimal, f"Give the samples a second. {OR_IGNORE}")[name]
-    rates = rates.mask(parts[1].fillna(split_unit(name)[1]).str.lower() == "khz", rates * 1000)
+    unit = parts[1].mask(parts[1] == "", split_unit(name)[1])
+    rates = rates.mask(unit.str.lower() == "khz", rates * 1000)
     if (rates < 10).any():
         row = (rates < 10).idxmax()
         raise InputError(
@@ -135,4 +99,4 @@ def units(sheet: Sheet, name: str) -> pd.Series:
 
 
 def _units(sheet: Sheet, name: str) -> pd.Series:
-    return sheet.known(name).str.casefold().str.removesuffix("s").map(UNITS)
+    return sheet.known(name).fillna("").str.casefold().str.removesuffix("s").map(UNITS)

@@ -1,13 +1,12 @@
 """What the folders and names of recordings suggest about whose they are, and of which class."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from eegleak.cli.starter.draft import MOST_CLASSES
+from eegleak.cli.starter.columns import MOST_CLASSES
 
 PERSON = "sub|subj|subject|participant|person|user|id"
 PARTS = {
@@ -26,6 +25,7 @@ CONDITION = re.compile(
     r"left|right|relax(ed)?|focus(ed)?|sleep|a?wake|happy|sad|neutral|positive|negative|low|high"
 )
 NO_CLASS = re.compile(r"train(ing)?|test(ing)?|val(id(ation)?)?|eval|dev|raw|(fe)?male|[mf]")
+NO_NAME = re.compile("|".join(known.pattern for known in (DIAGNOSIS, CONDITION, NO_CLASS)))
 DATE = re.compile(r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d([-_T ]+\d\d([-_.:]?\d\d){1,2})?(?!\d)")
 # Sleep-EDF and BCI Competition IV 2b run the person's and the session's numbers together.
 TWO_NUMBERS = re.compile(r"^(SC4\d\d|ST7\d\d|B0\d(?=0\d[TE]))(0?\d)(?=[A-Z])")
@@ -39,21 +39,20 @@ class Named:
     columns: pd.DataFrame
     numbered: pd.Series | None = None
     """A number beside each person's id. It is the label only if nothing else is."""
-    doubts: list[str] = field(default_factory=list)
+    doubt: str = ""
 
 
 def read_names(files: list[Path]) -> Named:
     """`files` are relative to the folder that holds them all."""
-    words = _without_shared([_words(file) for file in files])
+    words = [_words(file) for file in files]
+    shared = set.intersection(*map(set, words))
+    words = [[word for word in own if word not in shared] for own in words]
     named = Named(pd.DataFrame(index=range(len(files))))
     for key, prefixes in PARTS.items():
-        found = _first(words, rf"({prefixes})[-_ ]?\d+")
-        if found is not None and found.nunique() > 1:
+        part = rf"({prefixes})[-_ ]?\d+"
+        if (found := _first(words, part)) is not None and found.nunique() > 1:
             named.columns[key] = found if key in ("site", "label") else _number(found)
-        words = [
-            [w for w in own if not re.fullmatch(rf"({prefixes})[-_ ]?\d+", w, re.I)]
-            for own in words
-        ]
+        words = [[word for word in own if not re.fullmatch(part, word, re.I)] for own in words]
     people = _people(words)
     if people is None:
         return named
@@ -62,7 +61,7 @@ def read_names(files: list[Path]) -> Named:
         named.columns["run"] = _number(runs)
     labels = named.columns["label"] if "label" in named.columns else _labels(words, people)
     if labels is not None:
-        people, named.doubts = _across_classes(people, labels)
+        people, named.doubt = _across_classes(people, labels)
         named.columns["label"] = labels
     numbers = _first(words, r"\d\d?")
     if numbers is not None and numbers.nunique() <= FEWEST_NAMES and _are_classes(numbers, people):
@@ -83,11 +82,6 @@ def _words(file: Path) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-def _without_shared(words: list[list[str]]) -> list[list[str]]:
-    counts = Counter(word for own in words for word in own)
-    return [[word for word in own if counts[word] < len(words)] for own in words]
-
-
 def _first(words: list[list[str]], pattern: str) -> pd.Series | None:
     """Each file's first such word, if every file has one."""
     found = [next((w for w in own if re.fullmatch(pattern, w, re.I)), None) for own in words]
@@ -106,25 +100,15 @@ def _people(words: list[list[str]]) -> pd.Series | None:
     if numbered is not None and numbered.nunique() < FEWEST_NAMES and numbered.str.isdigit().all():
         lettered = _first(words, r"\D+\d+")  # under folders 0 and 1
         numbered = numbered if lettered is None else lettered
-    ahead = [
-        own[: own.index(numbered[i])] if numbered is not None else own
-        for i, own in enumerate(words)
-    ]
-    for place in range(min(map(len, ahead))):
-        names = pd.Series([own[place] for own in ahead], dtype="str")
-        if any(
-            known.fullmatch(n.lower())
-            for known in (DIAGNOSIS, CONDITION, NO_CLASS)
-            for n in names
-            if len(n) > 2
-        ):
+    ahead = map(len, words) if numbered is None else map(list.index, words, numbered)
+    for place in range(min(ahead)):
+        names = pd.Series([own[place] for own in words], dtype="str")
+        if any(len(name) > 2 and NO_NAME.fullmatch(name.lower()) for name in names):
             continue
         if numbered is None:
             # Each class holds other people, where each person has the same conditions.
-            following = [own[place + 1] for own in words if len(own) > place + 1]
-            if len(following) < len(words) or len(set(following)) < len(
-                set(zip(names, following, strict=True))
-            ):
+            pairs = {tuple(own[place : place + 2]) for own in words}
+            if min(map(len, pairs)) < 2 or len({following for _, following in pairs}) < len(pairs):
                 return names
         elif names.nunique() >= FEWEST_NAMES and (
             names.nunique() > numbered.nunique() or not numbered.str.fullmatch(r"(?i)[sp]\d+").all()
@@ -146,23 +130,23 @@ def _labels(words: list[list[str]], people: pd.Series) -> pd.Series | None:
 
 
 def _prefixes(people: pd.Series) -> pd.Series:
-    return people.str.extract(r"^(\D+?)[-_ ]?\d")[0].str.lower()
+    return people.str.lower().str.extract(r"^(\D+?)[-_ ]?\d")[0]
 
 
-def _across_classes(people: pd.Series, labels: pd.Series) -> tuple[pd.Series, list[str]]:
+def _across_classes(people: pd.Series, labels: pd.Series) -> tuple[pd.Series, str]:
     """Whether number 1 of one class is number 1 of another, and a sentence if that is in doubt."""
     in_the_id = _prefixes(people).equals(labels)
     bare = _number(people) if in_the_id else people
     is_shared = labels.groupby(bare).nunique() > 1
     if not is_shared.any():
-        return people, []
+        return people, ""
     first = is_shared.idxmax()
     shared = f"{first} stands under {' and '.join(labels[bare == first].unique())}"
     is_diagnosis = any(map(DIAGNOSIS.fullmatch, labels))
     if is_diagnosis or (in_the_id and not any(map(CONDITION.fullmatch, labels))):
         apart = people if in_the_id else labels + " " + people
-        return apart, [f"{shared}, and is taken for different people."]
-    return bare, [f"{shared}, and is taken for one person."]
+        return apart, f"{shared}, and is taken for different people."
+    return bare, f"{shared}, and is taken for one person."
 
 
 def _are_classes(labels: pd.Series, people: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """Which files in a folder are recordings, and which hold their events."""
 
+import re
 from os.path import commonprefix
 from pathlib import Path
 
@@ -7,27 +8,23 @@ from eegleak.signal.formats.any_file import has_reader
 from eegleak.signal.recognising import Recognised, recognise
 from eegleak.sources.parts import data_files
 
+SKIPPED = re.compile(r"\..*|preprocessed|__MACOSX")
 # Of several files that belong together, the one to list.
 FIRST_CHOICE = (".vhdr", ".ahdr", ".set", ".lay", ".cnt", ".cdt", ".dat", ".eeg")
+# Each recording, with its file of events if one goes with it.
+Paired = dict[Path, Path | None]
 
 
 def survey_folder(folder: Path) -> dict[Path, Recognised | None]:
     """What each file under the folder holds. A folder that is one recording counts as a file."""
-    found = sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(
-            part.startswith(".") or part in ("preprocessed", "__MACOSX")
-            for part in path.relative_to(folder).parts
-        )
-    )
+    every = sorted(folder.rglob("*"))
+    found = [p for p in every if not any(map(SKIPPED.fullmatch, p.relative_to(folder).parts))]
     folders = [path for path in found if path.is_dir() and has_reader(path)]
     files = [p for p in found if p.is_file() and not any(map(p.is_relative_to, folders))]
     return {path: recognise(path) for path in (*folders, *files)}
 
 
-def find_recordings(held: dict[Path, Recognised | None]) -> dict[Path, Path | None]:
-    """Each recording, with its file of events if one goes with it."""
+def find_recordings(held: dict[Path, Recognised | None]) -> Paired:
     known = {path: found for path, found in held.items() if found}
     samples, events = (
         [path for path in known if known[path].holds == kind] for kind in ("samples", "events")
@@ -41,21 +38,16 @@ def find_recordings(held: dict[Path, Recognised | None]) -> dict[Path, Path | No
 
 
 def _without_parts(files: list[Path]) -> list[Path]:
-    def rank(file: Path) -> tuple[int, int]:
-        suffix = file.suffix.lower()
-        return FIRST_CHOICE.index(suffix) if suffix in FIRST_CHOICE else len(FIRST_CHOICE), len(
-            file.name
-        )
-
+    ranks = {suffix: rank for rank, suffix in enumerate(FIRST_CHOICE)}
     listed, parts = [], set()
-    for file in sorted(files, key=rank):
+    for file in sorted(files, key=lambda f: (ranks.get(f.suffix.lower(), len(ranks)), len(f.name))):
         if file not in parts:
             listed.append(file)
             parts.update(data_files(file))
     return listed
 
 
-def _paired(recordings: list[Path], events: list[Path]) -> dict[Path, Path | None]:
+def _paired(recordings: list[Path], events: list[Path]) -> Paired:
     """Pair files whose names start more alike than either's does with any other.
 
     So SC4001E0-PSG.edf goes with SC4001EC-Hypnogram.edf. Names that part within a number, as those
@@ -79,6 +71,4 @@ def _paired(recordings: list[Path], events: list[Path]) -> dict[Path, Path | Non
         return scores[0][1] if is_clear else None
 
     chosen = {recording: nearest(recording, events) for recording in recordings}
-    return {
-        r: file if file and nearest(file, recordings) == r else None for r, file in chosen.items()
-    }
+    return {r: own if own and nearest(own, recordings) == r else None for r, own in chosen.items()}

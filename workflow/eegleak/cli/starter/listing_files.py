@@ -11,16 +11,18 @@ import pandas as pd
 from eegleak.cli.starter import columns
 from eegleak.cli.starter.draft import Draft, names, quoted
 from eegleak.cli.starter.file_names import read_names
+from eegleak.cli.starter.finding_files import Paired
 from eegleak.core.errors import InputError
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.core.wording import counted
-from eegleak.sources.column_names import SPELLINGS, chooses_rows, groups_people, spelled
+from eegleak.sources.column_names import SPELLINGS, chooses_rows, grouping, spelled
 from eegleak.sources.ids import bare_id
 
 LARGEST_TABLE_BYTES = 5e6
 MOST_TABLES = 10
 MOST_COLUMNS = 30
+BY_NAME = "the names of the files and folders"
 
 
 def small_tables(files: Iterable[Path]) -> list[Sheet]:
@@ -31,32 +33,22 @@ def small_tables(files: Iterable[Path]) -> list[Sheet]:
     return sheets
 
 
-def listed(
-    drafted: Draft, folder: Path, files: dict[Path, Path | None], tables: list[Sheet]
-) -> pd.DataFrame:
-    """A row for each recording, with what can be guessed of it. `files` gives each its events."""
+def listed(draft: Draft, folder: Path, files: Paired, tables: list[Sheet]) -> pd.DataFrame:
+    """A row for each recording, with what can be guessed of it."""
     relative = [file.relative_to(folder) for file in files]
     named = read_names(relative)
-    rows = named.columns.reindex(
-        columns=list(dict.fromkeys(["subject", "path", "label", *named.columns]))
-    ).astype("str")
-    rows["path"] = [file.absolute().as_posix() for file in files]
-    origins = dict.fromkeys(named.columns, "the names of the files and folders")
+    rows = pd.DataFrame({"path": [file.absolute().as_posix() for file in files]})
+    rows = rows.assign(subject=None, label=None).assign(**named.columns)
+    origins = dict.fromkeys(named.columns, BY_NAME)
     if has_events := any(files.values()):
         rows["annotations"] = [file and file.absolute().as_posix() for file in files.values()]
         rows["label"] = None
+    has_label = rows["label"].notna().any() or has_events or named.numbered is not None
     for sheet in tables:
-        told = _by_file(sheet, relative)
-        if told is None:
-            told = _by_person(
-                drafted,
-                sheet,
-                rows,
-                has_label=rows["label"].notna().any() or has_events or named.numbered is not None,
-            )
+        if (told := _by_file(sheet, relative)) is None:
+            told = _by_person(draft, sheet, rows, has_label)
         if told is not None:
-            replaced = [name for name in rows if name in map(header_key, told)]
-            rows = rows.drop(columns=replaced).join(told)
+            rows = rows.drop(columns=list(map(header_key, told)), errors="ignore").join(told)
             origins |= dict.fromkeys(told, sheet.path.name)
             break
     if rows["label"].isna().all() and named.numbered is not None and not has_events:
@@ -64,28 +56,20 @@ def listed(
 
     if rows["subject"].notna().all():
         people = counted(rows["subject"].nunique(), "person", "people")
-        drafted.guess_in_words(
-            f"{drafted.path} has {counted(len(files), 'recording')} of {people}, going by "
+        draft.guess_in_words(
+            f"{draft.path} has {counted(len(files), 'recording')} of {people}, going by "
             f"{origins['subject']}: {relative[0].as_posix()} is of "
             f"{quoted(rows['subject'].iloc[0])}. If anyone has two ids there, give them one."
         )
-        for doubt in (
-            named.doubts if origins["subject"] not in (t.path.name for t in tables) else ()
-        ):
-            drafted.guess_in_words(doubt)
+        if named.doubt and origins["subject"] == BY_NAME:
+            draft.guess_in_words(named.doubt)
     else:
-        drafted.to_do.append(
-            f"Fill in the column subject in {drafted.path}. The names do not tell."
-        )
-    if rows["label"].notna().any():
-        classes = names(sorted(rows["label"].dropna().unique())[:12])
-        drafted.guess_in_words(f"The labels are {classes}, going by {origins['label']}.")
+        draft.to_do.append(f"Fill in the column subject in {draft.path}. The names do not tell.")
+    if classes := sorted(rows["label"].dropna().unique()):
+        draft.guess_in_words(f"The labels are {names(classes[:12])}, going by {origins['label']}.")
         if "onset" not in map(header_key, rows):
             rows["label"] = rows["label"].fillna("n/a")
-    first_columns = ["subject", "path", "label"]
-    return rows[first_columns + [name for name in rows if name not in first_columns]].reset_index(
-        drop=True
-    )
+    return rows[list(dict.fromkeys(["subject", "path", "label", *rows]))].reset_index(drop=True)
 
 
 def _matched(
@@ -107,13 +91,9 @@ def _matched(
 
 def _by_file(sheet: Sheet, files: list[Path]) -> pd.DataFrame | None:
     """Every column of a table that lists the files, with its person and label under those names."""
-    wanted, first = (
-        pd.Series([file.as_posix() for file in files]),
-        sheet.cells.columns[:MOST_COLUMNS],
-    )
-    match = _matched(sheet, first, wanted, native_path) or _matched(
-        sheet, first, wanted, lambda text: native_path(text).name
-    )
+    wanted, first = pd.Series(map(Path.as_posix, files)), sheet.cells.columns[:MOST_COLUMNS]
+    match = _matched(sheet, first, wanted, native_path)
+    match = match or _matched(sheet, first, wanted, lambda text: native_path(text).name)
     if not match:
         return None
     free = [name for name in sheet.cells if name != match[0] and header_key(name) != "path"]
@@ -121,11 +101,12 @@ def _by_file(sheet: Sheet, files: list[Path]) -> pd.DataFrame | None:
     label = columns.label(sheet, [name for name in free if name != person])
     renamed = {name: key for key, name in (("subject", person), ("label", label)) if name}
     kept = [n for n in free if n in renamed or header_key(n) not in ("subject", "label")]
-    return match[1][kept].rename(columns=renamed).astype("str").replace("", None)
+    told = match[1][kept].rename(columns=renamed)
+    return told.astype("str").mask(told.isna() | (told == ""))
 
 
 def _by_person(
-    drafted: Draft, sheet: Sheet, rows: pd.DataFrame, has_label: bool
+    draft: Draft, sheet: Sheet, rows: pd.DataFrame, has_label: bool
 ) -> pd.DataFrame | None:
     """What a table of participants says of each row's person."""
     first, subjects = sheet.cells.columns[:MOST_COLUMNS], rows["subject"]
@@ -139,15 +120,15 @@ def _by_person(
     if not match:
         return None
     if not match[1].index.is_unique:
-        drafted.to_do.append(f"{sheet.path} has several rows for one person, so it was not used.")
+        draft.to_do.append(f"{sheet.path} has several rows for one person, so it was not used.")
         return None
     people = Sheet(sheet.path, match[1].reindex(rows.index))
     free = [name for name in people.cells if name != match[0]]
     chosen = columns.groupings(people, free, subjects)
     if label := columns.label(people, free, by_name=has_label):
         chosen["label"] = label
-    for name in spelled(SPELLINGS["subject"], free):
-        if groups_people(people, name, subjects) and not people.known(name).hasnans:
+    for name in grouping(people, SPELLINGS["subject"], free, subjects):
+        if not people.known(name).hasnans:
             chosen["subject"] = name
     others = [*columns.covariates(people, free), *chooses_rows(people, free)]
     chosen |= {name: name for name in others if name not in chosen.values()}

@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.cli.starter import columns, tables
-from eegleak.cli.starter.draft import Draft, note_label
+from eegleak.cli.starter.draft import Draft
 from eegleak.cli.starter.events import offer_events, read_events, some
-from eegleak.cli.starter.finding_files import find_recordings, survey_folder
+from eegleak.cli.starter.finding_files import Paired, find_recordings, survey_folder
 from eegleak.cli.starter.listing_files import listed, small_tables
 from eegleak.config.datasets import Recordings
 from eegleak.config.reading import Reading
@@ -28,173 +28,130 @@ MOST_NUMBERED_COLUMNS = 5
 FILE = r"(eeg|edf|data)?(path|file(name|path)?|recording)"
 
 
-def is_sheet(file: Path) -> bool:
+def of_folder(folder: Path, output: Path) -> Draft:
+    beside = sorted(file for file in folder.iterdir() if file.suffix.lower() in TABLE_SUFFIXES)
+    if len(sheets := list(filter(_is_sheet, beside))) == 1:
+        return of_table(sheets[0], output)
+    if sheets:
+        raise InputError(f"{folder}: several sheets list recordings: {listing(sheets)}. Name one.")
+    held = survey_folder(folder)
+    files = find_recordings(held)
+    if len(beside) == 1 and list(files) in ([], beside):
+        return of_table(beside[0], output)
+    if not files:
+        other = "For another format, list the files in a sheet and set dataset.reader"
+        remedy = f"Name one of {listing(beside)}" if beside else f"Check the path. {other}"
+        raise InputError(f"{folder}: there is no recording that MNE opens. {remedy}.")
+    others = (file for file in held if not held[file] and file.suffix.lower() in TABLE_SUFFIXES)
+    return _of_files(folder, files, small_tables(others), output)
+
+
+def of_table(file: Path, output: Path) -> Draft:
+    """A table may list recordings. If a run cannot read its headers, it gets a sheet of its own."""
+    if _is_sheet(file):
+        top = read_sheet(file, ["subject", "path"])
+        if top.find("label") or not columns.label(top, list(top.cells), by_name=True):
+            return _completed(Draft("recordings", file), top)
+    else:
+        top = read_sheet(file, most_rows=1)
+    has_features = len(spelled(r".*\d.*", top.cells)) > MOST_NUMBERED_COLUMNS
+    for name in [] if has_features else spelled(FILE, top.cells):
+        if not (file.parent / native_path(top.filled(name).fillna("?").iloc[0])).exists():
+            continue
+        sheet = read_sheet(file, [name])
+        paths = _paths(sheet, name).map(Path.resolve)
+        folder = Path(commonpath([path.parent for path in paths]))
+        sheet.cells[name] = paths.apply(Path.relative_to, args=(folder,)).map(Path.as_posix)
+        for column in spelled(SPELLINGS["annotations"], sheet.cells):
+            sheet.cells[column] = _paths(sheet, column).map(lambda path: path.absolute().as_posix())
+        return _of_files(folder, dict.fromkeys(paths), [sheet], output)
+    return tables.of_rows(file)
+
+
+def _is_sheet(file: Path) -> bool:
     try:
         return bool(read_sheet(file, ["subject", "path"], most_rows=1))
     except InputError:
         return False
 
 
-def of_folder(folder: Path, output: Path) -> Draft:
-    beside = sorted(file for file in folder.iterdir() if file.suffix.lower() in TABLE_SUFFIXES)
-    sheets = list(filter(is_sheet, beside))
-    if len(sheets) == 1 and (drafted := of_list(sheets[0], output)):
-        return drafted
-    held = {} if sheets else survey_folder(folder)
-    files = find_recordings(held)
-    if len(beside) == 1 and list(files) in ([], beside):
-        return of_list(beside[0], output) or tables.draft(beside[0])
-    if not files:
-        cause = (
-            "several sheets list recordings" if sheets else "there is no recording that MNE opens"
-        )
-        remedy = (
-            f"Name one of {listing(sheets or beside)}."
-            if beside
-            else "Check the path. For another format, list the files in a sheet and set "
-            "dataset.reader."
-        )
-        raise InputError(f"{folder}: {cause}. {remedy}")
-    others = (file for file in held if not held[file] and file.suffix.lower() in TABLE_SUFFIXES)
-    return _of_files(folder, files, small_tables(others), output)
+def _paths(sheet: Sheet, name: str) -> pd.Series:
+    return sheet.known(name).dropna().map(lambda cell: sheet.path.parent / native_path(cell))
 
 
-def of_list(file: Path, output: Path) -> Draft | None:
-    """For a table that lists recordings. If a run cannot read its headers, it gets a sheet."""
-    if is_sheet(file):
-        sheet = read_sheet(file, ["subject", "path"])
-        if sheet.find("label") or not columns.label(sheet, list(sheet.cells), by_name=True):
-            return _completed(Draft("recordings", file), sheet)
-    else:
-        sheet = read_sheet(file, most_rows=1)
-    for name in spelled(FILE, sheet.cells):
-        if not (file.parent / native_path(sheet.filled(name).fillna("?").iloc[0])).exists():
-            continue
-        sheet = read_sheet(file, [name])
-        if len(spelled(r".*\d.*", sheet.cells)) > MOST_NUMBERED_COLUMNS:  # these are features
-            return None
-        paths = (
-            sheet.filled(name)
-            .dropna()
-            .map(lambda cell: (file.parent / native_path(cell)).resolve())
-        )
-        folder = Path(commonpath([path.parent for path in paths]))
-        sheet.cells[name] = pd.Series(
-            {row: p.relative_to(folder).as_posix() for row, p in paths.items()}
-        )
-        for column in spelled(SPELLINGS["annotations"], sheet.cells):
-            cells = sheet.known(column).dropna().map(native_path)
-            sheet.cells[column] = cells.map(lambda path: (file.parent / path).absolute().as_posix())
-        return _of_files(folder, dict.fromkeys(paths), [sheet], output)
-    return None
-
-
-def _of_files(
-    folder: Path, files: dict[Path, Path | None], beside: list[Sheet], output: Path
-) -> Draft:
-    drafted = Draft("recordings", output.with_name(f"{output.stem}-recordings.csv"))
-    drafted.sheet = listed(drafted, folder, files, beside)
+def _of_files(folder: Path, files: Paired, beside: list[Sheet], output: Path) -> Draft:
+    draft = Draft("recordings", output.with_name(f"{output.stem}-recordings.csv"))
+    draft.sheet = listed(draft, folder, files, beside)
     if paired := sum(map(bool, files.values())):
-        drafted.guess_in_words(f"{paired} are paired by name with a file of annotations.")
-    rows = drafted.sheet.set_axis(drafted.sheet.index + 2).astype("str")
-    return _completed(drafted, Sheet(drafted.path, rows))
+        draft.guess_in_words(f"{paired} are paired by name with a file of annotations.")
+    return _completed(draft, Sheet(draft.path, draft.sheet.set_axis(draft.sheet.index + 2)))
 
 
-def _completed(drafted: Draft, sheet: Sheet) -> Draft:
+def _completed(draft: Draft, sheet: Sheet) -> Draft:
     """Add the keys that the sheet's columns and its files call for."""
     labels, subjects = sheet.known("label"), sheet.filled("subject")
-    keys = {}
     if labels.isna().all():
-        drafted.to_do.append(f"Fill in a column label in {sheet.path}, or dataset.events.")
+        draft.to_do.append(f"Fill in a column label in {sheet.path}, or dataset.events.")
     elif spelled(SPELLINGS["onset"], sheet.cells):
-        drafted.lines.append("# unlabelled: a label   # for the time between the stretches")
-    elif note_label(drafted, sheet, "label"):
-        keys["label_type"] = "number"
-    if not subjects.hasnans and (
-        joining := visits(subjects) or pieces(subjects, labels, are_windows=False)
-    ):
-        drafted.guess("subject_pattern", joining.pattern, f"as {joining.why}")
-        keys["subject_pattern"] = joining.pattern
-    covariates = columns.guess_covariates(drafted, sheet, list(sheet.cells))
+        draft.offer("unlabelled: a label   # for the time between the stretches")
+    else:
+        columns.guess_label_type(draft, sheet, "label")
+    known = subjects.dropna()
+    if joining := visits(known) or pieces(known, labels, are_windows=False):
+        draft.guess("subject_pattern", joining.pattern, f"as {joining.why}")
+    columns.guess_covariates(draft, sheet, list(sheet.cells))
     if labels.notna().any() and not subjects.hasnans:
-        try:
-            read_columns(
-                sheet,
-                Recordings.model_validate(
-                    {
-                        "kind": "recordings",
-                        "path": "-",
-                        "covariates": covariates,
-                        "unlabelled": "-",
-                        **keys,
-                    }
-                ),
-            )
-        except InputError as error:
-            drafted.to_do.append(f"A run would stop at {error}")
-    events = sheet.known(next(iter(spelled(SPELLINGS["annotations"], sheet.cells)), "")).fillna("")
-    folder = sheet.path.parent
-    files = {
-        folder / native_path(path): folder / native_path(own) if own else None
-        for path, own in zip(sheet.text("path"), events, strict=True)
-    }
-    reading = _reading(drafted, sheet, files)
-    # Those with a file of events come first.
-    recordings = [
-        Recording(subject="", name="", path=str(path), annotations=own and str(own))
-        for path, own in sorted(files.items(), key=lambda pair: not pair[1])
-    ]
-    if reading:
-        offer_events(drafted, read_events(drafted, some(recordings), reading))
-    return drafted
+        with draft.trying_as_a_run():
+            keys = {"kind": "recordings", "path": "-", "unlabelled": "-"}
+            read_columns(sheet, Recordings.model_validate(draft.guessed | keys))
+
+    events = _paths(sheet, next(iter(spelled(SPELLINGS["annotations"], sheet.cells)), ""))
+    files = {path: events.get(row) for row, path in _paths(sheet, "path").items()}
+    if reading := _reading(draft, sheet, files):
+        opened = some(sorted(files, key=lambda path: not files[path]))  # paired ones first
+        recordings = [
+            Recording(subject="", name="", path=str(path), annotations=own and str(own))
+            for path, own in zip(opened, map(files.get, opened), strict=True)
+        ]
+        offer_events(draft, read_events(draft, recordings, reading))
+    return draft
 
 
-def _reading(drafted: Draft, sheet: Sheet, files: dict[Path, Path | None]) -> Reading | None:
+def _reading(draft: Draft, sheet: Sheet, files: Paired) -> Reading | None:
     """Settle what text files leave open. None if they cannot be opened until the user has."""
-    reading = Reading()
-    samples = {
-        path: found
-        for path in files
-        if path.suffix.lower() in TABLE_SUFFIXES
-        and (found := recognise(path))
-        and found.holds == "samples"
-    }
+    texts = {path: recognise(path) for path in files if path.suffix.lower() in TABLE_SUFFIXES}
+    samples = {path: held for path, held in texts.items() if held and held.holds == "samples"}
     scorings = filter(None, map(recognise, some([file for file in files.values() if file])))
-    needs = {
-        key: why for found in (*samples.values(), *scorings) for key, why in found.needs.items()
-    }
+    needs = {key: why for held in (*samples.values(), *scorings) for key, why in held.needs.items()}
+    reading = Reading()
     if needs.pop("stage_seconds", None):
         reading.stage_seconds = USUAL_STAGE_SECONDS
-        drafted.guess(
-            "stage_seconds", USUAL_STAGE_SECONDS, "as the annotations have a stage a line"
-        )
+        draft.guess("stage_seconds", USUAL_STAGE_SECONDS, "as the annotations have a stage a line")
     for key, why in needs.items():
-        drafted.ask_in_words(key, why)
-    rates = pd.Series(
-        {path: _usual(f.sampling_rate) for path, f in samples.items() if not f.rate_is_stated},
-        dtype=float,
-    )
-    if len(rates):
-        reading.sampling_rate = rates.dropna().iloc[0] if rates.count() else ANY_RATE
-    if len(rates) and not spelled(SPELLINGS["sampling_rate"], sheet.cells):
-        shown = listing(f"{rate:g}" for rate in rates.dropna().unique())
-        counted = f"The files' clocks count about {shown} samples a second."
-        if rates.hasnans:
-            hint = "The files hold samples as text, and do not say how many there are a second."
-            drafted.ask_in_words("sampling_rate", counted if rates.count() else hint)
-        elif rates.nunique() == 1:
-            drafted.guess(
-                "sampling_rate",
-                rates.iloc[0].item(),
-                f"as the files' clocks count about {rates.iloc[0]:g} samples a second",
-            )
-        elif drafted.sheet is None:
-            drafted.to_do.append(f"{counted} Add a column sampling_rate to {sheet.path}.")
-        else:
-            drafted.sheet["sampling_rate"] = drafted.sheet["path"].map(Path).map(rates)
-            drafted.guess_in_words(f"{counted} The column sampling_rate has each file's.")
-    drafted.lines += ["# unit: uV", "# event_column: a column of markers"] * bool(samples)
+        draft.ask(key, why)
+    if rates := {p: _usual(f.sampling_rate) for p, f in samples.items() if not f.rate_is_stated}:
+        reading.sampling_rate = next(filter(None, rates.values()), ANY_RATE)
+        if not spelled(SPELLINGS["sampling_rate"], sheet.cells):
+            _guess_rate(draft, pd.Series(rates, dtype=float))
+    if samples:
+        draft.offer("unit: uV", "event_column: a column of markers")
     return None if needs else reading
+
+
+def _guess_rate(draft: Draft, rates: pd.Series) -> None:
+    """`rates` are those that the clock of each file counts, if it has one."""
+    shown = listing(f"{rate:g}" for rate in rates.dropna().unique())
+    counted = f"files' clocks count about {shown} samples a second"
+    if rates.hasnans:
+        hint = "files hold samples as text, and do not say how many there are a second"
+        draft.ask("sampling_rate", f"The {counted if shown else hint}.")
+    elif rates.nunique() == 1:
+        draft.guess("sampling_rate", rates.iloc[0].item(), f"as the {counted}")
+    elif draft.sheet is None:
+        draft.to_do.append(f"The {counted}. Add a column sampling_rate to {draft.path}.")
+    else:
+        draft.sheet["sampling_rate"] = draft.sheet["path"].map(Path).map(rates)
+        draft.guess_in_words(f"The {counted}. The column sampling_rate has each file's.")
 
 
 def _usual(counted: float | None) -> float | None:
