@@ -3,7 +3,6 @@
 EEGLEAK_STUDIES sets how many are drawn.
 """
 
-import html
 import os
 import re
 
@@ -15,6 +14,7 @@ import forked
 import made
 from eegleak.core.wording import interval, number
 from eegleak.validation.studies import Study
+from pages import text_of
 
 ROW_OF_THREAT = {
     "label_follows_covariate": "confounds",
@@ -26,7 +26,7 @@ ROW_OF_THREAT = {
 }
 
 
-def run_of(seed):
+def study_run(seed):
     rng = np.random.default_rng(seed)
     study = Study.drawn(rng)
     design, X, covariates = study.cohort(rng)
@@ -40,13 +40,9 @@ def run_of(seed):
     return forked.snakemake({"dataset": dataset} | models | analyses)
 
 
-def plain(text):
-    return " ".join(html.unescape(re.sub(r"</?\w[^>]*>", " ", text)).split())
-
-
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EEGLEAK_STUDIES", 3))))
 def test_every_output_says_the_same(seed):
-    run = run_of(seed)
+    run = study_run(seed)
     (entry,) = run.summary["verdict"]
     score, p, is_above = entry["new_subjects"], entry["p"], entry["above_chance"]
     assert is_above == (None if p is None else p <= 0.025)
@@ -54,16 +50,16 @@ def test_every_output_says_the_same(seed):
     assert low <= score["value"] <= high and (low > entry["chance"]) == bool(is_above)
 
     page = (run.results / "report.html").read_text("utf-8")
-    lead = plain(re.search(r'(?s)<section id="finding">.*?</section>', page)[0])
-    results = plain((run.results / "results.txt").read_text("utf-8"))
-    for text in (lead, results, plain(run.output), entry["text"]):
+    lead = text_of(re.search(r'(?s)<section id="finding">.*?</section>', page)[0])
+    results = text_of((run.results / "results.txt").read_text("utf-8"))
+    for text in (lead, results, text_of(run.output), entry["text"]):
         assert number(score["value"]) in text and interval(score["ci"]) in text
         assert not entry.get("new_sites") or number(entry["new_sites"]["value"]) in text
-    assert entry["text"] in plain(page)
+    assert entry["text"] in text_of(page)
     assert ("scores above chance." in lead) == bool(is_above)
     assert ("which was above chance (one-sided" in results) == bool(is_above)
     assert ("which was not shown to be above chance (one-sided" in results) == (is_above is False)
-    assert len(set(re.findall(r"\bp [=<] \d\.\d+", plain(page)))) == (p is not None)
+    assert len(set(re.findall(r"\bp [=<] \d\.\d+", text_of(page)))) == (p is not None)
     for text in (lead, entry["text"]):
         assert ("at random inflates the score" in text) == bool(entry["inflated"])
 

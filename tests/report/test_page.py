@@ -10,22 +10,18 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import made
+from eegleak.analyses.summary import Summary
 from eegleak.config.analyses import CHOICES
 from eegleak.core.record import Record
 from eegleak.core.wording import percent
 from eegleak.evaluation.metrics import METRICS
-from eegleak.report.page import render
-from eegleak.report.results import Summary
 from eegleak.schemas import schemas
 from forked import snakemake
+from pages import markup_of
 
 pytestmark = pytest.mark.xdist_group("report")
 FIGURES = 16
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "../x", "{a}", "$x_^$"]
-
-
-def page_of(run, summary):
-    return render(summary, {path.stem: "" for path in run.results.glob("figures/*")})
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +77,9 @@ def undeclared(value, trail=""):
 def test_every_key_of_the_summary_has_a_type(run):
     typed = Summary.model_validate(run.summary)
     assert typed.model_dump() == run.summary
-    assert {key for key in undeclared(typed) if not key.startswith("findings.")} == set()
+    assert {
+        key for key in undeclared(typed) if not key.startswith(("findings.", "settings."))
+    } == set()
     jsonschema.validate(run.summary, schemas()["summary.schema.json"])
 
 
@@ -114,7 +112,7 @@ def test_a_gap_that_is_not_shown_is_not_ruled_out(run, inflated, low):
     summary = run.summary
     for entry in summary["verdict"]:
         entry |= {"inflated": inflated, "gap": {"value": 0.2, "ci": [low, 0.321]}}
-    page = page_of(run, summary)
+    page = markup_of(summary)
     assert ("allow up to 0.321" in page) == ("can miss a real gap" in page) == (not inflated)
 
 
@@ -138,6 +136,6 @@ def test_the_score_on_known_people_says_what_can_earn_it(run, level, basis, enou
     summary["design"]["label_level"] = level
     for entry in summary["verdict"]:
         entry["known_basis"] = basis
-    page = page_of(run, summary)
+    page = markup_of(summary)
     assert re.findall(r"recognising the (\w+) is enough", page) == enough
     assert ("says nothing of another day" in page) == (basis == "blocked")

@@ -1,25 +1,24 @@
 """Writing the page."""
 
-import base64
-import io
 import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import matplotlib
 import yaml
+from pydantic import JsonValue
 
 from eegleak.compare.figure import falls
 from eegleak.compare.runs import Row, Run, differences, open_runs
 from eegleak.core import sealed
 from eegleak.core.errors import InputError
 from eegleak.drawing import style
-from eegleak.report import claims, threats
 from eegleak.report.private_paths import without_folders
+from eegleak.report.quoted import left_out
 from eegleak.report.templating import templates
+from eegleak.report.threats import threats
 
 
 def write_comparison(folders: Sequence[Path], page: Path) -> list[Run]:
@@ -35,25 +34,18 @@ def write_comparison(folders: Sequence[Path], page: Path) -> list[Run]:
     for run in runs:
         for row in run.rows():
             by_metric.setdefault(run.scale.key, []).append(row)
+    with matplotlib.rc_context(style.RC):
+        images = {metric: style.as_base64(falls(rows)) for metric, rows in by_metric.items()}
     environment = templates(Path(__file__).parent)
     environment.filters["as_setting"] = _as_setting
-    environment.globals |= {
-        "images": {metric: _image(rows) for metric, rows in by_metric.items()},
-        "threats": threats.threats,
-        "left_out": claims.left_out,
-        "link_to": lambda run: _link(run.folder / "report.html", page),
-    }
-    template = environment.get_template("page.html")
-    text = template.render(runs=runs, by_metric=by_metric, differences=differences(runs))
+    environment.globals |= {"images": images, "threats": threats, "left_out": left_out}
+    links = [_link(run.folder / "report.html", page) for run in runs]
+    text = environment.get_template("page.html").render(
+        runs=runs, by_metric=by_metric, differences=differences(runs), links=links
+    )
     page.parent.mkdir(parents=True, exist_ok=True)
     sealed.write(page, f"{text}\n<!-- {sealed.BLANK} -->\n")
     return runs
-
-
-def _image(rows: list[Row]) -> str:
-    with matplotlib.rc_context(style.RC), io.BytesIO() as file:
-        falls(rows).savefig(file, format="png")
-        return base64.b64encode(file.getvalue()).decode()
 
 
 def _link(report: Path, page: Path) -> str | None:
@@ -62,13 +54,10 @@ def _link(report: Path, page: Path) -> str | None:
     return quote(os.fsencode(relative)) if report.exists() else None
 
 
-def _as_setting(value: Any) -> str:
+def _as_setting(value: JsonValue) -> str:
     """As it would be typed in a config."""
-    listed = yaml.safe_dump(
-        [without_folders(value)],
-        default_flow_style=True,
-        width=math.inf,
-        allow_unicode=True,
-        sort_keys=False,
+    listed = [without_folders(value)]  # or a single value would end with "..."
+    text = yaml.safe_dump(
+        listed, default_flow_style=True, width=math.inf, allow_unicode=True, sort_keys=False
     )
-    return listed.strip()[1:-1]
+    return text.strip()[1:-1]

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
+from eegleak.analyses.ladder import Ladder
+from eegleak.analyses.summary import FORMAT, Summary, find
 from eegleak.config.signal import SignalSettings
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import Json, read_json
-from eegleak.drawing.scale import Scale, scale_of
-from eegleak.report.claims import Claim, causes, claims, score_of
-from eegleak.report.results import Summary
-from eegleak.report.summary import FORMAT
+from eegleak.core.files import read_json
+from eegleak.drawing.scale import Scale
+from eegleak.report.quoted import Quoted, causes, quoted
 
 
 @dataclass
@@ -24,41 +24,38 @@ class Run:
 
     name: str
     folder: Path
-    summary: Json
+    summary: Summary
 
     @property
     def title(self) -> str:
-        simulated = " (simulated)" * self.summary["data"]["simulated"]
-        return self.name + simulated + " (outdated)" * (self.folder.resolve().name == "outdated")
+        simulated = " (simulated)" if self.summary.data.simulated else ""
+        outdated = " (outdated)" if self.folder.resolve().name == "outdated" else ""
+        return self.name + simulated + outdated
 
     @property
     def scale(self) -> Scale:
-        return scale_of(self.summary)
+        return self.summary.scale
 
     @property
     def has_older_gaps(self) -> bool:
         """The first release measured the gap on other folds, and saved no window score for them."""
-        return any("window_split" not in entry for entry in self.summary.get("verdict", ()))
+        return any("window_split" not in entry.model_fields_set for entry in self.summary.verdict)
 
     def rows(self) -> Iterator["Row"]:
-        for claim in claims(self.summary):
-            name = claim.classifier
-            if claim.window_split is None and self.has_older_gaps:
-                claim = claim._replace(window_split=score_of(self.summary, name, "random_window"))
-            ladder = self._entry("ladder", classifier=name)
-            null = self._entry("nulls", classifier=name, protocol="random_window")
-            yield Row(self, claim, _cause(claim, ladder), null["mean"] if null else None)
-
-    def _entry(self, analysis: str, **wanted: str) -> Json | None:
-        entries = self.summary.get(analysis, ())
-        return next((entry for entry in entries if wanted.items() <= entry.items()), None)
+        for scores in quoted(self.summary):
+            name = scores.classifier
+            if scores.window_split is None and self.has_older_gaps:
+                scores = scores._replace(window_split=self.summary.score_of(name, "random_window"))
+            ladder = find(self.summary.ladder, classifier=name)
+            null = find(self.summary.nulls, classifier=name, protocol="random_window")
+            yield Row(self, scores, _cause(scores, ladder), null.mean if null else None)
 
 
 class Row(NamedTuple):
     """One model of one run. `on_nothing` is the window split's mean score on shuffled labels."""
 
     run: Run
-    claim: Claim
+    scores: Quoted
     cause: str
     on_nothing: float | None
 
@@ -66,15 +63,15 @@ class Row(NamedTuple):
 def open_runs(folders: Sequence[Path]) -> list[Run]:
     """In the order given. A folder that is named twice is one run."""
     distinct = {folder.resolve(): folder for folder in folders}.values()
-    runs = [Run("", folder, _summary_in(folder)) for folder in distinct]
-    names = Counter(run.summary["settings"]["name"] for run in runs)
-    for run in runs:
-        name = run.summary["settings"]["name"]
-        run.name = name if names[name] == 1 else str(run.folder)
-    return runs
+    summaries = {folder: _summary_in(folder) for folder in distinct}
+    names = Counter(summary.settings.name for summary in summaries.values())
+    return [
+        Run(own.settings.name if names[own.settings.name] == 1 else str(folder), folder, own)
+        for folder, own in summaries.items()
+    ]
 
 
-def differences(runs: Sequence[Run]) -> list[Json]:
+def differences(runs: Sequence[Run]) -> list[dict[str, JsonValue]]:
     """For each run, its value of every setting that differs among the runs that use it."""
     used = [_used_settings(run.summary) for run in runs]
     return [
@@ -87,34 +84,39 @@ def differences(runs: Sequence[Run]) -> list[Json]:
     ]
 
 
-def _used_settings(summary: Json) -> Json:
-    unused = ["name", "classifiers" if summary["settings"].get("regressors") else "regressors"]
-    unused += [] if "nulls" in summary else ["permutations"]
-    unused += [] if summary["data"]["channels"] else list(SignalSettings.model_fields)
-    settings = {key: value for key, value in summary["settings"].items() if key not in unused}
+def _used_settings(summary: Summary) -> dict[str, JsonValue]:
+    """By their keys as the config has them."""
+    unused = {"name", "classifiers" if summary.settings.regressors else "regressors"}
+    if not summary.nulls:
+        unused.add("permutations")
+    if not summary.data.channels:
+        unused.update(SignalSettings.model_fields)
+    settings = summary.settings.model_dump(exclude=unused)
     for section in ("dataset", "protocols"):
         settings |= {f"{section}.{key}": value for key, value in settings.pop(section).items()}
     settings["models"] = settings["models"] or None
     return {key: _without_blanks(value) for key, value in settings.items()}
 
 
-def _without_blanks(value: Any) -> Any:
+def _without_blanks(value: JsonValue) -> JsonValue:
     if not isinstance(value, dict):
         return value
     return {key: _without_blanks(own) for key, own in value.items() if own not in (None, [], {})}
 
 
-def _cause(claim: Claim, ladder: Json | None) -> str:
-    if claim.inflated is False:
+def _cause(scores: Quoted, ladder: Ladder | None) -> str:
+    if scores.inflated is False:
         return "no gap is shown"
     if not ladder:
         return "not looked for"
-    if not (ladder["time"] or ladder["session"]):
+    if not (ladder.time or ladder.session):
         return "the design cannot tell"
-    return causes(ladder).get(ladder["largest_part"], "no single cause is shown")
+    return (
+        causes(ladder)[ladder.largest_part] if ladder.largest_part else "no single cause is shown"
+    )
 
 
-def _summary_in(folder: Path) -> Json:
+def _summary_in(folder: Path) -> Summary:
     path = folder / "summary.json"
     if not folder.is_dir():
         cause = "this is a file" if folder.exists() else "there is no such folder"
@@ -129,13 +131,11 @@ def _summary_in(folder: Path) -> Json:
         )
     try:
         summary = read_json(path)
-        if isinstance(summary, dict) and (made_as := summary.get("format")) in range(
-            FORMAT + 1, 99
-        ):
+        made_as = summary.get("format") if isinstance(summary, dict) else None
+        if isinstance(made_as, int) and made_as > FORMAT:
             raise InputError(f"{path}: a later eegleak wrote this (format {made_as}). Upgrade.")
-        Summary.model_validate(summary)
+        return Summary.model_validate(summary)
     except (json.JSONDecodeError, UnicodeError, ValidationError):
         raise InputError(
             f"{path}: this is damaged, or is not eegleak's. Run that config again to make it anew."
         ) from None
-    return summary

@@ -21,6 +21,10 @@ class Estimate(Record):
         return self.ci[0] > level if self.ci else None
 
 
+def untested(value: float | None) -> Estimate | None:
+    return None if value is None else Estimate(value=value, ci=None)
+
+
 class Skipped(Record):
     """Why an analysis was left out: wholly, or for one classifier or subset."""
 

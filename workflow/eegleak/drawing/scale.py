@@ -6,7 +6,6 @@ The page, the terminal and the figures all ask here. It imports nothing heavy.
 import math
 from dataclasses import dataclass
 
-from eegleak.core.files import Json
 from eegleak.core.wording import Show, amount, number
 
 
@@ -35,7 +34,6 @@ class Scale(Metric):
     article: str
     chance: float
     lowest: float
-    highest: float = 1.0
     companion: tuple[str, float]
     has_classes: bool
     adjusted: str
@@ -80,8 +78,8 @@ METRICS = {
 METRIC_NAMES = {key: metric.title for key, metric in METRICS.items()}
 
 
-def scale_of(summary: Json) -> Scale:
-    if summary["design"].get("label_type") == "number":
+def scale_for(label_type: str, classes: int) -> Scale:
+    if label_type == "number":
         return Scale(
             **vars(METRICS["r2"]),
             key="r2",
@@ -97,7 +95,7 @@ def scale_of(summary: Json) -> Scale:
         **vars(METRICS["balanced_accuracy"]),
         key="balanced_accuracy",
         article="a",
-        chance=1 / len(summary["data"]["classes"]),
+        chance=1 / classes,
         lowest=0.0,
         companion=("roc_auc", 0.5),
         has_classes=True,

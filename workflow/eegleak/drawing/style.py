@@ -1,30 +1,35 @@
 """One look for every figure: Okabe and Ito's colours, with shapes that repeat what they say."""
 
-from typing import Any
+import base64
+import io
+from typing import Any, TypedDict
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eegleak.drawing.scale import METRIC_NAMES as METRIC_NAMES
 
-BLUE, ORANGE, GREEN, PINK, SKY, RED = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-)
+
+class Look(TypedDict):
+    color: str
+    marker: str
+
+
+BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
+PINK, SKY, RED = "#CC79A7", "#56B4E9", "#D55E00"
 GREY, PALE = "#555555", "#D9D9D9"
-SERIES = list(zip([BLUE, RED, GREEN, PINK, SKY, ORANGE, GREY], "osD^vPX", strict=True))
+LOOKS = [
+    Look(color=colour, marker=marker)
+    for colour, marker in zip([BLUE, RED, GREEN, PINK, SKY, ORANGE, GREY], "osD^vPX", strict=True)
+]
 PROTOCOL_LOOKS = {
-    "random_window": (ORANGE, "o"),
-    "subject_held_out": (BLUE, "s"),
-    "leave_one_subject_out": (SKY, "D"),
-    "session_held_out": (GREEN, "^"),
-    "site_held_out": (PINK, "v"),
-    "stimulus_held_out": (RED, "X"),
-    "own": (GREY, "P"),
+    "random_window": Look(color=ORANGE, marker="o"),
+    "subject_held_out": Look(color=BLUE, marker="s"),
+    "leave_one_subject_out": Look(color=SKY, marker="D"),
+    "session_held_out": Look(color=GREEN, marker="^"),
+    "site_held_out": Look(color=PINK, marker="v"),
+    "stimulus_held_out": Look(color=RED, marker="X"),
+    "own": Look(color=GREY, marker="P"),
 }
 PROTOCOL_NAMES = {
     "random_window": "Window split",
@@ -43,6 +48,7 @@ RC: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "lines.markersize": 5,
     "pdf.fonttype": 42,
     "text.parse_math": False,  # an id such as $x$ is text
     "savefig.dpi": 200,
@@ -56,9 +62,9 @@ def panels(
     return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
 
 
-def series(index: int) -> dict[str, Any]:
-    colour, marker = SERIES[index % len(SERIES)]
-    return {"color": colour, "marker": marker, "markersize": 5}
+def look_of(model: str, models: list[str]) -> Look:
+    """A model has the same colour and marker in every figure."""
+    return LOOKS[models.index(model) % len(LOOKS)]
 
 
 def mark_chance(axes: Axes, chance: float, vertical: bool = False) -> None:
@@ -66,19 +72,24 @@ def mark_chance(axes: Axes, chance: float, vertical: bool = False) -> None:
     line(chance, color=GREY, linestyle=":", linewidth=1, label="Chance", zorder=1)
 
 
-def legend(figure: Figure) -> None:
-    entries: dict[str, Any] = {}
-    for axes in figure.axes:
-        handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
-    fitting = LEGEND_CHARACTERS // (max(map(len, entries), default=0) + 6)
-    figure.legend(
-        list(entries.values()),
-        list(entries),
-        loc="outside lower center",
-        ncols=max(1, min(4, fitting)),
-    )
+def legend(figure: Figure) -> Figure:
+    """Add one legend for all panels, with each label once."""
+    handles = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if handles:
+        columns = max(1, min(4, LEGEND_CHARACTERS // (max(map(len, handles)) + 6)))
+        figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
+    return figure
 
 
 def short(text: str, most: int = 18) -> str:
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+
+
+def as_base64(figure: Figure) -> str:
+    """The figure as a PNG that can stand within a page."""
+    figure.savefig(image := io.BytesIO(), format="png")
+    return base64.b64encode(image.getvalue()).decode()

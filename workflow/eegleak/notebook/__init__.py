@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from pydantic_core import to_jsonable_python
 
+from eegleak.analyses.summary import Summary
 from eegleak.config.datasets import Recordings, Table
 from eegleak.config.loading import check_settings
 from eegleak.config.schema import Settings
@@ -30,7 +31,7 @@ class Result:
     report: Path
 
     def __repr__(self) -> str:
-        return f"{headline(self.summary)}\n\nReport: {self.report}"
+        return f"{headline(Summary.model_validate(self.summary))}\n\nReport: {self.report}"
 
     def _repr_html_(self) -> str:
         page = html.escape(self.report.read_text(encoding="utf-8"))

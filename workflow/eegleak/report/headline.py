@@ -3,47 +3,44 @@
 import textwrap
 from collections.abc import Sequence
 
-from eegleak.core.files import Json
+from pydantic import validate_call
+
+from eegleak.analyses.summary import Summary
+from eegleak.core.results import Estimate
 from eegleak.core.wording import interval, number
-from eegleak.drawing.scale import scale_of
-from eegleak.report.claims import Claim, claims, harder_tests, left_out
+from eegleak.report.quoted import harder_claims, left_out, quoted
 from eegleak.report.threats import Threat, routine, threats
 
 WIDTH = 100
 MOST_THREATS = 3
 
 
-def headline(summary: Json) -> str:
+@validate_call
+def headline(summary: Summary) -> str:
     """Paragraphs from the most to the least needed, since a long one is cut at its end."""
-    data, scale, rows = summary["data"], scale_of(summary), claims(summary)
-    opening = (
-        f"{summary['settings']['name']}{' (SIMULATED data)' if data['simulated'] else ''}: "
-        f"{data['subjects']} people, {data['windows']:,} windows."
-    )
-    paragraphs = [opening]
+    data, scale, rows = summary.data, summary.scale, quoted(summary)
+    paragraphs = [
+        f"{summary.settings.name}{' (SIMULATED data)' if data.simulated else ''}: "
+        f"{data.subjects} people, {data.windows:,} windows."
+    ]
     if rows:
-        paragraphs = [f"{opening} {scale.title}, chance {number(scale.chance)}:", _table(rows)]
-    if harder := harder_tests(rows):
-        scores = ((r.classifier, *(_cell(getattr(r, key)) for key in harder)) for r in rows)
-        paragraphs.append(_aligned([("model", *harder.values()), *scores]))
+        paragraphs[0] += f" {scale.title}, chance {number(scale.chance)}:"
+        note = " (95% CI)" if any(row.new and row.new.ci for row in rows) else ""
+        titles = "model", f"{summary.claim.title}{note}", "window split", f"gap{note}"
+        cells = ((r.classifier, _cell(r.new), number(r.window_split), _cell(r.gap)) for r in rows)
+        paragraphs.append(_aligned([titles, *cells]))
+    if harder := harder_claims(rows):
+        scores = ((r.classifier, *(_cell(r.harder.get(claim)) for claim in harder)) for r in rows)
+        paragraphs.append(_aligned([("model", *(claim.title for claim in harder)), *scores]))
     paragraphs += [textwrap.fill(sentence, WIDTH) for sentence in left_out(summary)]
-    if "script" in summary:
-        paragraphs.append(textwrap.fill(summary["script"]["text"], WIDTH))
+    if summary.script:
+        paragraphs.append(textwrap.fill(summary.script.text, WIDTH))
     if found := threats(summary):
         paragraphs.append(_warnings(found))
-    paragraphs += [textwrap.fill(entry["text"], WIDTH) for entry in summary.get("verdict", ())]
-    if codes := dict.fromkeys(finding["code"] for finding in routine(summary)):
+    paragraphs += [textwrap.fill(entry.text, WIDTH) for entry in summary.verdict]
+    if codes := dict.fromkeys(finding.code for finding in routine(summary)):
         paragraphs.append(textwrap.fill(f"Routine notes in the report: {', '.join(codes)}", WIDTH))
     return "\n\n".join(paragraphs)
-
-
-def _table(rows: list[Claim]) -> str:
-    note = " (95% CI)" if any(row.new and row.new["ci"] for row in rows) else ""
-    lines = [
-        ("model", f"new people{note}", "window split", f"gap{note}"),
-        *((r.classifier, _cell(r.new), number(r.window_split), _cell(r.gap)) for r in rows),
-    ]
-    return _aligned(lines)
 
 
 def _aligned(lines: Sequence[Sequence[str]]) -> str:
@@ -51,18 +48,16 @@ def _aligned(lines: Sequence[Sequence[str]]) -> str:
     return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def _cell(estimate: Json | None) -> str:
+def _cell(estimate: Estimate | None) -> str:
     if estimate is None:
         return number(None)
-    return number(estimate["value"]) + (f" ({interval(estimate['ci'])})" if estimate["ci"] else "")
+    return number(estimate.value) + (f" ({interval(estimate.ci)})" if estimate.ci else "")
 
 
 def _warnings(found: list[Threat]) -> str:
     lines = ["Before you quote this:"]
     # Each kind comes once before any comes twice.
-    found = sorted(
-        found, key=lambda threat: [t for t in found if t.code == threat.code].index(threat)
-    )
+    found = sorted(found, key=lambda one: [t for t in found if t.code == one.code].index(one))
     for threat in found[:MOST_THREATS]:
         text = f"- {threat.code}: {threat.message}"
         lines += textwrap.wrap(text, WIDTH, subsequent_indent="  ", max_lines=2, placeholder=" ...")

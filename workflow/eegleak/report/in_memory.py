@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from eegleak.analyses.adjusted.compute import adjusted
 from eegleak.analyses.covariates.compute import alone
+from eegleak.analyses.settings import DatasetSettings, StoredSettings
+from eegleak.analyses.summary import FORMAT, Data, Summary
 from eegleak.analyses.verdict import Verdict
 from eegleak.analyses.verdict.harder import add_harder_tests
 from eegleak.cohort import checks
+from eegleak.cohort.results import Dropped, StudyDesign
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.findings import Finding, Link
+from eegleak.core.results import Skipped
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.report.threats import name_threats
@@ -29,7 +32,7 @@ class InMemory(NamedTuple):
     covariates: pd.DataFrame
     findings: list[Finding]
     links: list[Link]
-    dropped: Sequence[Json] = ()
+    dropped: Sequence[Dropped] = ()
 
 
 def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = None) -> InMemory:
@@ -48,53 +51,72 @@ def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = No
     return InMemory(found.design, typed, found.findings, found.links)
 
 
-def summary_of(
+def summarised(
     cohort: InMemory,
     entry: Verdict,
     refits: Refits,
     learner: Learner,
     folds: int,
     quick: Shortcut | None = None,
-) -> Json:
+) -> Summary:
     """As much of a summary as the threats need. `entry` gets them, and its harder tests."""
     predict, seed = quick(learner) if quick else learner.predict_each, learner.seed
     design, name, on_sites = cohort.design, entry.classifier, None
-    summary: Json = {
-        "data": {
-            "subjects": len(design.subjects),
-            "windows": len(design),
-            "classes": dict(zip(design.classes, design.counts.sum(axis=0), strict=True)),
-            "subjects_by_class": dict(enumerate((design.counts > 0).sum(axis=0))),
-            "dropped": cohort.dropped,
-            "channels": None,
-        },
-        "design": {
-            "label_type": "class" if design.values is None else "number",
-            "units": design.group.max() + 1,
-            "covariates": list(cohort.covariates),
-        },
-        "settings": {"classifiers": [name], "models": {}},
-        "findings": [found.model_dump() for found in cohort.findings],
-        "links": [link.model_dump() for link in cohort.links],
-        "skipped": [],
-    }
-    if design.values is not None:
-        summary["data"]["subjects_by_class"] = {}
+    summary = _described(cohort, name, seed)
     if design.site is not None:
         try:
             (on_sites,) = predict([make_folds(design, "site_held_out", {}, seed)])
         except NotApplicable as reason:
-            summary["skipped"].append({"analysis": "site_held_out", "reason": str(reason)})
+            summary.skipped.append(Skipped(analysis="site_held_out", reason=str(reason)))
     if not cohort.covariates.empty:
         with suppress(NotApplicable):
-            summary["covariates"] = alone(
-                design, cohort.covariates, folds, seed, quick
-            ).model_dump()
+            summary.covariates = alone(design, cohort.covariates, folds, seed, quick)
     with suppress(NotApplicable):
-        balanced = adjusted(design, cohort.covariates, {name: refits.predictions}).adjusted
-        summary["adjusted"] = [own.model_dump() for own in balanced]
+        summary.adjusted = adjusted(design, cohort.covariates, {name: refits.predictions}).adjusted
     add_harder_tests(entry, design, refits, on_sites)
-    summary["verdict"] = [entry.model_dump()]
+    summary.verdict = [entry]
     name_threats(summary)
-    entry.threats, entry.text = (summary["verdict"][0][key] for key in ("threats", "text"))
     return summary
+
+
+def summary_of(*arguments: Any) -> Any:
+    """The same as plain JSON."""
+    return summarised(*arguments).model_dump()
+
+
+def _described(cohort: InMemory, model: str, seed: int) -> Summary:
+    """As a table of features would be, before any analysis."""
+    design = cohort.design
+    classes = design.classes if design.values is None else []
+    data = {
+        "simulated": False,
+        "is_published_eegmat": False,
+        "subjects": len(design.subjects),
+        "recordings": design.recording.max() + 1,
+        "windows": len(design),
+        "features": 0,  # no threat counts them
+        "classes": dict(zip(classes, design.counts.sum(axis=0), strict=False)),
+        "subjects_by_class": dict(zip(classes, (design.counts > 0).sum(axis=0), strict=False)),
+        "dropped": cohort.dropped,
+        **dict.fromkeys(["channels", "window_seconds", "sampling_rates"]),
+    }
+    return Summary(
+        format=FORMAT,
+        data=Data.model_validate(data),
+        design=StudyDesign(
+            label_type="class" if classes else "number",
+            label_level=design.level,
+            units=design.group.max() + 1,
+            covariates=list(map(str, cohort.covariates)),
+            time_order=False,
+            time_gap=None,
+            time_unit="rows",
+        ),
+        settings=StoredSettings(
+            name=model, seed=seed, dataset=DatasetSettings(kind="table"), classifiers=[model]
+        ),
+        findings=cohort.findings,
+        links=cohort.links,
+        skipped=[],
+        versions={},
+    )

@@ -4,7 +4,6 @@ import base64
 import importlib
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import matplotlib
@@ -13,18 +12,16 @@ from matplotlib.figure import Figure
 
 from eegleak.analyses.declaration import FOLDER
 from eegleak.analyses.registry import ANALYSES
+from eegleak.analyses.summary import Summary
 from eegleak.cohort.loading import Cohort
-from eegleak.core.files import Json, read_json
+from eegleak.core.files import read_json
 from eegleak.core.folds import Folds
 from eegleak.drawing import style
-from eegleak.drawing.predictions import predicted_against_true
-from eegleak.drawing.scale import METRICS, scale_of
-from eegleak.drawing.scores import split_scores
-from eegleak.drawing.splits import split_roles
-from eegleak.report import claims, threats
-from eegleak.report.checklist import STATUS_NAMES, checklist
+from eegleak.drawing.scale import METRICS
+from eegleak.report import quoted, threats
+from eegleak.report.figures import predicted_against_true, split_roles, split_scores
 from eegleak.report.paper.methods import methods
-from eegleak.report.paper.references import bibtex, cited_in
+from eegleak.report.paper.references import cited_in
 from eegleak.report.paper.results import results
 from eegleak.report.private_paths import without_folders
 from eegleak.report.templating import templates
@@ -42,66 +39,55 @@ def run(
     results_text: Path,
     references: Path,
 ) -> None:
-    numbers = without_folders(read_json(summary))
+    shown = Summary.model_validate(without_folders(read_json(summary)))
     figures.mkdir()
     images = {}
     with matplotlib.rc_context(style.RC):
-        for name, figure in (*_splits(cohort, masks), *draw(numbers)):
-            if numbers["data"]["simulated"]:
+        drawn = dict(draw(shown))
+        if made := {path.stem: folds for path in masks if len(folds := Folds.load(path))}:
+            drawn["splits"] = split_roles(cohort.design, made)
+        for name, figure in drawn.items():
+            if shown.data.simulated:
                 figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=8, color=style.RED)
             figure.savefig(figures / f"{name}.png")
             figure.set_layout_engine("none")  # it is laid out now, and doing so takes the longest
             figure.savefig(figures / f"{name}.pdf", metadata={"CreationDate": None})
             images[name] = base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
-    page.write_text(render(numbers, images), encoding="utf-8")
-    texts = {methods_text: methods(numbers), results_text: results(numbers)}
-    for path, paragraphs in texts.items():
+    page.write_text(render(shown, images), encoding="utf-8")
+    for path, paragraphs in ((methods_text, methods(shown)), (results_text, results(shown))):
         path.write_text("\n\n".join(paragraphs) + "\n", encoding="utf-8")
-    references.write_text(bibtex(cited_in(*texts.values())), encoding="utf-8")
+    works = cited_in(methods(shown) + results(shown))
+    references.write_text("\n".join(work.bibtex for work in works), encoding="utf-8")
 
 
-def draw(summary: Json) -> Iterator[tuple[str, Figure]]:
+def draw(summary: Summary) -> Iterator[tuple[str, Figure]]:
     """The figures that need only the summary."""
-    if summary.get("scores"):
-        yield "scores", split_scores(summary, "all")
+    for subset in dict.fromkeys(entry.subset for entry in summary.scores):
+        yield "scores" if subset == "all" else subset, split_scores(summary, subset)
     if figure := predicted_against_true(summary):
         yield "predicted", figure
     for name, analysis in ANALYSES.items():
-        if name in summary and analysis.figures:
+        if getattr(summary, name) and analysis.figures:
             yield from importlib.import_module(f"eegleak.{analysis.figures}").draw(summary).items()
 
 
-def render(summary: Json, images: dict[str, str]) -> str:
+def render(summary: Summary, images: dict[str, str]) -> str:
     """`images` has each figure as a PNG in base64."""
     environment = templates(FOLDER)
     paper = {"Methods": methods(summary), "Results": results(summary)}
     environment.globals |= {
         "s": summary,
         "images": images,
-        "scale": scale_of(summary),
+        "scale": summary.scale,
         "metrics": METRICS,
-        "claims": claims.claims(summary),
-        "has_window_split": threats.has_window_split(summary),
-        "left_out": claims.left_out(summary),
-        "causes": claims.causes,
-        "from_splits": partial(claims.from_splits, summary),
-        "score_of": partial(claims.score_of, summary),
+        "rows": quoted.quoted(summary),
+        "quoted": quoted,
         "threats": threats.threats(summary),
         "routine": threats.routine(summary),
-        "checklist": checklist(summary),
-        "statuses": STATUS_NAMES,
         "paper": paper,
-        "references": cited_in(*paper.values()),
-        "analyses": {
-            part: [a.name for a in ANALYSES.values() if a.part == part]
-            for part in ("audit", "study")
-        },
+        "references": cited_in(paper["Methods"] + paper["Results"]),
+        "analyses": ANALYSES,
     }
     body = environment.get_template("sections.html").render()
     contents = [(anchor, Markup(title)) for anchor, title in HEADING.findall(body)]
     return environment.get_template("report.html").render(body=Markup(body), contents=contents)
-
-
-def _splits(cohort: Cohort, masks: list[Path]) -> Iterator[tuple[str, Figure]]:
-    if made := {path.stem: folds for path in masks if len(folds := Folds.load(path))}:
-        yield "splits", split_roles(cohort.design, made)

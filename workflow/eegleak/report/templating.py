@@ -30,6 +30,6 @@ def templates(folder: Path) -> jinja2.Environment:
         "percent": wording.percent,
         "protocol": style.PROTOCOL_NAMES.get,
     }
-    environment.tests["above_zero"] = lambda part: bool(part and part["ci"] and part["ci"][0] > 0)
-    environment.tests["below_zero"] = lambda part: bool(part and part["ci"] and part["ci"][1] < 0)
+    environment.tests["above_zero"] = lambda part: bool(part and part.ci and part.ci[0] > 0)
+    environment.tests["below_zero"] = lambda part: bool(part and part.ci and part.ci[1] < 0)
     return environment

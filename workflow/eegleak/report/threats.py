@@ -5,12 +5,17 @@ This is the one place that decides it, from the summary alone, for every output.
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from eegleak.core.files import Json
-from eegleak.core.findings import CHOSEN_REASONS, Finding, Link
-from eegleak.core.wording import counted, in_words, number, percent, with_interval
-from eegleak.drawing.scale import scale_of
+from eegleak.analyses.summary import Summary, find
+from eegleak.analyses.verdict import NewSites, Verdict
+from eegleak.claims import NEW_PEOPLE, NEW_SITES, Claim
+from eegleak.core.findings import CHOSEN_REASONS, Finding
+from eegleak.core.results import Estimate
+from eegleak.core.wording import counted, in_words, number, percent
+from eegleak.drawing.scale import Scale
+from eegleak.report.codes import ROUTINE, THREATS
+from eegleak.report.quoted import harder_tests, with_interval
 
 HEAVY_WINDOWS = 0.25
 HEAVY_PEOPLE = 0.1
@@ -20,30 +25,6 @@ BELOW_CHANCE = {"balanced_accuracy": 0.0, "r2": 0.1}
 # A link with this p is no threat by itself, but is one if allowing for it halves the score.
 LEANING = 0.2
 CONFOUNDS = ("label_follows_covariate", "label_follows_site")
-# These may go into a paper, so they hold no id and no path.
-CLAUSES = {
-    "duplicate_recording": "some recordings were copies of each other",
-    "duplicate_rows": "some windows were repeated",
-    "extreme_label": "one person carried most of the label's variance",
-    "label_follows_length": "the label followed the length of the recordings",
-    "label_follows_order": "the label followed the order or date of recording",
-    "label_follows_sampling_rate": "the label followed the sampling rate",
-    "label_follows_site": "the label followed the site",
-    "label_follows_stimulus": "the label followed the stimulus",
-    "label_looks_numeric": "many different numbers were each taken for a class",
-    "lookalike_subjects": "some ids were so alike that they may have been one person",
-    "not_converged": "some fits did not converge",
-    "own_features": "our own code made features, and may have been fitted beforehand",
-    "prefitted_step": "a step of the model had been fitted beforehand",
-    "repeated_people": "two ids may have been one person",
-    "rows_look_like_samples": "the rows looked like raw samples, not features",
-    "similar_ids": "two ids may have been one person",
-    "suspect_feature": "a feature may have given the label or the person away",
-    "table_of_predictions": "the features looked like another model's predictions",
-    "unsure_channels": "some channels may not have been EEG",
-    "unusual_amplitude": "the amplitude of some recordings was not that of EEG",
-}
-HARDER = {"new_sites": "new sites", "new_stimuli": "new stimuli"}
 TESTED = {
     True: ", which was above chance",
     False: ", which was not shown to be above chance",
@@ -60,29 +41,33 @@ class Threat(NamedTuple):
     classifier: str | None = None
 
 
-def threats(summary: Json) -> list[Threat]:
+def threats(summary: Summary) -> list[Threat]:
     found = [*_from_findings(summary), *_losses(summary)]
     said = {threat.code for threat in found}
     found += [threat for threat in _explanations(summary) if threat.code not in said]
-    for entry in summary.get("verdict", ()):
-        found += _of_the_scores(summary, entry)
+    for entry in summary.verdict:
+        found += _of_the_scores(entry, summary.scale)
     return found
 
 
-def name_threats(summary: Json) -> None:
+def routine(summary: Summary) -> list[Finding]:
+    return [found for found in summary.findings if found.code in ROUTINE]
+
+
+def name_threats(summary: Summary) -> None:
     """Give each entry of the verdict its threats, and name them in its text."""
-    for entry in summary.get("verdict", ()):
-        name = entry["classifier"]
-        clauses = clauses_of(summary, name)
-        entry["threats"] = list(clauses)
-        sentences = [entry["text"], *on_new_sites(entry), *once_adjusted(summary, name)]
+    for entry in summary.verdict:
+        clauses, sentences = clauses_of(summary, entry.classifier), [entry.text]
+        if entry.new_sites:
+            sentences.append(on_harder_test(NEW_SITES, entry.new_sites, summary.scale))
+        sentences += once_adjusted(summary, entry)
         if clauses:
             named = "; ".join(f"{clause} ({code})" for code, clause in clauses.items())
             sentences.append(f"Read this with care: {named}.")
-        entry["text"] = " ".join(sentences)
+        entry.threats, entry.text = list(clauses), " ".join(sentences)
 
 
-def clauses_of(summary: Json, classifier: str | None) -> dict[str, str]:
+def clauses_of(summary: Summary, classifier: str | None) -> dict[str, str]:
     """By code, the threats to one classifier or, with None, those to all."""
     clauses: dict[str, dict[str, None]] = {}
     for threat in threats(summary):
@@ -91,91 +76,69 @@ def clauses_of(summary: Json, classifier: str | None) -> dict[str, str]:
     return {code: in_words(own) for code, own in clauses.items()}
 
 
-def on_new_sites(entry: Json) -> Iterator[str]:
-    if not (score := entry.get("new_sites")):
+def on_harder_test(claim: Claim, score: Estimate, scale: Scale) -> str:
+    if not isinstance(score, NewSites):
+        tested = TESTED[getattr(score, "above_chance", None)]
+        return f"{claim.opening}, it scored {with_interval(score)}{tested}."
+    units = counted(score.sites, claim.one, claim.several)
+    text = f"{claim.opening}, it scored {with_interval(score, units)}"
+    if not scale.has_classes:
+        text += f" against guessing the other {claim.several}' mean"
+    if score.within_sites:
+        text += f", and {with_interval(score.within_sites)} within each {claim.one}"
+    if score.is_lower is None:
+        text += f". So few {claim.several} cannot show whether the score holds at a new one"
+    return f"{text}."
+
+
+def once_adjusted(summary: Summary, entry: Verdict) -> Iterator[str]:
+    if not (own := find(summary.adjusted, classifier=entry.classifier)):
         return
-    text = f"On new sites, it scored {with_interval(score, counted(score['sites'], 'site'))}"
-    if entry["metric"] == "r2":
-        text += " against guessing the other sites' mean"
-        if within := score.get("within_sites"):
-            text += f", and {with_interval(within)} within each site"
-    yield f"{text}."
-    if score["is_lower"] is None:
-        yield "So few sites cannot show whether the score holds at a new one."
-
-
-def once_adjusted(summary: Json, classifier: str) -> Iterator[str]:
-    shown = {v["classifier"]: v["above_chance"] for v in summary.get("verdict", ())}
-    for own in summary.get("adjusted", ()):
-        if own["classifier"] != classifier:
-            continue
-        names = in_words(own["balanced_on"])
-        if not own["new_subjects"]:
-            yield (
-                f"The score could not be adjusted for {names}, since too few people were known to "
-                "be alike in that and differ in their label."
-            )
-            continue
-        people = f"effectively {own['effective_people']:.0f} people"
-        # An adjusted score can only take from the claim, never make one.
-        tested = TESTED[own["above_chance"] if shown[classifier] else None]
+    names = in_words(own.balanced_on)
+    if not own.new_subjects:
         yield (
-            f"{scale_of(summary).adjusted.format(names)}, it scored "
-            f"{with_interval(own['new_subjects'], people)}{tested}."
+            f"The score could not be adjusted for {names}, since too few people were known to "
+            "be alike in that and differ in their label."
         )
+        return
+    score = with_interval(own.new_subjects, f"effectively {own.effective_people:.0f} people")
+    # An adjusted score can only take from the claim, never make one.
+    tested = TESTED[own.above_chance if entry.above_chance else None]
+    yield f"{summary.scale.adjusted.format(names)}, it scored {score}{tested}."
 
 
-def has_window_split(summary: Json) -> bool:
-    data = summary["data"]
-    return bool(data["windows"] > (summary["design"].get("units") or data["subjects"]))
-
-
-def links(summary: Json, *codes: str) -> list[Link]:
-    return [Link(**link) for link in summary.get("links", ()) if link["code"] in codes]
-
-
-def routine(summary: Json) -> list[Json]:
-    return [found for found in summary["findings"] if not Finding(**found).is_threat]
-
-
-def lost_windows(summary: Json, by: str) -> Counter[str]:
-    """By "label" or by "reason"."""
+def lost_windows(summary: Summary, by: Literal["label", "reason"]) -> Counter[str]:
     lost: Counter[str] = Counter()
-    for entry in summary["data"]["dropped"]:
-        if entry["reason"] not in CHOSEN_REASONS:
-            lost[entry[by]] += entry["windows"]
+    for entry in summary.data.dropped:
+        if entry.reason not in CHOSEN_REASONS:
+            lost[getattr(entry, by)] += entry.windows
     return lost
 
 
-def lost_people(summary: Json) -> list[str]:
-    gone = (found for found in summary["findings"] if found["code"] == "dropped_subjects")
-    return sorted({person for found in gone for person in found["subjects"]})
-
-
-def lost_shares(summary: Json) -> dict[str, float]:
+def lost_shares(summary: Summary) -> dict[str, float]:
     """Of each class's windows or, where the label is a number, of all together."""
-    kept, lost = summary["data"]["classes"], lost_windows(summary, "label")
-    if not scale_of(summary).has_classes:
-        return {"all": lost.total() / (lost.total() + summary["data"]["windows"])}
+    kept, lost = summary.data.classes, lost_windows(summary, "label")
+    if not summary.scale.has_classes:
+        return {"all": lost.total() / (lost.total() + summary.data.windows)}
     return {label: lost[label] / (lost[label] + kept.get(label, 0)) for label in {**kept, **lost}}
 
 
-def _from_findings(summary: Json) -> Iterator[Threat]:
-    for found in (Finding(**entry) for entry in summary["findings"]):
-        if not found.is_threat:
+def _from_findings(summary: Summary) -> Iterator[Threat]:
+    for found in summary.findings:
+        if found.code in ROUTINE:
             continue
-        clause = CLAUSES.get(found.code, f"the data had a fault: {found.code.replace('_', ' ')}")
-        if found.code in ("label_follows_covariate", "label_follows_missing"):
-            names = [link.name for link in links(summary, found.code) if link.status == "found"]
-            kind = "missing data, as " if found.code == "label_follows_missing" else ""
-            other = "whole people or classes that were lost" if kind else "the covariates"
-            clause = f"the label followed {kind}{in_words(names or [other])}"
-        elif pairs := found.get("pairs"):
-            clause = f"{counted(len(pairs), 'pair')} of ids looked like one person twice"
-        yield Threat(found.code, found.message, clause, found.get("classifier"))
+        clause = THREATS.get(found.code, f"the data had a fault: {found.code.replace('_', ' ')}")
+        names = [link.name for link in summary.links_of(found.code) if link.status == "found"]
+        if names and found.code == "label_follows_covariate":
+            clause = f"the label followed {in_words(names)}"
+        elif names and found.code == "label_follows_missing":
+            clause = f"the label followed missing data, as {in_words(names)}"
+        elif found.pairs:
+            clause = f"{counted(len(found.pairs), 'pair')} of ids looked like one person twice"
+        yield Threat(found.code, found.message, clause, found.classifier)
 
 
-def _losses(summary: Json) -> Iterator[Threat]:
+def _losses(summary: Summary) -> Iterator[Threat]:
     shares = lost_shares(summary)
     if max(shares.values()) >= HEAVY_WINDOWS:
         parts = in_words(f"{percent(share)} of {label}" for label, share in shares.items() if share)
@@ -185,7 +148,7 @@ def _losses(summary: Json) -> Iterator[Threat]:
             "that remain.",
             "many windows were dropped",
         )
-    gone, left = len(lost_people(summary)), summary["data"]["subjects"]
+    gone, left = len(summary.people_with("dropped_subjects")), summary.data.subjects
     if gone >= HEAVY_PEOPLE * (gone + left):
         yield Threat(
             "dropped_subjects",
@@ -195,73 +158,64 @@ def _losses(summary: Json) -> Iterator[Threat]:
         )
 
 
-def _explanations(summary: Json) -> Iterator[Threat]:
+def _explanations(summary: Summary) -> Iterator[Threat]:
     """What the models show of a link that is too weak to be found by itself."""
-    alone, scale = summary.get("covariates"), scale_of(summary)
-    if alone and alone["above_chance"]:
-        names = in_words(alone["columns"])
-        is_only_site = links(summary, "label_follows_site") == links(summary, *CONFOUNDS) != []
+    alone, scale = summary.covariates, summary.scale
+    if alone and alone.above_chance:
+        names = in_words(alone.columns)
+        is_only_site = summary.links_of("label_follows_site") == summary.links_of(*CONFOUNDS) != []
         yield Threat(
             "label_follows_site" if is_only_site else "label_follows_covariate",
             f"The label can be predicted from {names} alone, with no EEG: that scores "
-            f"{with_interval(alone['new_subjects'])}. A model can score by picking that up.",
+            f"{with_interval(alone.new_subjects)}. A model can score by picking that up.",
             f"the label followed {names}",
         )
-    leaning = [link for link in links(summary, *CONFOUNDS) if link.p and link.p <= LEANING]
+    leaning = [link for link in summary.links_of(*CONFOUNDS) if link.p and link.p <= LEANING]
     if not leaning or any(link.status == "found" for link in leaning):
         return
     link = min(leaning, key=lambda link: link.p or 1)
-    shown = {v["classifier"]: v for v in summary.get("verdict", ()) if v["above_chance"]}
-    for own in summary.get("adjusted", ()):
-        name, left = own["classifier"], own["new_subjects"]
-        if name not in shown or not left or own["above_chance"]:
+    for entry in summary.verdict:
+        name, own = entry.classifier, find(summary.adjusted, classifier=entry.classifier)
+        if not entry.above_chance or not own or not own.new_subjects or own.above_chance:
             continue
-        if left["value"] < (shown[name]["new_subjects"]["value"] + scale.chance) / 2:
-            yield Threat(
-                link.code,
+        if own.new_subjects.value < (entry.new_subjects.value + scale.chance) / 2:
+            message = (
                 f"The label follows {link.name} a little, and that may be what {name} picks up. "
-                f"{scale.adjusted.format(in_words(own['balanced_on']))}, its score falls to "
-                f"{with_interval(left)}.",
-                f"the label followed {link.name}",
-                name,
+                f"{scale.adjusted.format(in_words(own.balanced_on))}, its score falls to "
+                f"{with_interval(own.new_subjects)}."
             )
+            yield Threat(link.code, message, f"the label followed {link.name}", name)
 
 
-def _of_the_scores(summary: Json, entry: Json) -> Iterator[Threat]:
-    name, scale = entry["classifier"], scale_of(summary)
-    for key, where in HARDER.items():
-        if (score := entry.get(key)) and score.get("is_lower"):
-            yield Threat(
-                f"fails_on_{key}",
-                f"On {where}, {name} scores {with_interval(score)}, which is shown to be lower "
-                f"than its {number(entry['new_subjects']['value'])} on new people. That score may "
-                f"hold only for the {where.removeprefix('new ')} of this study.",
-                f"the score was lower on {where}",
-                name,
+def _of_the_scores(entry: Verdict, scale: Scale) -> Iterator[Threat]:
+    name = entry.classifier
+    for claim, harder in harder_tests(entry).items():
+        if claim.threat and harder.is_lower:
+            message = (
+                f"On {claim.title}, {name} scores {with_interval(harder)}, which is shown to be "
+                f"lower than its {number(entry.new_subjects.value)} on {NEW_PEOPLE.title}. That "
+                f"score may hold only for the {claim.several} of this study."
             )
-    for key, where, cause in (
-        ("new_subjects", "new people", "people who are alike but differ in their label"),
-        ("known_subjects", "new data from known people", "long blocks of one label"),
+            yield Threat(claim.threat, message, f"the score was lower on {claim.title}", name)
+    for score, where, cause in (
+        (entry.new_subjects, NEW_PEOPLE.title, "people who are alike but differ in their label"),
+        (entry.known_subjects, "new data from known people", "long blocks of one label"),
     ):
-        score = entry.get(key)
-        if score and score["ci"] and score["ci"][1] < scale.chance - BELOW_CHANCE[scale.key]:
-            yield Threat(
-                "below_chance",
+        if score and score.ci and score.ci[1] < scale.chance - BELOW_CHANCE[scale.key]:
+            message = (
                 f"On {where}, {name} scores {with_interval(score)}, which is below chance "
                 f"({number(scale.chance)}). That is no effect in reverse: what it learns in "
                 f"training misleads it in the test. A usual cause is {cause}"
-                + ("." if scale.has_classes else ", or a model that fits noise."),
-                f"the score on {where} was below chance",
-                name,
+                f"{'' if scale.has_classes else ', or a model that fits noise'}."
             )
-    rows = entry.get("confusion") or {}
+            yield Threat("below_chance", message, f"the score on {where} was below chance", name)
+    rows = entry.confusion or {}
     for label in rows:
         if min(row[label] for row in rows.values()) >= NEARLY_ALWAYS:
-            yield Threat(
-                "one_class_predicted",
+            message = (
                 f"{name} answers '{label}' for nearly every window of every class, so its score "
                 "says little about the signal. If a class is rare, weight the classes, as with "
-                "class_weight: balanced.",
-                "the model nearly always predicted one class",
-                name,
+                "class_weight: balanced."
             )
+            clause = "the model nearly always predicted one class"
+            yield Threat("one_class_predicted", message, clause, name)

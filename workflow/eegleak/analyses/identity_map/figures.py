@@ -5,25 +5,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from eegleak.core.files import Json
+from eegleak.analyses.summary import Summary
 from eegleak.drawing import style
 
 MOST_CHANNEL_BARS = 30
 
 
-def draw(summary: Json) -> dict[str, Figure]:
-    result = summary["identity_map"]
-    figure, panels = style.panels(columns=2 if result["channels"] else 1, height=3.2)
-    bars = {"All features": result["accuracy"], "Across recordings": result["across_recordings"]}
-    pairs = [pair for pair in bars.items() if pair[1] is not None] + list(result["bands"].items())
-    _bars(panels[0], pairs, result["chance"])
-    if result["positions"]:
-        _scalp(figure, panels[1], result["channels"], result["positions"], result["chance"])
-    elif result["channels"]:
-        best = sorted(result["channels"].items(), key=lambda pair: -pair[1])[:MOST_CHANNEL_BARS]
-        _bars(panels[1], best, result["chance"])
-    style.legend(figure)
-    return {"identity_map": figure}
+def draw(summary: Summary) -> dict[str, Figure]:
+    if not (result := summary.identity_map):
+        return {}
+    figure, panels = style.panels(columns=2 if result.channels else 1, height=3.2)
+    bars = {"All features": result.accuracy, "Across recordings": result.across_recordings}
+    pairs = [(name, value) for name, value in bars.items() if value is not None]
+    _bars(panels[0], [*pairs, *result.bands.items()], result.chance)
+    if result.positions:
+        _scalp(panels[1], result.channels, result.positions, result.chance)
+    elif result.channels:
+        best = sorted(result.channels.items(), key=lambda pair: -pair[1])[:MOST_CHANNEL_BARS]
+        _bars(panels[1], best, result.chance)
+    return {"identity_map": style.legend(figure)}
 
 
 def _bars(axes: Axes, pairs: list[tuple[str, float]], chance: float) -> None:
@@ -35,7 +35,7 @@ def _bars(axes: Axes, pairs: list[tuple[str, float]], chance: float) -> None:
 
 
 def _scalp(
-    figure: Figure, axes: Axes, accuracy: dict[str, float], positions: Json, chance: float
+    axes: Axes, accuracy: dict[str, float], positions: dict[str, list[float]], chance: float
 ) -> None:
     """One disc an electrode. Nothing is known between them, so nothing is interpolated."""
     x, y = np.array(list(positions.values())).T
@@ -51,4 +51,4 @@ def _scalp(
         axes.text(left, up, name, ha="center", va="center", fontsize=6.5, color=colour)
     axes.set(aspect="equal", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), title="Each channel alone")
     axes.set_axis_off()
-    figure.colorbar(discs, ax=axes, shrink=0.75)
+    axes.figure.colorbar(discs, ax=axes, shrink=0.75)

@@ -2,26 +2,19 @@
 
 from matplotlib.figure import Figure
 
-from eegleak.core.files import Json
-from eegleak.drawing import marks, style
-from eegleak.drawing.scale import scale_of
+from eegleak.analyses.summary import Summary
+from eegleak.drawing import marks
 
 STEPS = {"time": "Nearness\nin time", "session": "The session", "identity": "The person"}
 
 
-def draw(summary: Json) -> dict[str, Figure]:
-    entries = summary["ladder"]
-    steps = {part: name for part, name in STEPS.items() if any(entry[part] for entry in entries)}
-    if len(steps) == 1:  # that step is the gap, which has one interval wherever it stands
-        gaps = {entry["classifier"]: entry["gap"] for entry in summary.get("verdict", ())}
-        entries = [e | {"identity": gaps.get(e["classifier"], e["identity"])} for e in entries]
-        steps = {"identity": "The whole gap"}
-    series = [
-        marks.Series(e["classifier"], marks.look(summary, e["classifier"]), [e[p] for p in steps])
-        for e in entries
-    ]
-    figure, axes = marks.rows(list(steps.values()), series)
-    marks.change_axis(axes, "x")
-    axes.set_xlabel(f"Fall in {scale_of(summary).name}, with its 95% interval")
-    style.legend(figure)
-    return {"ladder": figure}
+def draw(summary: Summary) -> dict[str, Figure]:
+    parts = [part for part in STEPS if any(getattr(entry, part) for entry in summary.ladder)]
+    names = [STEPS[part] for part in parts]
+    falls = {entry.classifier: [getattr(entry, part) for part in parts] for entry in summary.ladder}
+    if len(parts) == 1:  # that step is the gap, which has one interval wherever it stands
+        names = ["The whole gap"]
+        falls |= {v.classifier: [v.gap] for v in summary.verdict if v.classifier in falls}
+    series = [marks.of_model(name, summary.models, own) for name, own in falls.items()]
+    label = f"Fall in {summary.scale.name}, with its 95% interval"
+    return {"ladder": marks.changes(names, series, label)}

@@ -4,43 +4,34 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eegleak.core.files import Json
+from eegleak.analyses.summary import Summary
+from eegleak.analyses.verdict import Curve
+from eegleak.claims import CLAIMS
+from eegleak.core.results import untested
 from eegleak.drawing import marks, style
-from eegleak.drawing.scale import scale_of
 
 MOST_NUMBERED_CLASSES = 10
 
 
-def draw(summary: Json) -> dict[str, Figure]:
+def draw(summary: Summary) -> dict[str, Figure]:
     figures = {"verdict": _claims(summary)}
     for key in ("confusion", "confusion_by_person"):
-        if entries := [entry for entry in summary["verdict"] if entry.get(key)]:
-            figures[key] = _confusion(entries, key)
-    if entries := [entry for entry in summary["verdict"] if entry.get("roc")]:
-        figures["roc"] = _roc(summary, entries)
+        if matrices := {e.classifier: getattr(e, key) for e in summary.verdict if getattr(e, key)}:
+            figures[key] = _confusion(matrices)
+    if curves := {entry.classifier: entry.roc for entry in summary.verdict if entry.roc}:
+        figures["roc"] = _roc(curves, summary.models)
     return figures
 
 
-def _claims(summary: Json) -> Figure:
-    entries = summary["verdict"]
+def _claims(summary: Summary) -> Figure:
+    entries, looks = summary.verdict, style.PROTOCOL_LOOKS
+    known, split = [e.known_subjects for e in entries], [untested(e.window_split) for e in entries]
     series = [
-        marks.Series(label, {"color": colour, "marker": marker}, [e.get(key) for e in entries])
-        for key, colour, marker, label in (
-            ("new_subjects", style.BLUE, "s", "New people"),
-            ("new_sites", style.PINK, "D", "New sites"),
-            ("new_stimuli", style.RED, "X", "New people and new stimuli"),
-            ("known_subjects", style.GREEN, "^", "New data from known people"),
-        )
+        *(marks.of_claim(c, [getattr(e, c.key) for e in entries]) for c in CLAIMS.values()),
+        marks.Series("New data from known people", looks["session_held_out"], known),
+        marks.Series("Window split", looks["random_window"], split),
     ]
-    split = [entry.get("window_split") for entry in entries]
-    points = [None if value is None else {"value": value, "ci": None} for value in split]
-    series.append(marks.Series("Window split", {"color": style.ORANGE, "marker": "o"}, points))
-    figure, axes = marks.rows([style.short(entry["classifier"]) for entry in entries], series)
-    style.mark_chance(axes, marks.chance(summary), vertical=True)
-    marks.score_axis(axes, summary, "x")
-    axes.set_xlabel(f"{scale_of(summary).title}, with its 95% interval")
-    style.legend(figure)
-    return figure
+    return marks.scores([style.short(entry.classifier) for entry in entries], series, summary.scale)
 
 
 def _grid(count: int, most_columns: int, most_height: float) -> tuple[Figure, list[Axes]]:
@@ -53,46 +44,39 @@ def _grid(count: int, most_columns: int, most_height: float) -> tuple[Figure, li
     return figure, panels[:count]
 
 
-def _confusion(entries: list[Json], key: str) -> Figure:
-    classes = list(entries[0][key])
-    is_small = len(classes) <= 3
-    figure, panels = _grid(len(entries), 3 if is_small else 2, 2.4 if is_small else 3.6)
+def _confusion(matrices: dict[str, dict[str, dict[str, float]]]) -> Figure:
+    """Each model's matrix is by the true class, then by the predicted one."""
+    classes = list(next(iter(matrices.values())))
+    is_small, size = len(classes) <= 3, 9 if len(classes) <= 5 else 6
+    figure, panels = _grid(len(matrices), 3 if is_small else 2, 2.4 if is_small else 3.6)
     names = [style.short(label, 12) for label in classes]
-    for axes, entry in zip(panels, entries, strict=True):
-        shares = np.array([[entry[key][true][said] for said in classes] for true in classes])
+    is_crowded = len(classes) * max(map(len, names)) > 40 // min(len(matrices), 3)
+    slant, side = (35, "right") if is_crowded else (0, "center")
+    for axes, (model, matrix) in zip(panels, matrices.items(), strict=True):
+        shares = np.array([[matrix[true][said] for said in classes] for true in classes])
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        for cell in np.ndindex(shares.shape) if len(classes) <= MOST_NUMBERED_CLASSES else ():
-            axes.text(
-                cell[1],
-                cell[0],
-                f"{shares[cell]:.2f}",
-                ha="center",
-                va="center",
-                fontsize=9 if len(classes) <= 5 else 6,
-                color="white" if shares[cell] > 0.6 else "black",
-            )
-        is_crowded = len(classes) * max(map(len, names)) > 40 // min(len(entries), 3)
-        slanted: Json = {"rotation": 35, "ha": "right"} if is_crowded else {}
-        axes.set_xticks(range(len(classes)), names, **slanted)
-        axes.set(title=style.short(entry["classifier"]), xlabel="Predicted", yticks=[])
+        if len(classes) <= MOST_NUMBERED_CLASSES:
+            for (y, x), share in np.ndenumerate(shares):
+                ink = "white" if share > 0.6 else "black"
+                axes.text(x, y, f"{share:.2f}", ha="center", va="center", size=size, color=ink)
+        axes.set_xticks(range(len(classes)), names, rotation=slant, ha=side)
+        axes.set(title=style.short(model), xlabel="Predicted", yticks=[])
         if (spec := axes.get_subplotspec()) and spec.is_first_col():
-            axes.set_yticks(range(len(classes)), names)
-            axes.set_ylabel("True")
+            axes.set(yticks=range(len(classes)), yticklabels=names, ylabel="True")
     return figure
 
 
-def _roc(summary: Json, entries: list[Json]) -> Figure:
-    classes = list(entries[0]["roc"])
+def _roc(curves: dict[str, dict[str, Curve]], models: list[str]) -> Figure:
+    """The curves are by model, then by class."""
+    classes = list(next(iter(curves.values())))
     figure, panels = _grid(len(classes), 3, 3.4)
     for axes, label in zip(panels, classes, strict=True):
-        for entry in entries:
-            curve, name = entry["roc"][label], entry["classifier"]
-            rates = curve["false_positive_rate"], curve["true_positive_rate"]
-            axes.plot(*rates, label=style.short(name), markevery=0.2, **marks.look(summary, name))
+        for name, own in curves.items():
+            rates = own[label].false_positive_rate, own[label].true_positive_rate
+            axes.plot(*rates, label=style.short(name), markevery=0.2, **style.look_of(name, models))
         axes.plot([0, 1], [0, 1], ":", color=style.GREY, linewidth=1, label="Chance")
         axes.set(aspect="equal", xlim=(-0.01, 1), ylim=(0, 1.01), title=style.short(label))
         axes.set(xlabel="False positive rate", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
         if (spec := axes.get_subplotspec()) and spec.is_first_col():
             axes.set_ylabel("True positive rate")
-    style.legend(figure)
-    return figure
+    return style.legend(figure)

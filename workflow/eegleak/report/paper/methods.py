@@ -1,29 +1,22 @@
 """The Methods of this run, as paragraphs of plain text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
-from eegleak.config.built_in_models import BUILT_IN_FOR, BuiltIn
-from eegleak.core.files import Json
+from eegleak.analyses.ladder import ClassifierLadder
+from eegleak.analyses.nulls import Null
+from eegleak.analyses.summary import Summary
+from eegleak.analyses.verdict import Verdict
+from eegleak.config.built_in_models import entry_named
 from eegleak.core.wording import counted, in_words, number, percent
-from eegleak.drawing.scale import scale_of
 from eegleak.report.paper import data
 from eegleak.report.paper.references import cite
-from eegleak.report.threats import has_window_split
 from eegleak.statistics.intervals import WIDENING
 
 INPUTS = {
     "features": "the features",
     "covariances": "each window's covariance matrix of the channels",
     "raw": "each window's samples",
-}
-# The words of a model's description after which a work is cited.
-MODEL_CITATIONS = {
-    "EEGNet": "lawhern2018",
-    "tangent space": "barachant2012",
-    "shrunk covariances": "chen2010",
-    "random forest": "breiman2001",
-    "gradient boosting": "friedman2001",
 }
 PACKAGE_CITATIONS = {
     "snakemake": "molder2021",
@@ -46,49 +39,33 @@ OTHER_SPLITS = {
 }
 
 
-def methods(summary: Json) -> list[str]:
-    parts: list[Iterable[str]] = [data.cohort(summary)]
-    if summary["settings"]["classifiers"]:
-        parts += [(*_inputs(summary), *_models(summary)), _splits(summary), _scoring(summary)]
-        parts += [_further_analyses(summary)]
+def methods(summary: Summary) -> list[str]:
+    parts = [data.cohort(summary)]
+    if summary.models:
+        parts += [_models(summary), _splits(summary), _scoring(summary), _further_analyses(summary)]
     parts += [_script(summary), _software(summary)]
     return [text for part in parts if (text := " ".join(part))]
 
 
-def _built_in(settings: Json, name: str) -> BuiltIn:
-    return BUILT_IN_FOR[settings["dataset"].get("label_type", "class")][name]
-
-
-def _input_of(settings: Json, name: str) -> str | None:
-    """None for predictions that were made elsewhere."""
-    if own := settings["models"].get(name):
-        return None if own["predictions"] else own["input"]
-    return _built_in(settings, name).input
-
-
-def _inputs(summary: Json) -> Iterator[str]:
-    settings = summary["settings"]
+def _models(summary: Summary) -> Iterator[str]:
+    own = {name: model for name in summary.models if (model := summary.settings.models.get(name))}
+    imported = [name for name, model in own.items() if model.predictions]
+    by_input = defaultdict(list)
+    for name in summary.models:
+        if name not in imported:
+            kind, text = _input_and_description(summary, name)
+            by_input[kind].append(f"{text} (“{name}”)")
     yield from data.signal(summary)
-    if any(_input_of(settings, name) == "features" for name in settings["classifiers"]):
+    if "features" in by_input:
         yield from data.features(summary)
-
-
-def _models(summary: Json) -> Iterator[str]:
-    settings, by_input = summary["settings"], defaultdict(list)
-    for name in settings["classifiers"]:
-        by_input[_input_of(settings, name)].append(name)
-    imported = by_input.pop(None, [])
-    for kind, names in by_input.items():
-        described = [f"{_described(settings, name)} (“{name}”)" for name in names]
-        listed = in_words(described) if len(names) < 3 else "; ".join(described)
-        yield f"On {INPUTS[kind or 'features']} we trained {listed}."
-    for name in settings["classifiers"]:
-        if grid := settings["models"].get(name, {}).get("tune"):
-            tried = (f"{key} ({', '.join(map(str, values))})" for key, values in grid.items())
+    for kind, described in by_input.items():
+        listed = in_words(described) if len(described) < 3 else "; ".join(described)
+        yield f"On {INPUTS[kind]} we trained {listed}."
+    for name, model in own.items():
+        if model.tune:
+            tried = (f"{key} ({', '.join(map(str, values))})" for key, values in model.tune.items())
             yield f"For {name}, {in_words(tried)} was chosen by nested cross-validation."
-    if by_input and any(
-        settings["models"].get(n, {}).get("factory") for n in settings["classifiers"]
-    ):
+    if any(model.factory for model in own.values()):
         yield (
             "In every fold, these models were fitted on the training windows only. [Describe any "
             "part of them that was trained beforehand, and on which data.]"
@@ -102,21 +79,22 @@ def _models(summary: Json) -> Iterator[str]:
         )
 
 
-def _described(settings: Json, name: str) -> str:
-    if own := settings["models"].get(name):
-        params = in_words([f"{key}={value}" for key, value in own["params"].items()] or [""])
-        maker = own["estimator"] or f"the model built by {own['factory']}"
-        return f"{maker} with {params}" if params else maker
-    text = _built_in(settings, name).description
-    for word, key in MODEL_CITATIONS.items():
-        text = text.replace(word, f"{word} {cite(key)}")
-    return text
+def _input_and_description(summary: Summary, name: str) -> tuple[str, str]:
+    if own := summary.settings.models.get(name):
+        params = [f"{key}={value}" for key, value in own.params.items()]
+        maker = own.estimator or f"the model built by {own.factory}"
+        return own.input, f"{maker} with {in_words(params)}" if params else maker
+    entry = entry_named(name, summary.design.label_type)
+    text = entry.description
+    for phrase, key in entry.citations.items():
+        text = text.replace(phrase, f"{phrase} {cite(key)}")
+    return entry.input, text
 
 
-def _splits(summary: Json) -> Iterator[str]:
-    made = {entry["protocol"]: entry["splits"] for entry in summary["protocols"]}
+def _splits(summary: Summary) -> Iterator[str]:
+    made = {entry.protocol: entry.splits for entry in summary.protocols}
     opening = "Each person had one row, so no window split existed. We"
-    if has_window_split(summary):
+    if summary.has_window_split:
         opening = (
             "Splitting windows at random puts the same people in training and test, which can "
             f"inflate a score {cite('brookshire2024')}. We therefore"
@@ -125,34 +103,31 @@ def _splits(summary: Json) -> Iterator[str]:
         f"{opening} divided the people into {made['subject_held_out']} folds, and tested on each "
         "after training on the others."
     )
-    if made["subject_held_out"] == summary["data"]["subjects"]:
+    if made["subject_held_out"] == summary.data.subjects:
         yield "Each fold was one person."
-    elif not scale_of(summary).has_classes:
+    elif not summary.scale.has_classes:
         yield "People with similar labels were spread over the folds."
-    if summary["design"].get("families"):
+    if summary.design.families:
         yield "Members of a family stayed in one fold."
-    codes = {found["code"] for found in summary["findings"]}
-    units, people = summary["design"].get("units"), summary["data"]["subjects"]
-    if units and units < people and (whom := [text for c, text in JOINED.items() if c in codes]):
+    whom = [text for code, text in JOINED.items() if summary.findings_of(code)]
+    if whom and (units := summary.design.units) and units < summary.data.subjects:
         yield (
             f"Ids that {' or '.join(whom)} stayed in one fold and counted as one person, which "
             f"left {units} independent units."
         )
-    verdicts = summary.get("verdict", ())
-    refitted = {entry["classifier"] for entry in summary.get("ladder", ())}
     draws = defaultdict(list)
-    for entry in verdicts:
-        draws[entry["draws"]].append(entry["classifier"])
+    for entry in summary.verdict:
+        draws[entry.draws].append(entry.classifier)
     if max(draws, default=1) > 1:
         times = (
             {1: "once", 2: "twice"}.get(count, f"{count} times")
-            + f" for {in_words(names)}" * (len(draws) > 1)
+            + (f" for {in_words(names)}" if len(draws) > 1 else "")
             for count, names in draws.items()
         )
         yield f"The folds were drawn at random {in_words(times)}, and the scores were averaged."
-    if has_window_split(summary):
-        yield from _window_splits(summary, refitted if verdicts else set())
-    if any(entry.get("new_stimuli") for entry in verdicts):
+    if summary.has_window_split:
+        yield from _window_splits(summary)
+    if any(entry.new_stimuli for entry in summary.verdict):
         yield (
             "We also divided the stimuli into folds, and tested some people on some stimuli after "
             "training on other people and other stimuli."
@@ -165,42 +140,38 @@ def _splits(summary: Json) -> Iterator[str]:
         yield f"In further analyses, we {in_words(others)}."
 
 
-def _window_splits(summary: Json, refitted: set[str]) -> Iterator[str]:
+def _window_splits(summary: Summary) -> Iterator[str]:
     """The verdict draws its own for the models that it refits. The others have the protocol's."""
-    random = summary["settings"]["protocols"]["random_window"]
-    scored = (e["classifier"] for e in summary["scores"] if e["protocol"] == "random_window")
+    refitted = {entry.classifier for entry in summary.ladder if summary.verdict}
+    scored = (entry.classifier for entry in summary.scores if entry.protocol == "random_window")
     others = [name for name in dict.fromkeys(scored) if name not in refitted]
     if refitted:
         yield (
             "For comparison, windows were dealt at random into folds of the same sizes, whoever "
             "they came from (the window split)."
         )
-    if others:
-        how = (
-            f"into {random['folds']} folds"
-            if random["folds"]
-            else f"{counted(random['splits'], 'time')}, with {percent(random['test_size'])} "
-            "for testing"
-        )
+    if others and (split := summary.settings.protocols["random_window"]):
+        how = f"{counted(split.splits, 'time')}, with {percent(split.test_size)} for testing"
+        how = f"into {split.folds} folds" if split.folds else how
+        evenly = " and with the classes in proportion" if summary.scale.has_classes else ""
         yield (
             f"For {in_words(others)}, the window split instead divided the windows {how}."
             if refitted
-            else f"For comparison, windows were split at random {how}, whoever they came from "
-            f"{'and with the classes in proportion ' * scale_of(summary).has_classes}"
-            "(the window split)."
+            else f"For comparison, windows were split at random {how}, whoever they came from"
+            f"{evenly} (the window split)."
         )
     if refitted or others:
         yield "The gap is the window split's score minus the score on new people."
 
 
-def _scoring(summary: Json) -> Iterator[str]:
-    scale, verdicts = scale_of(summary), summary.get("verdict", ())
+def _scoring(summary: Summary) -> Iterator[str]:
+    scale, verdicts = summary.scale, summary.verdict
     yield f"The score was {scale.name}: {scale.meaning}. Chance was {number(scale.chance)}."
     if verdicts:
         yield from _intervals(summary)
     elif not scale.has_classes:
         yield "It was taken over all test windows together, with no confidence interval."
-    elif any(entry["pooled"] for entry in summary["scores"]):
+    elif any(entry.pooled for entry in summary.scores):
         yield (
             "Scores were averaged over the splits or, where a split lacked a class, taken over "
             "all test windows together. We computed no confidence intervals for them."
@@ -209,53 +180,53 @@ def _scoring(summary: Json) -> Iterator[str]:
         yield "Scores were averaged over the splits. We computed no confidence intervals for them."
 
 
-def _further_analyses(summary: Json) -> Iterator[str]:
-    has_classes = scale_of(summary).has_classes
-    if alone := summary.get("covariates"):
+def _further_analyses(summary: Summary) -> Iterator[str]:
+    has_classes = summary.scale.has_classes
+    if alone := summary.covariates:
         model = "logistic" if has_classes else "ridge"
-        yield f"We also scored {model} regression on {in_words(alone['columns'])} alone."
-    adjusted = [entry for entry in summary.get("adjusted", ()) if entry["new_subjects"]]
+        yield f"We also scored {model} regression on {in_words(alone.columns)} alone."
+    adjusted = [entry for entry in summary.adjusted if entry.new_subjects]
     if adjusted and not has_classes:
         yield (
-            f"To account for {in_words(adjusted[0]['balanced_on'])}, we subtracted a linear fit on "
+            f"To account for {in_words(adjusted[0].balanced_on)}, we subtracted a linear fit on "
             "those covariates from both labels and predictions, and scored what remained."
         )
     elif adjusted:
-        source = "li2018" if len(summary["data"]["classes"]) == 2 else "li2019"
+        source = "li2018" if len(summary.data.classes) == 2 else "li2019"
         yield (
-            f"To balance the classes on {in_words(adjusted[0]['balanced_on'])}, we scored the same "
+            f"To balance the classes on {in_words(adjusted[0].balanced_on)}, we scored the same "
             f"predictions again with overlap weights {cite(source)}, which favour people who "
             "resemble those of another class."
         )
-    if ladders := [e for e in summary.get("ladder", ()) if e["time"] or e["session"]]:
+    if ladders := [e for e in summary.ladder if e.time or e.session]:
         yield (
             "To find where the gap came from, we removed the tested people's data from training "
             "in steps, while keeping the number of training windows the same."
         )
         yield from _exceptions(summary, ladders)
-    if nulls := summary.get("nulls"):
+    if nulls := summary.nulls:
         yield (
-            f"To score labels that mean nothing, we permuted {nulls[0]['permuted']} "
-            f"{counted(nulls[0]['permutations'], 'time')}, and trained the models anew each time."
+            f"To score labels that mean nothing, we permuted {nulls[0].permuted} "
+            f"{counted(nulls[0].permutations, 'time')}, and trained the models anew each time."
         )
-        if "verdict" not in summary:
+        if not summary.verdict:
             yield "The p-values from that were not corrected for the number of models."
         yield from _exceptions(summary, nulls)
 
 
-def _exceptions(summary: Json, entries: list[Json]) -> Iterator[str]:
+def _exceptions(summary: Summary, entries: Sequence[ClassifierLadder | Null]) -> Iterator[str]:
     """An analysis that trains again leaves out slow models and imported predictions."""
-    done = {entry["classifier"] for entry in entries}
-    if others := [name for name in summary["settings"]["classifiers"] if name not in done]:
+    done = {entry.classifier for entry in entries}
+    if others := [name for name in summary.models if name not in done]:
         yield f"That analysis left out {in_words(others)}."
 
 
-def _intervals(summary: Json) -> Iterator[str]:
-    verdicts, has_classes = summary["verdict"], scale_of(summary).has_classes
+def _intervals(summary: Summary) -> Iterator[str]:
+    verdicts, has_classes = summary.verdict, summary.scale.has_classes
     bounded = "the logit scale for scores" if has_classes else "the scale of log(1 − R²) for R²"
-    unit = "families" if summary["design"].get("families") else "people"
+    unit = "families" if summary.design.families else "people"
     yield "Each person counted equally, however many windows they had."
-    if not any(entry["new_subjects"]["ci"] for entry in verdicts):
+    if not any(entry.new_subjects.ci for entry in verdicts):
         yield f"There were too few {unit} for confidence intervals."
         return
     yield (
@@ -263,7 +234,7 @@ def _intervals(summary: Json) -> Iterator[str]:
         f"They are t intervals from the variation between {unit} {cite('bell2002')}, on {bounded}, "
         f"and were made {WIDENING} times as wide because folds share training data."
     )
-    if has_window_split(summary):
+    if summary.has_window_split:
         yield (
             "Differences were taken within each person. A score is inflated if the gap's interval "
             "is above 0."
@@ -274,59 +245,59 @@ def _intervals(summary: Json) -> Iterator[str]:
             "For the correlation, each prediction was measured from its own fold's training mean, "
             "since pooling folds would otherwise push the correlation below 0."
         )
-    if any(entry.get("new_stimuli") for entry in verdicts):
+    if any(entry.new_stimuli for entry in verdicts):
         yield f"On new stimuli, intervals also count the stimuli as units {cite('cameron2011')}."
-    if positive := verdicts[0].get("positive"):
+    if positive := verdicts[0].positive:
         yield f"The positive class was {positive}."
-    if verdicts[0].get("by_person") not in (None, verdicts[0].get("metrics")):
+    if verdicts[0].by_person not in (None, verdicts[0].metrics):
         taken = "the class given to most" if has_classes else "the mean over all"
-        yield f"For {scale_of(summary).by_person}, we took {taken} of their windows."
-    if pairs := len(summary.get("comparisons", ())):
-        corrected = f", with Bonferroni's correction for {pairs} pairs" * (pairs > 1)
+        yield f"For {summary.scale.by_person}, we took {taken} of their windows."
+    if pairs := len(summary.comparisons):
+        corrected = f", with Bonferroni's correction for {pairs} pairs" if pairs > 1 else ""
         yield f"Models were compared person by person{corrected}."
 
 
-def _tests(verdicts: list[Json]) -> Iterator[str]:
+def _tests(verdicts: list[Verdict]) -> Iterator[str]:
     by_test = defaultdict(list)
     for entry in verdicts:
-        by_test[entry.get("test", "interval")].append(entry)
+        by_test[entry.test].append(entry)
     if relabelled := by_test["relabelling"]:
-        counts = (f"{e['relabellings']} times for {e['classifier']}" for e in relabelled)
+        counts = (f"{e.relabellings} times for {e.classifier}" for e in relabelled)
         yield (
-            f"To test the score against chance, we permuted {relabelled[0]['relabelled']} and "
+            f"To test the score against chance, we permuted {relabelled[0].relabelled} and "
             f"trained again {cite('ojala2010')}, stopping once the answer was clear "
             f"{cite('besag1991')}: {in_words(counts)}."
         )
-    if others := [entry["classifier"] for entry in by_test["interval"]]:
+    if others := [entry.classifier for entry in by_test["interval"]]:
         yield f"For {in_words(others)}, the p-value was taken from a confidence interval."
     if relabelled or others:
         yield (
             "We call a score above chance if its one-sided p-value is at most 0.025. Where its "
             "interval disagreed with that test, the lower end was moved to agree."
         )
-    if untested := [entry["classifier"] for entry in by_test[None]]:
+    if untested := [entry.classifier for entry in by_test[None]]:
         yield f"The design allowed no test against chance for {in_words(untested)}."
 
 
-def _script(summary: Json) -> Iterator[str]:
-    if script := summary.get("script"):
+def _script(summary: Summary) -> Iterator[str]:
+    if script := summary.script:
         yield (
             "To test our own analysis script for leaks, we ran it once on the real labels and on "
-            f"{len(script['values'])} copies of the data in which we had permuted "
-            f"{script['permuted']}. A script without a leak scores at chance on those copies, so "
+            f"{len(script.values)} copies of the data in which we had permuted "
+            f"{script.permuted}. A script without a leak scores at chance on those copies, so "
             "we compared a 95% t interval of their mean score with chance."
         )
 
 
-def _software(summary: Json) -> Iterator[str]:
-    if summary.get("published"):
+def _software(summary: Summary) -> Iterator[str]:
+    if summary.published:
         yield (
             "The comparison of the two splits reproduces a study by Renish Joshi, published in "
             "Towards Data Science in 2026 and known to us from a secondary account."
         )
-    versions = dict(summary["versions"])
+    versions = dict(summary.versions)
     own = versions.pop("eegleak")
-    if not summary["data"]["channels"]:
+    if not summary.data.channels:
         del versions["mne"]
     packages = (
         f"{name} {version}" + (f" {cite(key)}" if (key := PACKAGE_CITATIONS.get(name)) else "")
@@ -334,6 +305,6 @@ def _software(summary: Json) -> Iterator[str]:
     )
     yield (
         f"We checked for the kinds of leak in a published list {cite('kapoor2023')}. The analysis "
-        f"ran in eegleak {own} with the random seed {summary['settings']['seed']}, using "
+        f"ran in eegleak {own} with the random seed {summary.settings.seed}, using "
         f"{in_words(packages)}."
     )
