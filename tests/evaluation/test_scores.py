@@ -28,7 +28,7 @@ def test_scores_equal_scikit_learns(classes):
     assert ours["roc_auc"] == pytest.approx(np.mean(aucs))
 
 
-def test_folds_of_one_class_have_no_score_and_people_vote():
+def test_folds_of_one_class_have_no_score():
     design, _ = design_of(made.table("subject", people=4, windows=4))
     folds = make_folds(design, "leave_one_subject_out", {}, 0)
     # People of class 0 get 3 and 1 of 4 right; those of class 1 get 4 and 2.
@@ -36,7 +36,6 @@ def test_folds_of_one_class_have_no_score_and_people_vote():
     ours = summarise(design, Predictions.of(folds.test, predicted, np.eye(2)[predicted]), True)
     assert [split["balanced_accuracy"] for split in ours["splits"]] == [None] * 4
     assert (ours["balanced_accuracy"], ours["roc_auc"]) == ((4 / 8 + 6 / 8) / 2, None)
-    assert ours["subject_vote"] == (1 / 2 + 1.5 / 2) / 2
 
 
 @pytest.mark.parametrize("name", METRICS)

@@ -1,15 +1,12 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.preprocessing import scale
 
 import made
 from eegleak.evaluation.learner import Learner
-from eegleak.models import classic, fast_logistic, fast_svm, logistic, newton
-from eegleak.models.boosting import boosting
-from eegleak.models.fast_forest import BalancedForest
-from eegleak.models.newton import softmax_weights
+from eegleak.models import classic, fast_logistic, fast_svm, logistic
 from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
 from eegleak.statistics.relabelling import Permutations
 from eegleak.validation.ridge import QuickRidge
@@ -60,11 +57,10 @@ def test_the_plain_path_takes_over(name, monkeypatch):
     np.testing.assert_array_equal(fast, permuted_scores(learner, folds, labels))
 
 
-@pytest.mark.parametrize("kind", TABLES)
-def test_the_forest_is_scikit_learns(kind):
-    design, X, _, _ = problem(kind)
-    plain = RandomForestClassifier(20, class_weight="balanced_subsample", random_state=3)
-    pair = [m.fit(X[1::2], design.y[1::2]) for m in (plain, BalancedForest(20, random_state=3))]
+def test_the_forest_is_the_studys():
+    design, X, _, _ = problem("unbalanced")
+    plain = RandomForestClassifier(5, class_weight="balanced_subsample", random_state=3)
+    pair = [m.fit(X[1::2], design.y[1::2]) for m in (plain, classic.forest(5, 3))]
     np.testing.assert_array_equal(*(model.predict_proba(X) for model in pair))
 
 
@@ -78,34 +74,13 @@ def test_the_validations_ridge_is_scikit_learns(kind):
     )
 
 
-@pytest.mark.parametrize("kind", TABLES)
-def test_newtons_method_gives_scikit_learns_probabilities(kind, monkeypatch):
+@pytest.mark.parametrize("kind", ["unbalanced", "many classes", "nearly separable"])
+def test_the_solver_for_many_rows_finds_the_same_minimum(kind, monkeypatch):
     monkeypatch.setattr(logistic, "MANY_ROWS", 1)
-    monkeypatch.setattr(newton, "ROWS_TO_START_FROM", 20)
     design, X, _, _ = problem(kind)
     X, y = scale(X), np.array(list("zyxw"))[design.y]
     ours = logistic.Logistic().fit(X, y)
     plain = LogisticRegression(class_weight="balanced", tol=1e-10, max_iter=9999).fit(X, y)
-    assert not hasattr(ours.model_, "n_iter_")
+    assert ours.model_.solver == "newton-cholesky"
     np.testing.assert_allclose(ours.predict_proba(X), plain.predict_proba(X), atol=1e-3)
     np.testing.assert_array_equal(ours.predict(X), plain.predict(X))
-
-
-def test_scikit_learn_takes_over_from_newtons_method(monkeypatch):
-    monkeypatch.setattr(logistic, "MANY_ROWS", 1)
-    monkeypatch.setattr(newton, "MOST_STEPS", 1)
-    design, X, _, _ = problem("plain")
-    assert softmax_weights(X, design.y) is None
-    plain = LogisticRegression(class_weight="balanced").fit(X, design.y)
-    ours = logistic.Logistic().fit(X, design.y)
-    np.testing.assert_array_equal(ours.predict_proba(X), plain.predict_proba(X))
-
-
-@pytest.mark.parametrize("shares", [(1, 1), (1, 1, 1, 0.2)])
-def test_boosting_on_values_binned_beforehand_is_scikit_learns(shares):
-    rng = np.random.default_rng(0)
-    y = rng.permutation(np.repeat(range(len(shares)), np.multiply(shares, 510).astype(int)))
-    X = rng.normal(size=(2, len(y), 3)) + y[:, None] / 2
-    X[..., 0], X[..., 1] = X[..., 0].round(), X[..., 1].round(2)  # few values, and many ties
-    models = boosting(), HistGradientBoostingClassifier(class_weight="balanced")
-    np.testing.assert_array_equal(*(m.fit(X[0], y).predict_proba(X[1]) for m in models))

@@ -96,6 +96,7 @@ def test_tuning_saves_each_choice_and_what_cheating_would_add():
         ({"estimator": "sklearn.svm.SVR"}, "regressor"),
         ({"estimator": "sklearn.svm.SVC", "params": {"kernal": 1}}, "Did you mean 'kernel'"),
         ({"estimator": "sklearn.svm.SVC", "tune": {"C": [1, -1]}}, "'C' parameter"),
+        ({"estimator": "eegleak.models.classic.svm", "params": {"svc__C": 0}}, "'C' parameter"),
         ({"factory": "mine.py:make"}, "no file mine.py"),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError
-from eegleak.core.user_code import leave_user_file, load_function
+from eegleak.core.user_code import import_current, leave_user_file, load_function
 from eegleak.runner import digests
 
 IMPORTS = {
@@ -79,6 +79,14 @@ def test_an_estimators_package_is_followed(monkeypatch):
         write(f"my_lab/{file}", f"C = {len(seen)}")
         seen.add(digest(estimator="my_lab.nets.model.Net"))
     assert len(seen) == 4
+
+
+def test_an_estimator_in_the_working_directory_and_a_factory_keep_their_own_helpers():
+    write("utils.py", "X = 1")
+    write("one/utils.py", "X = 2")
+    write("one/model.py", "import utils\ndef f(): return utils.X")
+    assert [import_current("utils").X, load_function("one/model.py:f")()] == [1, 2]
+    assert import_current("utils").X == 1
 
 
 def test_processes_that_a_model_starts_get_its_own_helper():

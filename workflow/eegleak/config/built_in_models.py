@@ -56,14 +56,14 @@ BUILT_IN_MODELS = {
         permutations_a_fit=4,
     ),
     "forest": BuiltIn(
-        "fast_forest.BalancedForest",
+        "classic.forest",
         "dear",
         "a class-weighted random forest of 300 trees",
         {"random forest": "breiman2001"},
         most_default_windows=MOST_DEFAULT_FOREST_WINDOWS,
     ),
     "boosting": BuiltIn(
-        "boosting.boosting",
+        "classic.boosting",
         "dear",
         "class-weighted histogram gradient boosting, with 100 rounds of trees",
         {"gradient boosting": "friedman2001"},

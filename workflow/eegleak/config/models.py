@@ -3,10 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
 from eegleak.config.protocols import ProtocolName
 from eegleak.config.section import Names, Section, Text
@@ -15,6 +12,8 @@ from eegleak.core.user_code import FUNCTION_PATTERN
 ModelInput = Literal["features", "covariances", "raw"]
 # cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.
 Cost = Literal["cheap", "dear", "prohibitive", "none"]
+# The keywords of an estimator, which only it can check.
+Params = dict[str, Any]
 MOST_TUNED_SETTINGS = 1000
 
 
@@ -22,7 +21,7 @@ class Model(Section):
     estimator: Text | None = None
     factory: Annotated[str, Field(pattern=FUNCTION_PATTERN)] | None = None
     predictions: Annotated[dict[ProtocolName, Text], Field(min_length=1)] | None = None
-    params: dict[str, Any] = {}
+    params: Params = {}
     tune: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
     files: Names = []
     input: ModelInput = "features"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eegleak.core.design import Design, crosstab
+from eegleak.core.design import Design
 from eegleak.core.files import Json
 from eegleak.evaluation.metrics import METRICS
 from eegleak.evaluation.metrics.weighted import Weighted
@@ -12,19 +12,6 @@ from eegleak.evaluation.predictions import Predictions
 def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
     """The recall of each class, NaN where it does not occur."""
     return ratio(np.bincount(y, y == predicted, classes), np.bincount(y, minlength=classes))
-
-
-def subject_vote(design: Design, predictions: Predictions) -> float | None:
-    """Balanced accuracy of one vote a person. A tie counts as a fair draw among the tied."""
-    votes = crosstab(design.subject[predictions.row], predictions.predicted, len(design.classes))
-    tested = np.flatnonzero(votes.any(axis=1))
-    label = design.counts.argmax(axis=1)[tested]
-    winners = votes[tested] == votes[tested].max(axis=1, keepdims=True)
-    credit = winners[np.arange(len(tested)), label] / winners.sum(axis=1)
-    size = len(design.classes)
-    return _number(
-        ratio(np.bincount(label, credit, size), np.bincount(label, minlength=size)).mean()
-    )
 
 
 def summarise(design: Design, predictions: Predictions, people_held_out: bool) -> Json:
@@ -63,8 +50,6 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
         summary[name] = metric.score(rows) if pooled and metric.can_pool else mean
         if not metric.can_pool:
             summary[f"{name}_splits"] = len(values)
-    if people_held_out and design.level == "subject":
-        summary["subject_vote"] = subject_vote(design, predictions)
     return summary
 
 

@@ -1,6 +1,7 @@
 """The job that draws a protocol's folds and exports them."""
 
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable, listing
 from eegleak.core.files import Json
-from eegleak.core.findings import finding
+from eegleak.core.findings import Finding, finding
 from eegleak.core.folds import Folds
+from eegleak.core.results import Skipped
 from eegleak.core.window_table import KEY
 from eegleak.evaluation.outside import own_folds
 from eegleak.evaluation.protocols import make_folds
+from eegleak.evaluation.results import Evaluated, ProtocolSizes
 
 
 def run(
@@ -27,8 +30,9 @@ def run(
     exported: Path,
     masks: Path,
     own: Path | None = None,
-) -> Json:
+) -> Evaluated:
     design, windows = cohort.design, cohort.windows
+    described = windows[[*KEY, "onset", "duration"]]
     try:
         folds = (
             own_folds(own, windows, design) if own else make_folds(design, protocol, options, seed)
@@ -37,8 +41,9 @@ def run(
         named = {"stimulus_held_out": design.stimulus, "site_held_out": design.site}
         if named.get(protocol) is not None:
             # Naming the column added this protocol, and is worth doing for its findings alone.
-            _export_none(design, windows, exported, masks)
-            return {"skipped": [{"analysis": protocol, "reason": str(reason)}]}
+            none = np.zeros((0, len(design)), dtype=bool)
+            _export(described, Folds(none, none, design.group), "", exported, masks)
+            return Evaluated(skipped=[Skipped(analysis=protocol, reason=str(reason))])
         raise InputError(
             f"protocols.{protocol}: {reason}. Give the data that column, or remove the protocol."
         ) from None
@@ -49,64 +54,48 @@ def run(
             "protocol, or the class with keep.classes."
         )
 
-    described = windows[[*KEY, "onset", "duration"]]
-    digest = hashlib.sha256(
-        described.assign(label=windows["label"]).to_csv(lineterminator="\n").encode()
-    )
+    labelled = described.assign(label=windows["label"])
+    digest = hashlib.sha256(labelled.to_csv(lineterminator="\n").encode())
     digest.update(np.packbits([folds.train, folds.test]).tobytes())
     # The letter keeps a spreadsheet or read_csv from taking it for a number.
     folds_id = f"f{digest.hexdigest()[:15]}"
-    _export(described, folds, folds_id, exported)
+    _export(described, folds, folds_id, exported, masks)
+    known = (np.isin(design.group[test], design.group[train]) for train, test in folds.rows())
+    sizes = ProtocolSizes(
+        protocol=protocol,
+        splits=len(folds),
+        train_windows=folds.train.sum(axis=1).mean(),
+        test_windows=folds.test.sum(axis=1).mean(),
+        test_share_of_known_people=sum(map(np.sum, known)) / folds.test.sum(),
+        folds_id=folds_id,
+    )
+    asked_for = options["folds"] if protocol == "subject_held_out" else len(folds)
+    return Evaluated(protocols=[sizes], findings=[*_findings(design, folds, protocol, asked_for)])
+
+
+def _export(described: pd.DataFrame, folds: Folds, folds_id: str, path: Path, masks: Path) -> None:
+    """One split at a time, since all together can be many times the cohort."""
+    table = described.assign(role="train", folds_id=folds_id)
+    table.insert(0, "split", 0)
+    schema = pa.Schema.from_pandas(table, preserve_index=False)
+    with pq.ParquetWriter(path, schema) as writer:
+        for split, (train, test) in enumerate(zip(folds.train, folds.test, strict=True)):
+            used = table.assign(split=split, role=np.where(test, "test", "train"))[train | test]
+            writer.write_table(pa.Table.from_pandas(used, schema, preserve_index=False))
     np.savez_compressed(masks, folds_id=folds_id, **vars(folds))
-    entry = _describe(design, folds, protocol, options) | {"folds_id": folds_id}
-    return {"findings": entry.pop("findings"), "protocols": [entry]}
 
 
-def _export_none(design: Design, windows: pd.DataFrame, exported: Path, masks: Path) -> None:
-    none = np.zeros((0, len(design)), dtype=bool)
-    windows[:0][[*KEY, "onset", "duration"]].assign(split=0, role="", folds_id="").to_parquet(
-        exported
-    )
-    np.savez_compressed(masks, folds_id="", **vars(Folds(none, none, design.group)))
-
-
-def _export(described: pd.DataFrame, folds: Folds, folds_id: str, path: Path) -> None:
-    def part(split: int) -> pa.Table:
-        roles = np.where(folds.test[split], "test", "train")
-        table = described.assign(role=roles, folds_id=folds_id)
-        table.insert(0, "split", split)
-        used = table[folds.train[split] | folds.test[split]]
-        return pa.Table.from_pandas(used, preserve_index=False)
-
-    with pq.ParquetWriter(path, part(0).schema) as writer:
-        for split in range(len(folds)):
-            writer.write_table(part(split))
-
-
-def _describe(design: Design, folds: Folds, protocol: str, options: Json) -> Json:
-    known = sum(
-        int(np.isin(design.group[test], design.group[train]).sum()) for train, test in folds.rows()
-    )
-    findings = []
-    if protocol == "subject_held_out" and len(folds) != options["folds"]:
+def _findings(design: Design, folds: Folds, protocol: str, asked_for: int) -> Iterator[Finding]:
+    if len(folds) != asked_for:
         aim = "to give that many folds every class" if design.values is None else "for more"
-        message = (
-            f"People are held out in {len(folds)} folds, not {options['folds']}: there are too "
-            f"few of them {aim}."
+        yield finding(
+            "fewer_folds",
+            f"People are held out in {len(folds)} folds, not {asked_for}: there are too few of "
+            f"them {aim}.",
         )
-        findings.append(finding("fewer_folds", message))
-    unused = ~(folds.train | folds.test).any(axis=0)
-    if unused.any():
+    if (unused := ~(folds.train | folds.test).any(axis=0)).any():
         people = [design.subjects[s] for s in np.unique(design.subject[unused])]
         message = (
             f"The protocol {protocol} uses none of {unused.sum():,} windows of {listing(people)}."
         )
-        findings.append(finding("unused_windows", message, people))
-    return {
-        "protocol": protocol,
-        "splits": len(folds),
-        "train_windows": folds.train.sum(axis=1).mean(),
-        "test_windows": folds.test.sum(axis=1).mean(),
-        "test_share_of_known_people": known / folds.test.sum(),
-        "findings": findings,
-    }
+        yield finding("unused_windows", message, people)

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import sklearn
 from sklearn.base import is_classifier
 from sklearn.model_selection import BaseCrossValidator, check_cv
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
 
 from eegleak.core.design import codes
 from eegleak.core.errors import listing
@@ -41,13 +44,27 @@ class KnownSplits(BaseCrossValidator):
         return len(self.known[0][1] if X is None else list(self.split(X, y)))
 
 
-def splits_by_group(model: Any) -> bool:
-    return any(_takes_groups(getattr(part, "cv", None)) for part in _all_parts(model))
+def group_parameters(model: Any) -> list[str]:
+    """The arguments of `fit` through which each part that takes `groups` gets them."""
+    if not hasattr(model, "fit"):  # a step that is "passthrough"
+        return []
+    own = ["groups"] if has_fit_parameter(model, "groups") else []
+    if sklearn.get_config()["enable_metadata_routing"] and hasattr(model, "get_metadata_routing"):
+        for part in _all_parts(model):
+            if hasattr(part, "set_fit_request") and has_fit_parameter(part, "groups"):
+                part.set_fit_request(groups=True)
+        return ["groups"] if get_routing_for_object(model).consumes("fit", ["groups"]) else own
+    if isinstance(model, Pipeline):
+        return [f"{name}__{key}" for name, step in model.steps for key in group_parameters(step)]
+    # A search hands what it does not use to its estimator, row for row.
+    is_search = hasattr(model, "refit") and hasattr(model, "estimator")
+    inner = group_parameters(model.estimator) if is_search else []
+    return own + [key for key in inner if key != "groups"]
 
 
 def bind_groups(model: Any, given: list[Rows]) -> None:
     """Give each inner `cv` that splits by group its groups. This changes `model`."""
-    if not splits_by_group(model):
+    if not any(_takes_groups(getattr(part, "cv", None)) for part in _all_parts(model)):
         return
     cv = model.get_params(deep=False).get("cv", "prefit")
     if not isinstance(cv, str | float):

@@ -1,11 +1,8 @@
 """The one place where a model is fitted. It only ever sees a fold's training rows."""
 
-import sys
-import time
 import warnings
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,21 +13,19 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 
 from eegleak.cohort.loading import Cohort
+from eegleak.config.models import Params
 from eegleak.core import limits
 from eegleak.core.design import codes
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.inner_splits import bind_groups, splits_by_group
-from eegleak.evaluation.nesting import group_parameters, one_score_a_class
+from eegleak.evaluation.inner_splits import bind_groups, group_parameters
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.models.building import Classifier, build, is_kernel_machine
 from eegleak.models.seeding import repeatably
 
 INNER_FOLDS = 3
-LONG_WORK_SECONDS = 600
 
 
 class Fit(NamedTuple):
@@ -38,7 +33,7 @@ class Fit(NamedTuple):
 
     predicted: np.ndarray
     scores: np.ndarray
-    choice: Json
+    choice: Params
     converged: bool
 
 
@@ -57,7 +52,7 @@ class Learner:
     seed: int
     grid: dict[str, list[Any]] = field(default_factory=dict)
     weight: np.ndarray | None = None
-    choices: list[Json] = field(default_factory=list, init=False)
+    choices: list[Params] = field(default_factory=list, init=False)
     converged: bool = field(default=True, init=False)
 
     @classmethod
@@ -77,10 +72,6 @@ class Learner:
             cohort.design.weight,
         )
 
-    @cached_property
-    def has_inner_groups(self) -> bool:
-        return splits_by_group(self.estimator)
-
     def subset(self, rows: np.ndarray) -> Self:
         weight = None if self.weight is None else self.weight[rows]
         return replace(self, X=self.X[rows], y=self.y[rows], weight=weight)
@@ -89,16 +80,8 @@ class Learner:
         self, folds: Folds, with_scores: bool = False, done: Mapping[int, Fit] | None = None
     ) -> Predictions:
         """Fit on each fold's training rows and predict its test rows, unless that is `done`."""
-        fits = []
-        for fold in range(len(folds)):
-            began = time.monotonic()
-            fits.append((done or {}).get(fold) or self.fit_fold(folds, fold, with_scores))
-            expected = (time.monotonic() - began) * len(folds)
-            if fold == 0 and expected > LONG_WORK_SECONDS:
-                notice = (
-                    f"{self.name}: {len(folds)} fits will take about {expected / 60:.0f} minutes."
-                )
-                print(notice, file=sys.__stderr__, flush=True)
+        done = done or {}
+        fits = [done.get(k) or self.fit_fold(folds, k, with_scores) for k in range(len(folds))]
         self.choices += [fit.choice for fit in fits if self.grid]
         self.converged &= all(fit.converged for fit in fits)
         predicted = np.concatenate([fit.predicted for fit in fits])
@@ -125,14 +108,14 @@ class Learner:
         """`scored` holds the places of the splits whose scores are needed too."""
         return [self.predict(folds, place in scored) for place, folds in enumerate(splits)]
 
-    def candidates(self) -> list[tuple[Json, Self]]:
+    def candidates(self) -> list[tuple[Params, Self]]:
         """Each setting of the grid, with a learner that is fixed to it."""
         return [
             (setting, replace(self, estimator=clone(self.estimator).set_params(**setting), grid={}))
             for setting in ParameterGrid(self.grid)
         ]
 
-    def _tuned(self, train: np.ndarray, units: np.ndarray) -> Json:
+    def _tuned(self, train: np.ndarray, units: np.ndarray) -> Params:
         y, target = self.y[train], target_of(self.y)
         inner = target.hold_out(codes(units[train]), y, INNER_FOLDS, stream(self.seed, "tuning"))
         if not target.can_learn(inner, y):
@@ -148,19 +131,19 @@ class Learner:
         return max(self.candidates(), key=lambda pair: score(pair[1]))[0]
 
     def _input(self, rows: np.ndarray) -> Any:
-        return (
-            self.X[rows]
-            if getattr(self.estimator, "reads_lazily", False)
-            else np.asarray(self.X[rows])
-        )
+        is_lazy = getattr(self.estimator, "reads_lazily", False)
+        return self.X[rows] if is_lazy else np.asarray(self.X[rows])
 
-    def _fit(self, train: np.ndarray, units: np.ndarray, setting: Json) -> Any:
-        model = one_score_a_class(clone(self.estimator).set_params(**setting))
+    def _fit(self, train: np.ndarray, units: np.ndarray, setting: Params) -> Any:
+        model = clone(self.estimator).set_params(**setting)
+        # An SVM set to "ovo" scores pairs of classes. "ovr" predicts the same, and scores classes.
+        for key, value in model.get_params().items():
+            if key.endswith("decision_function_shape") and value == "ovo":
+                model.set_params(**{key: "ovr"})
         if isinstance(self.X, np.ndarray) and np.isnan(self.X.min()):
             model = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), model)
         try:
-            if self.has_inner_groups:
-                bind_groups(model, [(self.y[train], units[train])])
+            bind_groups(model, [(self.y[train], units[train])])
             extra = dict.fromkeys(group_parameters(model), units[train])
             model.fit(self._input(train), self.y[train], **extra)
         except (MemoryError, InputError, NotApplicable):

@@ -1,7 +1,6 @@
 """What scoring a classifier under a protocol adds to the summary."""
 
-from typing import Any
-
+from eegleak.config.models import Params
 from eegleak.core.record import Record
 from eegleak.core.results import Sections
 
@@ -38,7 +37,7 @@ class Scores(Scored):
 
 
 class Candidate(Record):
-    setting: dict[str, Any]
+    setting: Params
     balanced_accuracy: float | None = None
     r2: float | None = None
 
@@ -48,7 +47,7 @@ class Tuning(Record):
 
     protocol: str
     classifier: str
-    choices: list[dict[str, Any]]
+    choices: list[Params]
     candidates: list[Candidate]
     nested: float | None
     tuned_on_test: float | None

@@ -1,5 +1,7 @@
 """Scores from predictions, whatever the kind of label. One that the rows cannot give is None."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from eegleak.core.design import Design
@@ -11,6 +13,11 @@ from eegleak.evaluation.targets import target_of
 def person_scores(design: Design, predictions: Predictions) -> np.ndarray:
     """Each person's recall of each class, or their part in R², as `Target.unit_scores`."""
     return scores_by(design.subject, design, predictions)
+
+
+def scores_of_draws(design: Design, draws: Iterable[Predictions]) -> np.ndarray:
+    """The same for each draw of the folds, as (draws, people, classes)."""
+    return np.array([person_scores(design, predictions) for predictions in draws])
 
 
 def scores_by(unit: np.ndarray, design: Design, predictions: Predictions) -> np.ndarray:

@@ -89,7 +89,7 @@ def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], lis
         notes.append("Overlap in time was not checked: that takes recording, onset and duration.")
     if leaks and not sheet.find("split") and any("fold" in header_key(c) for c in sheet.cells):
         notes.append("All rows count as one split. If a column numbers folds, name it split.")
-    notes += [finding["message"] for finding in similar]
+    notes += [finding.message for finding in similar]
     return leaks, notes
 
 

@@ -1,10 +1,11 @@
 """From a model's settings to an unfitted estimator."""
 
 import inspect
+import warnings
 from typing import Any
 
 from pydantic import BaseModel
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
@@ -13,7 +14,6 @@ from eegleak.core.errors import InputError, suggestion
 from eegleak.core.paths import native_path
 from eegleak.core.user_code import callable_in, import_current, load_function
 from eegleak.models.seeding import repeatably
-from eegleak.models.sklearn_internals import check_parameters
 
 
 class Classifier(BaseModel):
@@ -28,43 +28,16 @@ class Classifier(BaseModel):
 
 def build(classifier: Classifier) -> Any:
     """Build the estimator and check it as far as can be done without data."""
-    model, where = classifier.model, f"models.{classifier.name}"
     try:
-        for typed in model.files:
-            if not native_path(typed).exists():
-                raise InputError(
-                    f"files: there is no {typed}. A relative path starts at the working directory."
-                )
-        maker = load_function(model.factory) if model.factory else _imported(str(model.estimator))
-        accepted = inspect.signature(maker).parameters
-        takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
-        direct = {k: v for k, v in model.params.items() if k in accepted or takes_any}
-        estimator = repeatably(classifier.seed, lambda: maker(**direct))
-        if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
-            raise InputError(
-                f"{model.factory or model.estimator} gives a {type(estimator).__name__}, which "
-                "is no scikit-learn estimator. It needs fit, predict and get_params."
-            )
-        check_kind(estimator, classifier.label_type)
-        known = estimator.get_params()
-        others = {k: v for k, v in model.params.items() if k not in direct}
-        for name in [*others, *model.tune]:
-            if name not in known:
-                raise InputError(
-                    f"it has no parameter '{name}'. {suggestion(name, [*known, *accepted])}"
-                )
-        estimator.set_params(**others)
-        for setting in ParameterGrid(model.tune):
-            for part in parts_of(clone(estimator).set_params(**setting)):
-                check_parameters(part)
+        return seeded(_built(classifier), classifier.seed)
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise InputError(f"models.{classifier.name}: {error}") from None
     except Exception as error:  # the user's own code can raise anything
+        maker = classifier.model.factory or classifier.model.estimator
         raise InputError(
-            f"{where}: {model.factory or model.estimator} cannot be built "
+            f"models.{classifier.name}: {maker} cannot be built "
             f"({type(error).__name__}: {error}). Correct it or its params."
         ) from error
-    return seeded(estimator, classifier.seed)
 
 
 def check_kind(estimator: Any, label_type: str) -> None:
@@ -92,6 +65,56 @@ def is_kernel_machine(estimator: Any) -> bool:
 def kind_of(estimator: Any) -> str | None:
     tags = getattr(estimator, "__sklearn_tags__", None)
     return tags().estimator_type if tags else None
+
+
+def _built(classifier: Classifier) -> Any:
+    """Of `params`, those that the maker does not take are set on what it returns."""
+    model = classifier.model
+    for typed in model.files:
+        if not native_path(typed).exists():
+            raise InputError(
+                f"files: there is no {typed}. A relative path starts at the working directory."
+            )
+    maker = load_function(model.factory) if model.factory else _imported(str(model.estimator))
+    accepted = inspect.signature(maker).parameters
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
+    direct = {k: v for k, v in model.params.items() if k in accepted or takes_any}
+    estimator = repeatably(classifier.seed, lambda: maker(**direct))
+    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+        raise InputError(
+            f"{model.factory or model.estimator} gives a {type(estimator).__name__}, which "
+            "is no scikit-learn estimator. It needs fit, predict and get_params."
+        )
+    check_kind(estimator, classifier.label_type)
+    known = estimator.get_params()
+    others = {k: v for k, v in model.params.items() if k not in direct}
+    for name in [*others, *model.tune]:
+        if name not in known:
+            raise InputError(
+                f"it has no parameter '{name}'. {suggestion(name, [*known, *accepted])}"
+            )
+    estimator.set_params(**others)
+    for setting in ParameterGrid(model.tune):
+        for part in parts_of(clone(estimator).set_params(**setting)):
+            _check_parameters(part)
+    return estimator
+
+
+def _check_parameters(part: Any) -> None:
+    """scikit-learn checks them as a fit begins, before it notices that there are no data."""
+    if isinstance(part, BaseEstimator) and not any(map(_is_foreign, parts_of(part))):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                clone(part).fit(None, None)
+        except Exception as error:
+            if type(error).__name__ == "InvalidParameterError":
+                raise
+
+
+def _is_foreign(part: Any) -> bool:
+    """Such code might start real work without data."""
+    is_code = hasattr(part, "fit") or callable(part)
+    return is_code and not str(getattr(part, "__module__", "")).startswith("sklearn.")
 
 
 def _imported(path: str) -> Any:

@@ -1,5 +1,6 @@
-"""Two of the study's classifiers. Scaling is inside the pipeline, so it is fitted on each fold."""
+"""The built-in classifiers of features. Scaling is in the pipeline, so each fold fits its own."""
 
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -13,3 +14,13 @@ def logistic() -> Pipeline:
 
 def svm() -> Pipeline:
     return make_pipeline(StandardScaler(), SVC(class_weight="balanced"))
+
+
+def forest(trees: int = 300, seed: int | None = None) -> RandomForestClassifier:
+    """Since scikit-learn 1.9, "balanced" resamples the classes, which is not the study's forest."""
+    return RandomForestClassifier(trees, class_weight="balanced_subsample", random_state=seed)
+
+
+def boosting() -> HistGradientBoostingClassifier:
+    """Stopping early on windows of the training people would reward recognising them."""
+    return HistGradientBoostingClassifier(class_weight="balanced", early_stopping=False)

@@ -3,6 +3,9 @@
 It minimises scikit-learn's objective: balanced class weights, an L2 penalty with C = 1 and a free
 intercept. The features are first whitened by a bound on the Hessian that holds for any labels,
 after which Barzilai-Borwein steps converge in a dozen or so iterations.
+
+It is written by hand because the test against chance refits hundreds of times. On EEGMAT that
+takes a second this way, and 80 times as long with scikit-learn.
 """
 
 import numpy as np

@@ -1,4 +1,8 @@
-"""The built-in SVM for many label vectors. Its kernel matrix does not depend on the labels."""
+"""The built-in SVM for many label vectors. Its kernel matrix does not depend on the labels.
+
+Computing it for each fit, as scikit-learn does, makes the test against chance take nearly four
+times as long, and a default run on EEGMAT more than a tenth longer.
+"""
 
 import numpy as np
 import sklearn

@@ -1,4 +1,4 @@
-"""Class-weighted logistic regression, by the solver that suits the shape of the data."""
+"""Class-weighted logistic regression, by the scikit-learn solver that suits the data's shape."""
 
 from typing import Self
 
@@ -6,29 +6,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
-from eegleak.models.newton import softmax_weights
-
 MANY_ROWS = 10_000
 MOST_WEIGHTS = 400  # the cost of a Newton step grows with their square
 
 
 class Logistic(ClassifierMixin, BaseEstimator):
-    """LogisticRegression(class_weight="balanced", max_iter=5000).
-
-    With many rows and few weights, Newton's method finds the same minimum much sooner than L-BFGS.
-    """
+    """With many rows and few weights, Newton's method finds the minimum well before L-BFGS."""
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.classes_, numbered = np.unique(y, return_inverse=True)
-        self.model_ = model = LogisticRegression(class_weight="balanced", max_iter=5000)
+        self.classes_ = np.unique(y)
         is_tall = len(y) >= MANY_ROWS and X.shape[1] * len(self.classes_) <= MOST_WEIGHTS
-        weights = softmax_weights(np.asarray(X), numbered) if is_tall else None
-        if weights is None:
-            model.fit(X, y)
-        else:
-            weights = weights[1:] - weights[:1] if len(weights) == 2 else weights
-            model.coef_, model.intercept_ = weights[:, :-1], weights[:, -1]
-            model.classes_ = self.classes_
+        solver = "newton-cholesky" if is_tall else "lbfgs"
+        self.model_ = LogisticRegression(class_weight="balanced", max_iter=5000, solver=solver)
+        self.model_.fit(X, y)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:

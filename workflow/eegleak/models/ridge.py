@@ -20,7 +20,8 @@ class GroupRidge(RegressorMixin, BaseEstimator):
     """RidgeCV(PENALTIES, cv=GroupKFold(5), scoring="neg_mean_squared_error"), for many labels.
 
     `y` may be (rows, labels), and each label then gets its own penalty. One decomposition for each
-    inner fold serves every penalty and label, which makes permutations cheap.
+    inner fold serves every penalty and label. A permutation takes RidgeCV hundreds of times as
+    long, and a default run has hundreds of them.
     """
 
     def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
@@ -58,9 +59,8 @@ class GroupRidge(RegressorMixin, BaseEstimator):
             for error, penalty in zip(errors, PENALTIES, strict=True):
                 # The squared error, less the labels' own squares, which no penalty changes.
                 weights = along / (values + penalty)[:, None]
-                error += (weights * (tested_gram @ weights - 2 * tested_cross)).sum(axis=0) / len(
-                    test
-                )
+                squares = weights * (tested_gram @ weights - 2 * tested_cross)
+                error += squares.sum(axis=0) / len(test)
         self.alpha_ = PENALTIES[errors.argmin(axis=0) if count > 1 else [-1] * Y.shape[1]]
         values, axes = np.linalg.eigh(gram)
         return axes @ (axes.T @ cross / (values[:, None] + self.alpha_))

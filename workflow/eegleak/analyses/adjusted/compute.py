@@ -40,7 +40,8 @@ def adjusted(design: Design, typed: pd.DataFrame, made: dict[str, list[Predictio
     names = list(kinds)
     if design.site is not None and design.site.any():
         X = pd.concat([X, pd.get_dummies(design.site, dtype=float)], axis=1)
-        names += ["site"] * ("site" not in names)
+        if "site" not in names:
+            names.append("site")
     if not names:
         return Results()
     check_they_can_tell(design, X, names)
@@ -57,7 +58,11 @@ def adjusted(design: Design, typed: pd.DataFrame, made: dict[str, list[Predictio
     for name, draws in made.items():
         if not draws:
             continue  # the verdict says why
-        score = Estimate(**adjustment.estimate(draws).as_score()) if adjustment.is_enough else None
+        score = (
+            Estimate.model_validate(adjustment.estimate(draws).as_score())
+            if adjustment.is_enough
+            else None
+        )
         result.adjusted.append(
             Adjusted(
                 classifier=name,

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from eegleak.analyses.balanced import Results, Subset
 from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.cohort.loading import Cohort
@@ -36,12 +34,12 @@ def run(
 ) -> Results:
     (predictions,) = predictions_of(tasks(cohort, classifier, budget, protocol, options), fitted)
     design = cohort.design.subset(balanced_rows(cohort.design, classifier.seed))
-    names = {"subset": "balanced", "protocol": protocol, "classifier": classifier.name}
     subset = Subset(
         subjects=len(design.subjects),
         windows=len(design),
-        windows_each=np.max(design.counts),
+        windows_each=design.counts.max(),
         left_out=sorted(set(cohort.design.subjects) - set(design.subjects)),
     )
-    scores = summarise(design, predictions, protocol == "subject_held_out")
-    return Results(scores=[Scores(**names, **scores)], balanced=subset)
+    scores = summarise(design, predictions, False)
+    entry = Scores(subset="balanced", protocol=protocol, classifier=classifier.name, **scores)
+    return Results(scores=[entry], balanced=subset)

@@ -7,15 +7,14 @@ import pandas as pd
 
 from eegleak.analyses.calibration import Calibrated, Calibration, Labelled, Results
 from eegleak.cohort.loading import Cohort
-from eegleak.core.design import Design
+from eegleak.core.design import Design, rank_within
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_scores
+from eegleak.evaluation.scores import scores_of_draws
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
 from eegleak.statistics.refits import held_out_draws
@@ -39,26 +38,22 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
     try:
         steps = [calibration_folds(design, held_out) for held_out in draws]
         recalls = {
-            size: np.array([person_scores(design, learner.predict(step[size])) for step in steps])
+            size: scores_of_draws(design, learner.predict_each([step[size] for step in steps]))
             for size in steps[0]
         }
         entry.labelled = [
-            Labelled(windows=size, **_gain(design, values, recalls[0]))
+            Labelled(windows=size, **dict(_calibrated(design, values, recalls[0])))
             for size, values in recalls.items()
         ]
-    except NotApplicable as reason:
-        skipped.append(
-            Skipped(analysis="calibration", classifier=classifier.name, reason=str(reason))
-        )
+    except NotApplicable as why:
+        skipped = [Skipped(analysis="calibration", classifier=classifier.name, reason=str(why))]
     if classifier.model.input == "features":
         by_person = pd.DataFrame(learner.X).groupby(design.subject)
         spread = by_person.transform("std")
         own = ((learner.X - by_person.transform("mean")) / spread.where(spread > 0, 1)).to_numpy()
-        plain, standardised = (
-            np.array([person_scores(design, version.predict(held_out)) for held_out in draws])
-            for version in (learner, replace(learner, X=own))
-        )
-        entry.standardised = Calibrated(**_gain(design, standardised, plain))
+        plain = scores_of_draws(design, learner.predict_each(draws))
+        standardised = scores_of_draws(design, replace(learner, X=own).predict_each(draws))
+        entry.standardised = _calibrated(design, standardised, plain)
     return Results(calibration=[entry], skipped=skipped)
 
 
@@ -82,10 +77,7 @@ def calibration_folds(design: Design, held_out: Folds) -> dict[int, Folds]:
     if design.start is None:
         raise NotApplicable("calibrating on a person's first windows needs their order in time")
     sizes = [k for k in SIZES if 2 * k <= np.median(design.counts.min(axis=1))]
-    in_time = pd.DataFrame({"recording": design.recording, "start": design.start}).sort_values(
-        ["recording", "start"]
-    )
-    rank = in_time.groupby(pd.Series(design.cell)).cumcount().sort_index().to_numpy()
+    rank = rank_within(design.cell, np.argsort(np.lexsort((design.start, design.recording))))
     while len(sizes) > 1:
         first = rank < sizes[-1]
         if design.level == "window":  # the rest of a trial is no new data
@@ -108,7 +100,6 @@ def _copied(design: Design) -> np.ndarray:
     return np.flatnonzero(np.bincount(origins) > 1)
 
 
-def _gain(design: Design, recalls: np.ndarray, without: np.ndarray) -> Json:
-    return estimate(design, recalls).as_score() | {
-        "gain": estimate(design, recalls - without).as_difference()
-    }
+def _calibrated(design: Design, recalls: np.ndarray, without: np.ndarray) -> Calibrated:
+    score, gain = estimate(design, recalls), estimate(design, recalls - without)
+    return Calibrated(value=score.value, ci=score.score_interval(), gain=gain.as_difference())

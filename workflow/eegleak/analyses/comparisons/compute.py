@@ -10,8 +10,7 @@ from eegleak.analyses.verdict.held_out import HeldOut
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.scores import person_scores
+from eegleak.evaluation.scores import scores_of_draws
 from eegleak.statistics.intervals import estimate
 
 
@@ -19,25 +18,15 @@ def run(
     cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
 ) -> Results:
     design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
-
-    def recalls(draws: list[Predictions]) -> np.ndarray:
-        return np.array([person_scores(design, draw) for draw in draws])
-
-    scored = {name: recalls(held_out.of(name)) for name in classifiers}
+    scored = {name: scores_of_draws(design, held_out.of(name)) for name in classifiers}
     pairs = list(combinations([name for name in classifiers if len(scored[name])], 2))
     entries = []
     for a, b in pairs:
         difference = compared(design, scored[a], scored[b], len(pairs))
         low, high = difference.ci or (0, 0)
-        entries.append(
-            Comparison(
-                a=a,
-                b=b,
-                difference=difference,
-                better=a if low > 0 else b if high < 0 else None,
-                draws=min(len(scored[a]), len(scored[b])),
-            )
-        )
+        better = a if low > 0 else b if high < 0 else None
+        draws = min(len(scored[a]), len(scored[b]))
+        entries.append(Comparison(a=a, b=b, difference=difference, better=better, draws=draws))
     return Results(comparisons=entries)
 
 

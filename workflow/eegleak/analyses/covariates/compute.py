@@ -1,6 +1,5 @@
 """The job that scores the simplest model on the covariates alone."""
 
-import numpy as np
 import pandas as pd
 
 from eegleak.analyses.covariates import CovariatesAlone, Results
@@ -9,7 +8,7 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_scores
+from eegleak.evaluation.scores import scores_of_draws
 from eegleak.evaluation.targets import target_of
 from eegleak.models.costs import DRAWS
 from eegleak.models.simplest import SIMPLEST
@@ -31,7 +30,8 @@ def alone(
     learner = Learner("covariates", model, X.to_numpy(), design.truth, seed, weight=design.weight)
     draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
     predict = quick(learner) if quick else learner.predict_each
-    recalls = np.array([person_scores(design, made) for made in predict(draws)])
-    score = Estimate(**estimate(design, recalls).as_score())
+    score = Estimate.model_validate(
+        estimate(design, scores_of_draws(design, predict(draws))).as_score()
+    )
     above = score.is_above(design.chance)
     return CovariatesAlone(columns=kinds, new_subjects=score, above_chance=above)

@@ -10,17 +10,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from eegleak.analyses.erasure import Erasure, ErasureCheck, Results
-from eegleak.analyses.identity.compute import probe, sampled_rows, why_sampled
+from eegleak.analyses.identity.compute import probe, sample
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design, distinct_in
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task
-from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
 from eegleak.evaluation.splits import random_windows, subject_held_out
 from eegleak.evaluation.targets import target_of
@@ -54,9 +52,8 @@ def run(
 
     predicted: dict[str, list[np.ndarray]] = {"plain": [], "erased": [], "random": []}
     for index, (train, _) in enumerate(split.rows()):
-        fold = Folds(split.train[[index]], split.test[[index]], split.units)
         for name, X in versions(learner.X, design.subject, train, rng):
-            predicted[name].append(replace(learner, X=X).predict(fold).predicted)
+            predicted[name].append(replace(learner, X=X).fit_fold(split, index, False).predicted)
     collect, labels = target_of(design.truth).collect, (design.truth, design.weight)
     recalls = {
         name: person_scores(design, collect(split, np.concatenate(parts), None, *labels))[None]
@@ -73,26 +70,29 @@ def run(
 
 def run_check(cohort: Cohort, seed: int) -> Results:
     """The job that asks a linear and a nonlinear probe whether the erasure worked."""
-    design, X = cohort.design, cohort.matrix
-    dimensions, skipped = _check(design, X), []
-    if len(rows := sampled_rows(design, seed)) < len(design):
-        whole, design, X = design, design.subset(rows), X[rows]
-        reason = f"from the check of the erasure, {why_sampled(whole, design)}"
-        skipped.append(Skipped(analysis="erasure", reason=reason))
+    dimensions = _check(cohort.design, cohort.matrix)
+    design, X, why = sample(cohort.design, cohort.matrix, seed)
     rng = stream(seed, "erasure check")
     split = random_windows(design.subject, rng, 1, 0.2, None)
     train, test = split.rows()[0]
     neighbours = make_pipeline(StandardScaler(), KNeighborsClassifier(min(5, len(train))))
-    accuracy: Json = {"linear": {}, "nonlinear": {}}
+    linear, nonlinear = {}, {}
     for name, version in versions(X, design.subject, train, rng):
-        for kind, learner in (
-            ("linear", probe(version, design, seed)),
-            ("nonlinear", Learner("identity probe", neighbours, version, design.subject, seed)),
-        ):
-            accuracy[kind][name] = np.mean(learner.predict(split).predicted == design.subject[test])
+        learner = probe(version, design, seed)
+        linear[name], nonlinear[name] = (
+            np.mean(own.predict(split).predicted == design.subject[test])
+            for own in (learner, replace(learner, estimator=neighbours))
+        )
     people = len(design.subjects)
-    check = ErasureCheck(rank=people - 1, dimensions=dimensions, chance=1 / people, **accuracy)
-    return Results(erasure_check=check, skipped=skipped)
+    check = ErasureCheck(
+        rank=people - 1,
+        dimensions=dimensions,
+        chance=1 / people,
+        linear=linear,
+        nonlinear=nonlinear,
+    )
+    skipped = Skipped(analysis="erasure", reason=f"from the check of the erasure, {why}")
+    return Results(erasure_check=check, skipped=[skipped] if why else [])
 
 
 def versions(

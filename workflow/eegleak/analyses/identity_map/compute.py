@@ -4,13 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from eegleak.analyses.identity.compute import (
-    affordable,
-    confusion_of,
-    probe,
-    sampled_rows,
-    why_sampled,
-)
+from eegleak.analyses.identity.compute import affordable, probe, sample
 from eegleak.analyses.identity_map import IdentityMap, Results
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design, codes, first_of
@@ -22,39 +16,34 @@ from eegleak.signal.channels import scalp_positions
 from eegleak.statistics.timeline import Timeline
 
 FOLDS = 4
+Columns = dict[str, list[int]]
 
 
 def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
-    design, features = cohort.design, cohort.features
-    if np.median(design.counts.sum(axis=1)) < 2:
+    if np.median(cohort.design.counts.sum(axis=1)) < 2:
         raise NotApplicable("most people have one window")
-    skipped = []
-    if len(rows := sampled_rows(design, seed)) < len(design):
-        whole, design, features = design, design.subset(rows), features.iloc[rows]
-        skipped.append(Skipped(analysis="identity_map", reason=why_sampled(whole, design)))
+    design, X, reason = sample(cohort.design, cohort.features.to_numpy(float), seed)
     rng = stream(seed, "identity map")
     blocks = time_blocks(design, rng)
     folds = blocks or Folds.partition(deal(design.subject, FOLDS, rng), np.arange(len(design)))
     folds = affordable(folds, design)
 
-    def confusion(columns: list[str], folds: Folds) -> np.ndarray:
-        made = probe(features[columns].to_numpy(float), design, seed).predict(folds)
-        return confusion_of(design, design.subject[made.row], made.predicted)
-
-    def accuracy(counts: np.ndarray) -> float:
-        return np.trace(counts) / counts.sum()
+    def accuracy(features: np.ndarray, folds: Folds) -> float:
+        made = probe(features, design, seed).predict(folds)
+        return float(np.mean(made.predicted == design.subject[made.row]))
 
     across = across_recordings(design)
-    by_channel, by_band = feature_groups(list(features), bands)
+    by_channel, by_band = feature_groups(list(cohort.features), bands)
     result = IdentityMap(
         time_blocked=blocks is not None,
         chance=1 / len(design.subjects),
-        accuracy=accuracy(confusion(list(features), folds)),
-        bands={name: accuracy(confusion(c, folds)) for name, c in by_band.items()},
-        channels={name: accuracy(confusion(c, folds)) for name, c in by_channel.items()},
+        accuracy=accuracy(X, folds),
+        bands={name: accuracy(X[:, columns], folds) for name, columns in by_band.items()},
+        channels={name: accuracy(X[:, columns], folds) for name, columns in by_channel.items()},
         positions=scalp_positions(list(by_channel)),
-        across_recordings=accuracy(confusion(list(features), across)) if across else None,
+        across_recordings=accuracy(X, across) if across else None,
     )
+    skipped = [Skipped(analysis="identity_map", reason=reason)] if reason else []
     return Results(identity_map=result, skipped=skipped)
 
 
@@ -83,18 +72,16 @@ def across_recordings(design: Design) -> Folds | None:
     return Folds.partition(np.where(several, side, -1), units)
 
 
-def feature_groups(
-    names: list[str], bands: list[str]
-) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+def feature_groups(names: list[str], bands: list[str]) -> tuple[Columns, Columns]:
     """Columns by channel and by band, where they are named like Fp1_alpha."""
     by_channel, by_band = defaultdict(list), defaultdict(list)
     usual = ["delta", "theta", "alpha", "beta", "gamma"]
-    for name in names:
+    for column, name in enumerate(names):
         bare = name.removesuffix("_log").removesuffix("_coh")
         for band in sorted({*bands, *usual}, key=len, reverse=True):
             if bare.lower().endswith(f"_{band.lower()}"):
-                by_band[band].append(name)
+                by_band[band].append(column)
                 if "~" not in (channel := bare[: -len(band) - 1]):
-                    by_channel[channel].append(name)
+                    by_channel[channel].append(column)
                 break
     return by_channel, by_band

@@ -11,7 +11,7 @@ from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_scores
+from eegleak.evaluation.scores import scores_of_draws
 from eegleak.evaluation.splits import subject_held_out
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
@@ -32,19 +32,19 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
     sizes = sorted(set.intersection(*map(set, draws)))
     if len(sizes) < 2:
         raise NotApplicable("there are too few people to vary how many are in training")
-    recalls = [
-        np.array([person_scores(design, learner.predict(draw[size])) for draw in draws])
+    recalls = {
+        size: scores_of_draws(design, learner.predict_each([draw[size] for draw in draws]))
         for size in sizes
-    ]
-    halfway = int(np.argmin([abs(size - sizes[-1] / 2) for size in sizes[:-1]]))
+    }
+    scores = {size: estimate(design, values) for size, values in recalls.items()}
+    halfway = min(sizes[:-1], key=lambda size: abs(size - sizes[-1] / 2))
     entry = SubjectCurve(
         classifier=classifier.name,
         points=[
-            CurvePoint(subjects=size, **estimate(design, values).as_score())
-            for size, values in zip(sizes, recalls, strict=True)
+            CurvePoint(subjects=n, value=s.value, ci=s.score_interval()) for n, s in scores.items()
         ],
-        gain_from=sizes[halfway],
-        gain=estimate(design, recalls[-1] - recalls[halfway]).as_difference(),
+        gain_from=halfway,
+        gain=estimate(design, recalls[sizes[-1]] - recalls[halfway]).as_difference(),
     )
     return Results(subject_curve=[entry])
 

@@ -51,8 +51,29 @@ class Weighted:
 
 
 @dataclass(frozen=True)
+class NumericPredictions:
+    """Predictions of a numeric label, with how much each row counts. Each field is (rows,).
+
+    `baseline` is the prediction to beat: the mean of the row's training people. `centre` is the
+    mean of its training windows, which is what a model that learns nothing would predict.
+    """
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    baseline: np.ndarray
+    centre: np.ndarray
+    weights: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "NumericPredictions":
+        return NumericPredictions(*(values[rows] for values in vars(self).values()))
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(self.weights @ values / self.weights.sum())
+
+
+@dataclass(frozen=True)
 class Metric:
-    """`score` takes `Weighted` or `Guesses`, and returns None where those rows cannot give it.
+    """`score` takes either kind of predictions, and returns None where they cannot give it.
 
     It `can_pool` if it means the same on the rows of several splits together. One that compares
     rows by their scores cannot, since the models of different splits differ in scale. Such a
@@ -64,9 +85,9 @@ class Metric:
     """
 
     score: Callable[[Any], float | None]
-    can_pool: bool
     influence: Callable[[Any], np.ndarray] | None = None
     least_variance: Callable[[float, float], tuple[float, float]] | None = None
+    can_pool: bool = True
     is_by_split: bool = True
     lowest: float = 0
     highest: float = 1
