@@ -39,11 +39,13 @@ def load_function(reference: str) -> Callable[..., Any]:
 
 def import_current(name: str) -> ModuleType:
     """Import a module by name. One in the working directory is run afresh."""
-    if name.partition(".")[0] in ("eegleak", "sklearn"):
-        leave_user_file()
-    else:
+    leave_user_file()
+    if (top := name.partition(".")[0]) not in ("eegleak", "sklearn"):
         watch_user_code()
-        Imports([Path.cwd()]).activate()
+        here = PathFinder.find_spec(top, [str(Path.cwd())])
+        # A mere folder, such as the clone of a package, must not hide that package.
+        is_here = here and (here.origin or not importlib.util.find_spec(top))
+        Imports([Path.cwd()] if is_here else []).activate()
     return importlib.import_module(name)
 
 

@@ -32,7 +32,7 @@ class Scores(Scored):
     pooled: bool
     roc_auc_splits: int | None = None
     splits: list[SplitScores]
-    subject_vote: float | None = None
+    subject_vote: float | None = None  # only in older summaries
     points: dict[str, list[float]] | None = None
 
 
