@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 from eegleak import InputError
-from eegleak.config import schema
 from eegleak.config.loading import load_settings
+from eegleak.config.schema import Settings
 from made import ROOT
 
 START = "name: t\ndataset: {kind: simulated}\n"
+TABLE = "name: t\ndataset: {kind: table, path: t.csv, %s}"
 
 
 def load(text):
@@ -35,6 +36,14 @@ def load(text):
         ("name: t\ndataset: {kind: table, path: t.csv}\nnotch: 50", "not to a table"),
         (START + "protocols: {random_window: {splits: 5000000}}", "or equal to 1000"),
         (START + "models: {a: {estimator: a.B}, A: {estimator: a.B}}", "differ only in case"),
+        (START + "classifiers: [svm, svm]", "classifiers: 'svm' is listed twice"),
+        (START + "channels: [Cz, Cz]", "channels: 'Cz' is listed twice"),
+        (START + "models: {a: {estimater: a.B}}", "Did you mean 'estimator'"),
+        (START + "script: {command: 'a {data}', score: '('}", "is no regular expression"),
+        (TABLE % "subject_pattern: S", "dataset.subject_pattern: needs a group"),
+        (TABLE % "encoding: utf-9", "dataset.encoding: 'utf-9' is unknown"),
+        (TABLE % "seed: 1", "'dataset.seed'. It belongs at the top level"),
+        (TABLE % "lable: y", "'dataset.lable'. Did you mean 'label'"),
         ("", "no settings"),
     ],
 )
@@ -58,16 +67,13 @@ def test_bands_replace_the_default_ones():
     assert load(START + "bands: {delta: [1, 4]}").bands == {"delta": (1, 4)}
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/**/*.yaml")), ids=lambda path: path.name)
 def test_shipped_configs_load(path):
     assert load_settings([path]).classifiers
 
 
 def test_every_key_is_documented():
-    words = set(
-        re.findall(r"\w+", " ".join(re.findall("`.*?`", (ROOT / "config/README.md").read_text())))
-    )
-    sections = [
-        s for s in vars(schema).values() if isinstance(s, type) and issubclass(s, schema.Section)
-    ]
-    assert {key for section in sections for key in section.model_fields} <= words
+    quoted = re.findall("`.*?`", (ROOT / "config/README.md").read_text("utf-8"))
+    schema = Settings.model_json_schema()
+    keys = {key for section in (schema, *schema["$defs"].values()) for key in section["properties"]}
+    assert keys <= set(re.findall(r"\w+", " ".join(quoted)))

@@ -31,7 +31,7 @@ def server(monkeypatch):
     Path("sums").write_text(f"{hashlib.sha256(b'whole').hexdigest()} a.edf\n")
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
         running.asked, running.url = [], f"http://127.0.0.1:{running.server_port}"
-        threading.Thread(target=running.serve_forever, daemon=True).start()
+        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()
 
@@ -84,6 +84,6 @@ def test_a_damaged_or_missing_local_file_is_named():
 def test_covariates_come_from_the_sheet_of_people():
     Path("people.csv").write_text("Subject,Age,Gender\nSubject00,21,F\nSubject01,,M\n")
     (entry,) = people_sheet.run(Path("people.csv"), ["age", "gender"], [("Subject01", "r")])
-    assert entry["values"] == {"age": None, "gender": "M"}
+    assert entry.values == {"age": None, "gender": "M"}
     with pytest.raises(InputError, match=r"dataset.covariates.*Did you mean 'Gender'"):
         people_sheet.run(Path("people.csv"), ["gendre"], [])

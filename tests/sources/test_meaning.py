@@ -71,6 +71,11 @@ def test_a_doubtful_column_stops_the_run_until_it_is_ignored(columns, message):
     assert len(listed(columns, ignore=list(columns))) == 4
 
 
+def test_doubtful_times_are_named_before_the_labels_that_they_leave_empty():
+    with pytest.raises(InputError, match="'start' may be the onset"):
+        listed({"start": [1, 2, 3, ""], "label": [*"aaa", ""]}, unlabelled="between")
+
+
 def test_stretches_with_units_and_an_end():
     times = {"Onset (ms)": [500, 1000, 0, "NA"], "offset (s)": [2, 4, 1, "NA"]}
     found = listed(times | {"label": ["ictal"] * 3 + ["NA"]}, unlabelled="between")

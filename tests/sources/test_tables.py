@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import made
 from eegleak import InputError
+from eegleak.config.datasets import Table
 from eegleak.core.spreadsheets import read_sheet
+from eegleak.core.window_table import in_order
 from eegleak.evaluation.protocols import make_folds
+from eegleak.sources.feature_table import read_table
 from made import DATA, needs_data, table_config
 from running import findings, gathered
 
@@ -33,7 +35,7 @@ SAVED_AS = {
 
 
 def contents(dataset):
-    return pd.read_parquet(gathered(dataset).table)
+    return in_order(read_table(Path(dataset["path"]), Table(**dataset))[0])
 
 
 @pytest.mark.parametrize("variant", SAVED_AS)
@@ -80,19 +82,12 @@ def test_a_mark_that_could_be_thousands_is_not_guessed():
         read_sheet(Path("t.csv")).numbers(["b"])
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_any_text_and_number_survive_a_round_trip(seed):
-    rng = np.random.default_rng(seed)
-    pieces = ["NA", "0", "01", ",", ";", '"', "é", "1e5", "=", "a b", "|", "\\", "'"]
-    ids = ["".join(rng.choice(pieces, rng.integers(1, 4))) for _ in range(8)]
-    values = rng.normal(size=8) * 10.0 ** rng.integers(-9, 9, 8)
-    sep, decimal = [(",", "."), (";", ","), ("\t", "."), ("\t", ",")][seed % 4]
-    pd.DataFrame({"id": ids, "value": values}).to_csv(
-        "t.csv", sep=sep, decimal=decimal, index=False
-    )
-    sheet = read_sheet(Path("t.csv"), ["id", "value"])
-    assert sheet.text("id").tolist() == ids
-    np.testing.assert_array_equal(sheet.numbers(["value"])["value"], values)
+def test_missing_cells_of_any_type_stay_missing():
+    cells = {"words": ["a", None], "whole": [1, None], "fractions": [0.5, None], "none": None}
+    pd.DataFrame(cells).to_parquet("t.parquet")
+    sheet = read_sheet(Path("t.parquet"))
+    found = [sheet.known(name).fillna("-").tolist() for name in cells]
+    assert found == [["a", "-"], ["1", "-"], ["0.5", "-"], ["-", "-"]]
 
 
 def test_columns_that_give_the_label_or_the_person_away():

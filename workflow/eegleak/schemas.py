@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from eegleak.config.protocols import Protocols
 from eegleak.config.schema import Settings
 from eegleak.config.section import OneOrMore
-from eegleak.core.files import Json, write_json
+from eegleak.core.files import write_json
 from eegleak.report.results import Summary
 
 FOLDER = Path(__file__).parents[1] / "schemas"
@@ -22,16 +22,16 @@ class _Plain(GenerateJsonSchema):
 class _AsTyped(_Plain):
     """A config as people write it: one value may stand for a list, and an id may be a number."""
 
-    def function_before_schema(self, schema: Any) -> Json:
+    def function_before_schema(self, schema: Any) -> JsonSchemaValue:
         described = super().function_before_schema(schema)
         if schema["function"]["function"] is OneOrMore.func:
             return {"anyOf": [described, described["items"]]}
         return described
 
-    def str_schema(self, schema: Any) -> Json:
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
         return super().str_schema(schema) | {"type": ["string", "number"]}
 
-    def model_schema(self, schema: Any) -> Json:
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
         described = super().model_schema(schema)
         if schema["cls"] is Protocols:  # a bare key takes the defaults
             described["properties"] = {
@@ -41,7 +41,7 @@ class _AsTyped(_Plain):
         return described
 
 
-def schemas() -> dict[str, Json]:
+def schemas() -> dict[str, JsonSchemaValue]:
     """Each schema by its file's name."""
     dialect = {"$schema": GenerateJsonSchema.schema_dialect}
     return {

@@ -10,27 +10,16 @@ from eegleak.core.errors import InputError, listing
 from eegleak.core.wording import counted
 
 LEAK, BAD_INPUT = 1, 2
+DEFAULT = "default: %(default)s"
 
 
 def main(words: list[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
-    parser = _parser()
     try:
         # argparse would take the value of one of Snakemake's flags for the config.
         if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
             return run(words[1:])
-        arguments = parser.parse_args(words)
-        if arguments.command == "init":
-            return _init(arguments.path, arguments.output)
-        if arguments.command == "compare":
-            return _compare(arguments.folders, arguments.output)
-        if arguments.command in ("watch", "audit"):
-            return _on_script(arguments)
-        if arguments.command == "placebo":
-            from eegleak.cli.placebo import write_placebo
-
-            return write_placebo(arguments.config, arguments.folder, arguments.draw)
-        return _check_split(arguments.file, arguments.distinct_ids)
+        return _command(_parser().parse_args(words))
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
     except OSError as error:
@@ -54,14 +43,10 @@ def _parser() -> argparse.ArgumentParser:
     running.add_argument("CONFIG", nargs="?", help="a YAML file; without it, a simulated cohort")
     init = commands.add_parser("init", help="write a starting config for your data")
     init.add_argument("path", type=Path, help="a folder of recordings, a BIDS root, or a table")
-    init.add_argument(
-        "-o", "--output", type=Path, default=Path("eegleak.yaml"), help="default: %(default)s"
-    )
+    init.add_argument("-o", "--output", type=Path, default="eegleak.yaml", help=DEFAULT)
     compare = commands.add_parser("compare", help="set finished runs side by side on one page")
     compare.add_argument("folders", type=Path, nargs="+", metavar="FOLDER", help="results/<name>")
-    compare.add_argument(
-        "-o", "--output", type=Path, default=Path("comparison.html"), help="default: %(default)s"
-    )
+    compare.add_argument("-o", "--output", type=Path, default="comparison.html", help=DEFAULT)
     check = commands.add_parser(
         "check-split",
         help="check a split made elsewhere",
@@ -99,15 +84,45 @@ def _parser() -> argparse.ArgumentParser:
     watch.add_argument("--config", type=Path, help="a table's config, to match rows to people")
     watch.add_argument("--json", type=Path, metavar="FILE", help="also write the findings here")
     audit.add_argument("--name", help="the folder under results/; by default the script's name")
-    audit.add_argument("--placebos", type=int, default=19, metavar="N", help="default: %(default)s")
+    audit.add_argument("--placebos", type=int, default=19, metavar="N", help=DEFAULT)
     audit.add_argument("--cores", type=int, metavar="N", help="runs at once; by default all cores")
     placebo = commands.add_parser(
         "placebo", help="write a copy of your data in which the labels mean nothing"
     )
     placebo.add_argument("config", type=Path)
     placebo.add_argument("folder", type=Path, help="a new folder for the copy")
-    placebo.add_argument("--draw", type=int, default=1, metavar="N", help="default: %(default)s")
+    placebo.add_argument("--draw", type=int, default=1, metavar="N", help=DEFAULT)
     return parser
+
+
+def _command(given: argparse.Namespace) -> int:
+    """Each command imports its own code, so that none waits for the libraries of another."""
+    match given.command:
+        case "init":
+            from eegleak.cli.starter import write_starter
+
+            to_do = write_starter(given.path, given.output)
+            print(f"Wrote {given.output}.", *to_do, sep="\n")
+            print(f"Then run: eegleak run {given.output}")
+        case "compare":
+            from eegleak.compare.page import write_comparison
+
+            titles = [own.title for own in write_comparison(given.folders, given.output)]
+            print(f"Wrote {given.output}, with {counted(len(titles), 'run')}: {listing(titles)}.")
+        case "check-split":
+            from eegleak.evaluation.split_check import check_split
+
+            leaks, notes = check_split(given.file, given.distinct_ids)
+            outcome = "FAIL: subjects are" if leaks else "OK: no subject is"
+            print(*leaks, *notes, f"{outcome} on both sides.", sep="\n")
+            return LEAK if leaks else 0
+        case "watch" | "audit":
+            return _on_script(given)
+        case "placebo":
+            from eegleak.cli.placebo import write_placebo
+
+            return write_placebo(given.config, given.folder, given.draw)
+    return 0
 
 
 def _on_script(given: argparse.Namespace) -> int:
@@ -121,28 +136,3 @@ def _on_script(given: argparse.Namespace) -> int:
     from eegleak.cli.watch import watch_script
 
     return watch_script(script, given.subject, given.config, given.json)
-
-
-def _init(path: Path, output: Path) -> int:
-    from eegleak.cli.starter import write_starter
-
-    to_do = write_starter(path, output)
-    print(f"Wrote {output}.", *to_do, f"Then run: eegleak run {output}", sep="\n")
-    return 0
-
-
-def _compare(folders: list[Path], output: Path) -> int:
-    from eegleak.compare.page import write_comparison
-
-    runs = write_comparison(folders, output)
-    print(f"Wrote {output}, with {counted(len(runs), 'run')}: {listing(r.title for r in runs)}.")
-    return 0
-
-
-def _check_split(file: Path, distinct_ids: bool) -> int:
-    from eegleak.evaluation.split_check import check_split
-
-    leaks, notes = check_split(file, distinct_ids)
-    outcome = "FAIL: subjects are on both sides." if leaks else "OK: no subject is on both sides."
-    print(*leaks, *notes, outcome, sep="\n")
-    return LEAK if leaks else 0

@@ -3,13 +3,12 @@
 A kind of data set names the module in `sources` whose `manifest` lists its recordings.
 """
 
-import re
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
 
 from eegleak.config.reading import Labelling, Reading, TextSamples
-from eegleak.config.section import Names, Section, SomeNames, Text
+from eegleak.config.section import Names, Section, SomeNames, Text, groups_in
 
 
 class Source(Section):
@@ -40,11 +39,8 @@ class Simulated(Source):
 
     @property
     def events(self) -> dict[str, str] | None:
-        return (
-            {"background": "background", "episode": "episode"}
-            if self.label_level == "window"
-            else None
-        )
+        has_episodes = self.label_level == "window"
+        return {"background": "background", "episode": "episode"} if has_episodes else None
 
     def reading(self) -> Reading:
         return Reading(events=self.events)
@@ -68,11 +64,8 @@ class OwnData(Source):
     @field_validator("subject_pattern")
     @classmethod
     def _has_a_group(cls, pattern: str | None) -> str | None:
-        try:
-            if pattern is not None and not re.compile(pattern).groups:
-                raise ValueError("needs a group in parentheses around the id, as in '_(S\\d+)_'")
-        except re.error as error:
-            raise ValueError(f"is no regular expression: {error}") from None
+        if pattern and not groups_in(pattern):
+            raise ValueError("needs a group in parentheses around the id, as in '_(S\\d+)_'")
         return pattern
 
 

@@ -1,13 +1,13 @@
 """Read configs so that ids stay as typed, and turn mistakes into one plain message."""
 
-import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from eegleak.config.datasets import Dataset
 from eegleak.config.schema import Settings
@@ -72,13 +72,6 @@ def check_settings(given: Mapping[str, Any], where: str = "config") -> Settings:
         settings = Settings.model_validate(_typed(given))
     except ValidationError as error:
         raise_problems([_explain(problem) for problem in error.errors()], where)
-    encoding = getattr(settings.dataset, "encoding", "utf-8")
-    try:
-        codecs.lookup(encoding)
-    except LookupError:
-        raise InputError(
-            f"{where}: dataset.encoding: '{encoding}' is unknown. Try latin-1, cp1252 or utf-16."
-        ) from None
     return settings
 
 
@@ -106,14 +99,14 @@ def _typed(value: Any, trail: tuple[str, ...] = ()) -> Any:
     return str(value) if isinstance(value, Unquoted) else value
 
 
-def _explain(problem: Mapping[str, Any]) -> str:
+def _explain(problem: ErrorDetails) -> str:
     trail, kind, given = problem["loc"], problem["type"], problem["input"]
-    shown = [p for p in trail if isinstance(p, str) and p != "[key]"]
-    if shown[:1] == ["dataset"] and shown[1:2] and shown[1] in DATASETS:
-        del shown[1]
+    if trail[:1] == ("dataset",):  # the kind comes next, and is no key
+        trail = (trail[0], *trail[2:])
+    shown = [part for part in trail if isinstance(part, str) and part != "[key]"]
     key = ".".join(shown)
     if kind == "extra_forbidden":
-        return f"unknown key '{key}'. {_other_keys(trail)}"
+        return f"unknown key '{key}'. {_other_keys(problem['loc'])}"
     if kind == "missing" and isinstance(trail[-1], str):
         return f"'{key}' is missing. Add it."
     if kind == "union_tag_not_found":
@@ -135,24 +128,23 @@ def _explain(problem: Mapping[str, Any]) -> str:
     return f"{key}: {expected}, not {'empty' if given is None else repr(given)}."
 
 
-def _other_keys(trail: Sequence[Any]) -> str:
+def _other_keys(trail: Sequence[str | int]) -> str:
+    *parents, unknown = map(str, trail)
     section: type[BaseModel] = Settings
-    for part in trail[:-1]:
+    for part in parents:
         if part in DATASETS and section in DATASETS.values():
             section = DATASETS[part]
         elif part in section.model_fields:
             section = next(_sections(section.model_fields[part].annotation))
-    unknown = str(trail[-1])
-    if section is Settings and any(unknown in kind.model_fields for kind in DATASETS.values()):
+    if not parents and any(unknown in kind.model_fields for kind in DATASETS.values()):
         return "It belongs under dataset: indent it."
-    if section is not Settings and unknown in Settings.model_fields:
+    if parents and unknown in Settings.model_fields:
         return "It belongs at the top level: remove its indent."
     return suggestion(unknown, section.model_fields) if section.model_fields else "Remove it."
 
 
-def _sections(annotation: Any) -> Iterator[type[BaseModel]]:
-    if get_origin(annotation):
-        for argument in get_args(annotation):
-            yield from _sections(argument)
-    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+def _sections(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
+    for argument in get_args(annotation):
+        yield from _sections(argument)

@@ -1,11 +1,8 @@
 """The settings under `protocols`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
 from eegleak.config.section import Section, Text
 
@@ -62,7 +59,7 @@ class Protocols(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_bare_key_takes_the_defaults(cls, given: Any) -> Any:
+    def _a_bare_key_takes_the_defaults(cls, given: object) -> object:
         if isinstance(given, dict):
             return {name: {} if value is None else value for name, value in given.items()}
         return given

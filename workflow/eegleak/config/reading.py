@@ -1,8 +1,9 @@
 """The settings under `dataset` that say how a recording is opened and labelled."""
 
+import codecs
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from eegleak.config.section import Section, SomeNames, Text
 from eegleak.core.user_code import FUNCTION_PATTERN
@@ -42,6 +43,15 @@ class TextSamples(Section):
     decimal: Literal[".", ","] | None = None
     sampling_rate: PositiveFloat | None = None
     unit: Unit = "uV"
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_a_codec(cls, encoding: str) -> str:
+        try:
+            codecs.lookup(encoding)
+        except LookupError:
+            raise ValueError(f"'{encoding}' is unknown. Try latin-1, cp1252 or utf-16") from None
+        return encoding
 
 
 class Reading(Labelling, TextSamples):

@@ -6,26 +6,16 @@ No job that fits or preprocesses imports this file, so a new setting reruns none
 import re
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    PrivateAttr,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, model_validator
 
 from eegleak.config.analyses import CHOICES, DEFAULTS
 from eegleak.config.built_in_models import BUILT_IN_FOR, BuiltIn
-from eegleak.config.datasets import (
-    Dataset,
-    Keep,
-)
+from eegleak.config.datasets import Dataset, Keep
 from eegleak.config.models import Model
 from eegleak.config.protocols import Protocols
 from eegleak.config.script import Script
-from eegleak.config.section import Names, OneOrMore, Section, Text
-from eegleak.config.signal import (
-    SignalSettings,
-    Window,
-)
+from eegleak.config.section import EachOnce, Names, OneOrMore, Section, Text
+from eegleak.config.signal import SignalSettings, Window
 from eegleak.core.errors import suggestion
 from eegleak.core.limits import MOST_WINDOWS
 
@@ -52,8 +42,8 @@ class Settings(SignalSettings):
     keep: Keep = Field(default_factory=Keep)
     protocols: Protocols = Field(default_factory=Protocols)
     models: dict[str, Model] = {}
-    classifiers: Annotated[list[Text], OneOrMore] = ["logistic", "svm", "forest"]
-    regressors: Names | None = None
+    classifiers: Annotated[Names, EachOnce] = ["logistic", "svm", "forest"]
+    regressors: Annotated[Names | None, EachOnce] = None
     positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     network_threads: Annotated[int, Field(ge=1, le=1024)] = 1
@@ -116,16 +106,10 @@ class Settings(SignalSettings):
         if not self.classifiers and not self.script:
             raise ValueError("classifiers: the list is empty. Name at least 1, or add a script")
         known = [*self.built_in, *self.models]
-        for key in ("classifiers", "refit_anyway"):
+        for key in (self.models_key, "refit_anyway"):
             for name in getattr(self, key):
                 if name not in known:
-                    key = self.models_key if key == "classifiers" else key
                     raise ValueError(f"{key}: '{name}' is unknown. {suggestion(name, known)}")
-        for key in ("classifiers", "features", "channels"):
-            names = getattr(self, key) or []
-            for name in names:
-                if names.count(name) > 1:
-                    raise ValueError(f"{key}: '{name}' is listed twice. Remove one")
         return self
 
     @model_validator(mode="after")
@@ -158,13 +142,8 @@ class Settings(SignalSettings):
 
     @model_validator(mode="after")
     def _signal_settings_need_a_signal(self) -> Self:
-        changed = [
-            key
-            for key in SignalSettings.model_fields
-            if key != "window"
-            and getattr(self, key)
-            != Settings.model_fields[key].get_default(call_default_factory=True)
-        ] + (["window"] if self.window not in (None, Window()) else [])
+        usual = SignalSettings(window=self.window and Window())
+        changed = [key for key, default in usual if getattr(self, key) != default]
         if changed and not self.dataset.has_signal:
             raise ValueError(
                 f"{', '.join(changed)}: applies to recordings, not to a table of features. "

@@ -1,11 +1,10 @@
 """The settings under `script`: the user's own pipeline, which is run on placebos."""
 
-import re
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, field_validator
 
-from eegleak.config.section import Names, Section, Text
+from eegleak.config.section import Names, Section, Text, groups_in
 
 Metric = Literal["accuracy", "balanced_accuracy", "roc_auc", "r2"]
 
@@ -31,9 +30,6 @@ class Script(Section):
     @field_validator("score")
     @classmethod
     def _is_a_pattern(cls, pattern: str | None) -> str | None:
-        try:
-            if pattern and re.compile(pattern).groups != 1:
-                raise ValueError("needs one group in parentheses, as in 'accuracy: ([0-9.]+)'")
-        except re.error as error:
-            raise ValueError(f"is no regular expression: {error}") from None
+        if pattern and groups_in(pattern) != 1:
+            raise ValueError("needs one group in parentheses, as in 'accuracy: ([0-9.]+)'")
         return pattern

@@ -6,13 +6,15 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from eegleak.config.cleaning import Bands, ChannelPolicy, Cleaning, Window
 from eegleak.config.features import FEATURES, FeatureName
-from eegleak.config.section import Names, OneOrMore, SomeNames
+from eegleak.config.section import EachOnce, Names, OneOrMore, SomeNames
+
+Features = Annotated[list[FeatureName], Field(min_length=1), OneOrMore]
 
 
 class SignalSettings(Cleaning):
     """The top-level keys that apply to recordings alone."""
 
-    channels: SomeNames | None = None
+    channels: Annotated[SomeNames | None, EachOnce] = None
     bad_channels: ChannelPolicy = "error"
     window: Window | None = None
     bands: Annotated[Bands, Field(min_length=1)] = {
@@ -21,7 +23,7 @@ class SignalSettings(Cleaning):
         "beta": (13.0, 30.0),
         "gamma": (30.0, 40.0),
     }
-    features: Annotated[list[FeatureName], Field(min_length=1), OneOrMore] = ["relative_power"]
+    features: Annotated[Features, EachOnce] = ["relative_power"]
     feature_reads: Names = []
     erp_bin: PositiveFloat = 0.05
 

@@ -144,7 +144,8 @@ def _chosen(root: Path, dataset: Bids) -> tuple[dict[str, list[Path]], list[Find
     notes = []
     if others := total - len(files):
         notes.append(f"The chosen tasks, sessions and acquisitions leave out {others} recordings.")
-    names, first_of = list(files), dict[str, str]()
+    names = list(files)
+    first_of: dict[str, str] = {}
     for name in sorted(names, key=len):
         original = PROCESSED.sub("", name)
         if (first := first_of.setdefault(original, name)) != name:

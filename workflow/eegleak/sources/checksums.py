@@ -8,9 +8,7 @@ CHECKSUM_LIST = "SHA256SUMS.txt"
 
 
 def listed_checksums(path: Path) -> dict[str, str]:
-    lines = (
-        line.split() for line in path.read_text(encoding="utf-8", errors="replace").splitlines()
-    )
+    lines = map(str.split, path.read_text("utf-8", errors="replace").splitlines())
     return {words[1].lstrip("*"): words[0] for words in lines if len(words) == 2}
 
 

@@ -74,12 +74,12 @@ def keep_recordings(
     if labels := [r.label for r in manifest.recordings if r.label]:
         stretches = (s.label for r in manifest.recordings for s in r.stretches if s.label)
         check_kept("classes", classes, [*labels, *stretches])
-    unlabelled = "no label" if labels else "labelled by events"
-    kept: list[Recording] = []
-    left_out: list[Recording] = []
-    for r in manifest.recordings:
+
+    def is_kept(r: Recording) -> bool:
         has_class = not classes or not labels or r.label in classes or bool(r.stretches)
-        (kept if r.subject in (subjects or [r.subject]) and has_class else left_out).append(r)
+        return has_class and (not subjects or r.subject in subjects)
+
+    kept = list(filter(is_kept, manifest.recordings))
     if not kept:
         raise InputError("keep: no recording has both a kept subject and a kept class. Keep more.")
     raise_problems([problem for r in kept for problem in r.problems], str(where))
@@ -88,7 +88,8 @@ def keep_recordings(
     if named and not classes and not manifest.renames_labels:
         check_known_labels(where, *zip(*named, strict=True))
     findings = list(manifest.findings)
-    if left_out:
+    if left_out := [r for r in manifest.recordings if not is_kept(r)]:
+        unlabelled = "no label" if labels else "labelled by events"
         counts = Counter(r.label or unlabelled for r in left_out)
         by_class = listing(f"{label}: {count}" for label, count in sorted(counts.items()))
         message = f"The setting keep leaves out {counted(len(left_out), 'recording')} ({by_class})."

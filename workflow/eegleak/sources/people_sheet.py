@@ -3,22 +3,18 @@
 from pathlib import Path
 
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json
 from eegleak.core.spreadsheets import read_sheet
+from eegleak.sources.recording import RecordingCovariates
 
 
-def run(file: Path, names: list[str], recordings: list[tuple[str, str]]) -> list[Json]:
+def run(
+    file: Path, names: list[str], recordings: list[tuple[str, str]]
+) -> list[RecordingCovariates]:
     """The covariates of each recording, which is given by its subject and name."""
     try:
         sheet = read_sheet(file, ["subject", *names])
     except InputError as error:
         raise InputError(f"dataset.covariates: {error}") from None
-    columns = {name: sheet.filled(name).set_axis(sheet.text("subject")).dropna() for name in names}
-    return [
-        {
-            "subject": subject,
-            "recording": recording,
-            "values": {name: column.to_dict().get(subject) for name, column in columns.items()},
-        }
-        for subject, recording in recordings
-    ]
+    cells = {name: sheet.filled(name).set_axis(sheet.text("subject")).dropna() for name in names}
+    values = {s: {name: cells[name].to_dict().get(s) for name in names} for s, _ in recordings}
+    return [RecordingCovariates(subject=s, recording=r, values=values[s]) for s, r in recordings]

@@ -29,6 +29,12 @@ class Sidecars(BaseModel):
     scans: str | None = None
 
 
+class RecordingCovariates(BaseModel):
+    subject: str
+    recording: str
+    values: dict[str, str | None]
+
+
 class Recording(BaseModel):
     subject: str
     name: str

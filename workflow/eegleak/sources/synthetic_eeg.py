@@ -51,9 +51,8 @@ def run(dataset: Simulated, seed: int, subject: str, label: str, file: Path) -> 
     scale = SD_VOLTS / signal.std()
     for band, band_gain in enumerate(gain):
         inside = (freqs >= BAND_EDGES[band]) & (freqs < BAND_EDGES[band + 1])
-        signal += np.fft.irfft(spectrum * inside, samples) * np.expm1(
-            LOG_AMPLITUDE_UNIT * band_gain
-        )
+        change = np.expm1(LOG_AMPLITUDE_UNIT * band_gain)
+        signal += np.fft.irfft(spectrum * inside, samples) * change
     mne.io.RawArray(signal * scale, info).set_annotations(annotations).save(file)
 
 

@@ -29,7 +29,8 @@ def small_tables(files: Iterable[Path]) -> list[Sheet]:
     sheets = []
     for file in sorted(files, key=lambda file: len(file.parts))[:MOST_TABLES]:
         with suppress(InputError):
-            sheets += [read_sheet(file)] if file.stat().st_size < LARGEST_TABLE_BYTES else []
+            if file.stat().st_size < LARGEST_TABLE_BYTES:
+                sheets.append(read_sheet(file))
     return sheets
 
 
