@@ -6,20 +6,24 @@ from sklearn.linear_model import RidgeClassifier
 
 import forked
 import made
+from eegleak.core.seeds import stream
 from eegleak.statistics.refits import held_out_draws
-from eegleak.validation import listed, power, questions, random_designs, real_people, trial
-from eegleak.validation.cases import CASES, QUESTIONS, REAL_CASES
-from eegleak.validation.rates import rates_of
+from eegleak.validation import power, random_designs, run_case, trial
+from eegleak.validation.cases import CASES
+from eegleak.validation.rates import by_kind, rates_of
 from eegleak.validation.ridge import QuickRidge
-from eegleak.validation.targets import by_kind, judge
+from eegleak.validation.targets import judge
+from eegleak.validation.trial import Trial
 from running import gathered
 
 
-def misses(cohorts):
+def designs_of(name, cohorts, real=None, seed=42):
+    return run_case.run(name, cohorts, seed, real).designs
+
+
+def misses(designs):
     """Widths need hundreds of cohorts, so only rates are judged here."""
-    rows = [
-        row for row in judge(rates_of(cohorts), by_kind(cohorts), fewest=1) if "width" not in row[0]
-    ]
+    rows = [row for row in judge(rates_of(designs), by_kind(designs), 1) if "width" not in row[0]]
     assert len(rows) >= 4
     return [row for row in rows if row[-1] != "none"]
 
@@ -27,7 +31,7 @@ def misses(cohorts):
 @pytest.mark.parametrize(
     "name",
     [
-        "nothing-by-subject-12",
+        "nothing-two-draws-by-subject-12",
         "strong-offset-by-subject-12",
         "fast-drift-by-recording-12",
         "slow-drift-by-recording-12",
@@ -36,33 +40,40 @@ def misses(cohorts):
     ],
 )
 def test_rates(name):
-    case = CASES[name].model_copy(update={"share_of_cohorts": 1})
-    cohorts = listed.run(name, case, 20, 42)["cohorts"]
-    assert misses(cohorts) == []
-    assert case.kinds[0] in misses([row | {"truth": 2} for row in cohorts])[0][-1]
+    (trials,) = designs_of(name, round(20 / CASES[name].share))
+    assert misses([trials]) == []
+    wrong = [own.model_copy(update={"truth": 2}) for own in trials]
+    assert CASES[name].kinds[0] in misses([wrong])[0][-1]
 
 
 def test_random_designs():
-    cohorts = random_designs.run("test", 5, 42)["cohorts"]
-    assert rates_of(cohorts)["no_interval"] == 0 and misses(cohorts) == []
+    designs = designs_of("random-designs-0", 25)
+    assert rates_of(designs)["no_interval"].value == 0 and misses(designs) == []
+
+
+@pytest.mark.parametrize("name", ["studies-0", "number-normal-offset-by-window-12"])
+def test_random_studies_and_numeric_labels(name):
+    assert misses(designs_of(name, 10)) == []
 
 
 @pytest.mark.parametrize("name", ["age-and-effect-0-60", "effect-1.5-6-of-12-10-draws"])
 def test_reviewers_questions(name):
-    cohorts = questions.run(name, QUESTIONS[f"questions-{name}"], 20, 42)["cohorts"]
-    assert {row[-1] for row in judge(rates_of(cohorts), by_kind(cohorts), fewest=1)} == {"none"}
+    designs = designs_of(f"questions-{name}", 20)
+    assert {row[-1] for row in judge(rates_of(designs), by_kind(designs), fewest=1)} == {"none"}
 
 
 def test_an_exact_interval_has_a_width_of_one():
-    errors = np.random.default_rng(0).normal(0.5, 0.1, 4000)
-    rows = [
-        {"design": index // 4, "truth": 0.5, "estimate": value, "must": [], "must_not": []}
-        | trial.bounds("interval", [value - 0.196, value + 0.196])
-        for index, value in enumerate(errors)
-    ]
-    rates = rates_of(rows)
-    assert rates["interval_width"] == pytest.approx(1, abs=0.03)
-    assert rates["interval_coverage"] == pytest.approx(0.95, abs=0.01)
+    rates = rates_of(
+        [
+            [
+                Trial(truth=0.5, estimate=v, intervals={"interval": [v - 0.196, v + 0.196]})
+                for v in own
+            ]
+            for own in np.random.default_rng(0).normal(0.5, 0.1, (1000, 4))
+        ]
+    )
+    assert rates["interval_width"].value == pytest.approx(1, abs=0.03)
+    assert rates["interval_coverage"].value == pytest.approx(0.95, abs=0.01)
 
 
 def test_the_truth_of_a_linear_model_is_its_score_on_many_strangers():
@@ -84,8 +95,9 @@ def test_the_resampled_t_interval():
 
 def test_real_people_are_judged_by_those_left_over():
     cohort = gathered(made.table_config(made.table("subject", 40, effect=3)))
-    rates = rates_of(real_people.run("t", REAL_CASES["real-adhd-svm-12"], 10, 0, cohort)["cohorts"])
-    assert rates["truth"] == pytest.approx(0.92, abs=0.03) and rates["resampled_t_coverage"] > 0.5
+    rates = rates_of(designs_of("real-adhd-svm-12", 10, cohort, seed=0))
+    assert rates["truth"].value == pytest.approx(0.92, abs=0.03)
+    assert rates["resampled_t_coverage"].value > 0.5
 
 
 def test_the_target():
@@ -97,10 +109,9 @@ def test_the_target():
 
 
 def test_a_kind_misses_only_on_enough_cohorts_and_by_a_corrected_test():
-    def missed(*kinds):
+    def missed(*kinds, claim="above_chance"):
         rows = [
-            {"kinds": [str(kind)], "above_chance": index < alarms, "must_not": ["above_chance"]}
-            | {"must": []}
+            [Trial(kinds=[str(kind)], claims={claim: index < alarms}, must_not=[claim])]
             for kind, (alarms, count) in enumerate(kinds)
             for index in range(count)
         ]
@@ -117,5 +128,5 @@ def test_the_exact_test_that_power_is_measured_against(monkeypatch):
     monkeypatch.setattr(power, "PERMUTATIONS", 39)
     for effect, is_found in ((0, False), (4, True)):
         monkeypatch.setattr(power, "EFFECTS", dict.fromkeys(power.EFFECTS, effect))
-        for row in power.run("test", 16, 2, 0)["cohorts"]:
-            assert row["by_exact_test"] == row["above_chance"] == is_found
+        for own in power.trials(16, [stream(0, "validation", "test", n) for n in range(2)]):
+            assert own.claims["by_exact_test"] == own.claims["above_chance"] == is_found

@@ -1,10 +1,10 @@
-"""The job that compares the verdict's power with that of the exact permutation test."""
+"""The verdict's power, beside that of the exact permutation test."""
+
+from itertools import cycle
 
 import numpy as np
 
 from eegleak.core.design import Design
-from eegleak.core.files import Json
-from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.models.classic import logistic
 from eegleak.models.fast_logistic import fit_all
@@ -12,8 +12,9 @@ from eegleak.statistics import chance
 from eegleak.statistics.intervals import LEVEL, estimate
 from eegleak.statistics.null_scores import TIE
 from eegleak.statistics.refits import held_out_draws
-from eegleak.validation import trial
+from eegleak.validation import simulation, trial
 from eegleak.validation.ridge import QuickLogistic
+from eegleak.validation.trial import Trial
 
 WINDOWS, FEATURES, OFFSET = 6, 10, 0.5
 # Weak effects, which the exact test finds in about half of the cohorts of 24.
@@ -21,36 +22,29 @@ EFFECTS = {"subject": 1.0, "recording": 0.75}
 DRAWS, PERMUTATIONS, BATCHES = 10, 199, 20
 
 
-def run(name: str, people: int, cohorts: int, seed: int) -> Json:
-    alike = {"design": name, "kinds": [f"{people} people"], "must": [], "must_not": []}
-    rows = [
-        _cohort(people, list(EFFECTS)[index % 2], stream(seed, "validation", name, index)) | alike
-        for index in range(cohorts)
-    ]
-    return {"set": "power", "cohorts": rows}
+def trials(people: int, streams: list[np.random.Generator]) -> list[Trial]:
+    return [_one(people, level, rng) for level, rng in zip(cycle(EFFECTS), streams)]
 
 
-def _cohort(people: int, level: str, rng: np.random.Generator) -> Json:
+def _one(people: int, level: str, rng: np.random.Generator) -> Trial:
     subject = np.repeat(np.arange(people), WINDOWS)
     y = (subject if level == "subject" else np.arange(len(subject))) % 2
     recording = subject if level == "subject" else 2 * subject + y
-    design = Design(
-        ["0", "1"], list(map(str, range(people))), y, subject, subject, recording, recording
-    )
-    X = rng.standard_normal((len(y), FEATURES))
-    X += OFFSET * rng.standard_normal((people, FEATURES))[subject]
+    design = simulation.design_of(y, 2, subject, recording)
+    X = simulation.noise(subject, OFFSET, rng, FEATURES)
     X[:, 0] += EFFECTS[level] * y
     X, seed = (X - X.mean(axis=0)) / X.std(axis=0), int(rng.integers(2**32))
     refits = trial.refitted(design, QuickLogistic(X, y).predict, seed, DRAWS, with_gap=False)
     score = estimate(design, refits.recalls["held_out"])
     test = chance.tested(design, Learner("logistic", logistic(), X, y, seed), trial.FOLDS)
-    return {
-        "level": level,
-        "above_chance": chance.decided(score, design.chance, test).above_chance,
-        "by_interval": (score.p(design.chance) or 1) <= LEVEL,
-        "by_exact_test": score.value > design.chance
+    made = Trial(kinds=[f"{people} people"])
+    made.note(
+        above_chance=chance.decided(score, design.chance, test).above_chance,
+        by_interval=(score.p(design.chance) or 1) <= LEVEL,
+        by_exact_test=score.value > design.chance
         and _is_extreme(design, X, seed, score.value, rng),
-    }
+    )
+    return made
 
 
 def _is_extreme(

@@ -1,4 +1,4 @@
-"""The job that runs cohorts of designs drawn at random."""
+"""Cohorts of designs drawn at random, put through the verdict, the ladder and the nulls."""
 
 from functools import cache
 
@@ -6,8 +6,6 @@ import numpy as np
 from scipy import special
 from scipy.stats import qmc
 
-from eegleak.core.files import Json
-from eegleak.core.seeds import stream
 from eegleak.evaluation.metrics import METRICS
 from eegleak.evaluation.metrics.weighted import Weighted
 from eegleak.statistics import usual_metrics
@@ -15,6 +13,7 @@ from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickRidge
 from eegleak.validation.shapes import Shape
+from eegleak.validation.trial import Trial
 
 COHORTS_A_DESIGN = 4
 DRAWS = 10
@@ -22,32 +21,43 @@ DRAWS_FOR_TRUTH = 3
 STRANGERS = 512
 
 
-def run(name: str, designs: int, seed: int) -> Json:
-    rows = []
-    for index in range(designs):
-        rng = stream(seed, "validation", name, index)
-        shape = Shape.drawn(rng)
-        alike = {"design": f"{name}-{index}", "kinds": shape.kinds(), "must": []}
-        prevalence = shape.prevalence(rng)
-        rows += [_cohort(shape, prevalence, rng) | alike for _ in range(COHORTS_A_DESIGN)]
-    return {"set": "random", "cohorts": rows}
+def trials(rng: np.random.Generator) -> list[Trial]:
+    """The cohorts of one design."""
+    shape = Shape.drawn(rng)
+    prevalence = shape.prevalence(rng)
+    return [_one(shape, prevalence, rng) for _ in range(COHORTS_A_DESIGN)]
 
 
-def _cohort(shape: Shape, prevalence: np.ndarray, rng: np.random.Generator) -> Json:
+def _one(shape: Shape, prevalence: np.ndarray, rng: np.random.Generator) -> Trial:
     """The truth is what this cohort's own models score on strangers."""
     design, X = shape.cohort(rng)
     model, seed = QuickRidge(X, design.y), int(rng.integers(2**32))
     refits = trial.refitted(design, model.predict, seed, DRAWS, with_gap=True)
-    row = trial.claims(design, refits, rng)
-    if not shape.effect:
-        row |= trial.p_values(design, X, seed)
     draws = held_out_draws(design, trial.FOLDS, seed, DRAWS_FOR_TRUTH)
     fitted = model.coefficients(np.vstack([folds.train for folds in draws]))
     strangers = on_strangers(fitted, shape.effect, shape.spread, prevalence)
-    scored = [usual_metrics.weighted(design, made, 1) for made in refits.predictions]
-    row |= trial.covers(usual_metrics.estimates(design, scored), strangers)
-    truth = METRICS["balanced_accuracy"].score(strangers)
-    return row | {"truth": truth, "must_not": _false_claims(shape, set(refits.left_out))}
+    made = trial.judged(design, refits, METRICS["balanced_accuracy"].score(strangers), rng)
+    made.kinds = shape.kinds()
+    if not shape.effect:
+        made.note(**trial.p_values(design, X, seed))
+    scored = [usual_metrics.weighted(design, own, 1) for own in refits.predictions]
+    for name, found in usual_metrics.estimates(design, scored).items():
+        made.note_coverage(name, found["ci"] if found else None, METRICS[name].score(strangers))
+
+    # A cause whose rung is left out rightly falls to the next.
+    has_session = shape.session_offset or (shape.drift and "blocked" in refits.left_out)
+    passed_on = has_session and "other_session" in refits.left_out
+    made.allow(
+        above_chance=shape.effect,
+        p_random_window=shape.effect or shape.personal,
+        p_subject_held_out=shape.effect,
+        inflated=shape.offset or shape.personal or shape.session_offset or shape.drift,
+        shows_time=shape.drift,
+        shows_session=has_session,
+        shows_identity=shape.offset or shape.personal or passed_on,
+        known_below_chance=False,
+    )
+    return made
 
 
 def on_strangers(
@@ -69,21 +79,3 @@ def on_strangers(
 @cache
 def _normal_points(dimensions: int) -> np.ndarray:
     return special.ndtri(qmc.Sobol(dimensions, rng=0).random(64 * STRANGERS))
-
-
-def _false_claims(shape: Shape, left_out: set[str]) -> list[str]:
-    """What would be a false alarm. A cause whose rung is left out rightly falls to the next."""
-    passed_on = bool(shape.drift) and "blocked" in left_out
-    has_session = bool(shape.session_offset) or passed_on
-    has_identity = shape.offset or shape.personal or (has_session and "other_session" in left_out)
-    is_true = {
-        "above_chance": shape.effect,
-        "p_random_window": shape.effect or shape.personal,
-        "p_subject_held_out": shape.effect,
-        "inflated": shape.offset or shape.personal or shape.session_offset or shape.drift,
-        "shows_time": shape.drift,
-        "shows_session": has_session,
-        "shows_identity": has_identity,
-        "known_below_chance": False,
-    }
-    return [claim for claim, holds in is_true.items() if not holds]

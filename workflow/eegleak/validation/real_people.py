@@ -1,11 +1,10 @@
-"""The job that draws small cohorts of real people, with their real labels."""
+"""Small cohorts of real people, with their real labels."""
 
 import numpy as np
 
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design, rank_within
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
@@ -18,6 +17,7 @@ from eegleak.statistics.intervals import LEVEL, estimate
 from eegleak.statistics.refits import Refits, held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.cases import RealCase
+from eegleak.validation.trial import Trial
 
 # These three keep hundreds of cohorts affordable.
 WINDOWS_A_PERSON = 15
@@ -25,7 +25,9 @@ DRAWS = 2
 TREES = 25
 
 
-def run(name: str, case: RealCase, cohorts: int, seed: int, cohort: Cohort) -> Json:
+def trials(
+    case: RealCase, streams: list[np.random.Generator], cohort: Cohort, seed: int
+) -> list[Trial]:
     everyone = cohort.design
     if everyone.level != "subject" or len(everyone.subjects) < 2 * case.subjects:
         raise InputError(
@@ -39,23 +41,13 @@ def run(name: str, case: RealCase, cohorts: int, seed: int, cohort: Cohort) -> J
         BalancedForest(TREES, seed) if case.model == "forest" else getattr(classic, case.model)()
     )
     learner = Learner(case.model, model, cohort.features.to_numpy()[rows], everyone.y, seed)
-    alike = {
-        "design": name,
-        "kinds": [case.real, case.model, f"{case.subjects} people"],
-        "must": [],
-        "must_not": [],
-    }
-    drawn = [
-        _cohort(everyone, learner, case.subjects, stream(seed, "validation", name, index)) | alike
-        for index in range(max(10, round(cohorts * case.share_of_cohorts)))
-    ]
-    return {"set": "real", "cohorts": drawn}
+    return [_one(case, everyone, learner, rng) for rng in streams]
 
 
-def _cohort(everyone: Design, learner: Learner, people: int, rng: np.random.Generator) -> Json:
+def _one(case: RealCase, everyone: Design, learner: Learner, rng: np.random.Generator) -> Trial:
     """The truth is what the cohort's models score on the people who were left over."""
     label = everyone.counts.argmax(axis=1)
-    each = np.round(people * np.bincount(label) / len(label))
+    each = np.round(case.subjects * np.bincount(label) / len(label))
     is_in = (rank_within(label, rng.random(len(label))) < each[label])[everyone.subject]
     rows = np.flatnonzero(is_in)
     design = everyone.subset(rows)
@@ -64,16 +56,16 @@ def _cohort(everyone: Design, learner: Learner, people: int, rng: np.random.Gene
     for folds in draws:
         train, test = np.zeros((2, len(folds), len(everyone)), dtype=bool)
         train[:, rows], test[:, rows] = folds.train, folds.test
-        made = learner.predict(Folds(train, test | ~is_in, everyone.group))
-        recalls.append(person_scores(everyone, made))
+        predicted = learner.predict(Folds(train, test | ~is_in, everyone.group))
+        recalls.append(person_scores(everyone, predicted))
     inside = np.isin(np.arange(len(label)), everyone.subject[rows])
     own, others = np.array(recalls)[:, inside], np.array(recalls)[:, ~inside]
     # Relabelling the other models in hundreds of cohorts would take hours.
     is_cheap = learner.name == "logistic"
     decides = chance.tested(design, learner.subset(rows), trial.FOLDS, is_cheap)
-    return {
-        **trial.claims(design, Refits({"held_out": own}), rng, decides),
-        "by_interval": (estimate(design, own).p(design.chance) or 1) <= LEVEL,
-        **trial.bounds("resampled_t", trial.resampled_t(design, own, draws)),
-        "truth": balanced_mean(others, everyone.shares[~inside]).mean(),
-    }
+    truth = balanced_mean(others, everyone.shares[~inside]).mean()
+    made = trial.judged(design, Refits({"held_out": own}), truth, rng, decides)
+    made.kinds = [case.real, case.model, f"{case.subjects} people"]
+    made.intervals["resampled_t"] = trial.resampled_t(design, own, draws)
+    made.note(by_interval=(estimate(design, own).p(design.chance) or 1) <= LEVEL)
+    return made

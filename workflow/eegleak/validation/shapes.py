@@ -4,13 +4,13 @@ Strengths are in SDs of the noise, as in the listed cases.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from eegleak.core.design import Design, codes
-from eegleak.validation.planted import FEATURES, GAP_WINDOWS, autoregressive
+from eegleak.core.design import Design
+from eegleak.validation.simulation import FEATURES, GAP_WINDOWS, drift, of_recordings, shifts
 
 FEWEST_PEOPLE, MOST_PEOPLE = 6, 120
 DRIFT_AR = 0.6
@@ -113,37 +113,19 @@ class Shape:
             for person, shares in enumerate(self._shares(family, rng))
             for session, labels in self._recordings(shares, rng)
         ]
-        people, sessions, labels = zip(*recordings, strict=True)
-        sizes = [len(own) for own in labels]
-        y, subject = np.concatenate(labels), np.repeat(people, sizes)
-        session, recording = np.repeat(sessions, sizes), np.repeat(np.arange(len(sizes)), sizes)
-        start = np.concatenate([np.arange(size, dtype=float) for size in sizes])
-        design = Design(
-            classes=[str(label) for label in range(self.classes)],
-            subjects=[f"{person:03}" for person in range(self.people)],
-            y=y,
-            subject=subject,
-            group=family[subject],
-            recording=recording,
-            origin=recording,
-            session=session,
-            trial=codes(recording, start // WINDOWS_A_TRIAL) if self.level == "trial" else None,
-            start=start,
-            stop=start + 1,
-            gap=GAP_WINDOWS,
-        )
-
-        def of_each(*units: np.ndarray) -> np.ndarray:
-            unit = codes(*units)
-            return rng.standard_normal((unit.max() + 1, FEATURES))[unit]
-
+        design = of_recordings([(person, labels) for person, _, labels in recordings], self.classes)
+        y, subject, recording = design.y, design.subject, design.recording
+        group, session = family[subject], np.array([own for _, own, _ in recordings])[recording]
+        design = replace(design, group=group, session=session, gap=GAP_WINDOWS)
+        if self.level == "trial":  # every recording is a whole number of trials long
+            design = replace(design, trial=np.arange(len(y)) // WINDOWS_A_TRIAL)
         X = rng.standard_normal((len(y), FEATURES))
         X[np.arange(len(y)), y] += self.effect / np.sqrt(2)
-        X += self.offset * (of_each(subject) + of_each(design.group)) / np.sqrt(2)
-        X += self.personal * (of_each(subject, y) + of_each(design.group, y)) / 2
-        X += self.session_offset * of_each(subject, session)
+        X += self.offset * (shifts(rng, subject) + shifts(rng, group)) / np.sqrt(2)
+        X += self.personal * (shifts(rng, subject, y) + shifts(rng, group, y)) / 2
+        X += self.session_offset * shifts(rng, subject, session)
         if self.drift:
-            X += self.drift * np.vstack([autoregressive(size, DRIFT_AR, rng) for size in sizes])
+            X += self.drift * drift(design, DRIFT_AR, rng)
         return design, X
 
     def prevalence(self, rng: np.random.Generator) -> np.ndarray:

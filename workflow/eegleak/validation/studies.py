@@ -3,7 +3,8 @@
 Strengths are in SDs of the noise. Each factor is drawn by itself, so that kinds of design overlap.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from scipy import signal, special
 
 from eegleak.core.design import Design, codes, crosstab, first_of
+from eegleak.validation.simulation import design_of, shifts
 
 FEATURES = 12
 # For each cause that may be planted: the threat that names it, and its line of the checklist.
@@ -34,7 +36,7 @@ SLOW_AR = 0.8
 MOST_TRIES = 20
 
 
-class People(NamedTuple):
+class SimulatedCohort(NamedTuple):
     design: Design
     X: np.ndarray
     covariates: pd.DataFrame
@@ -77,9 +79,8 @@ class Study:
     @classmethod
     def _any(cls, rng: np.random.Generator) -> Self:
         def one_of(chances: dict[str, float]) -> str:
-            return str(
-                rng.choice(list(chances), p=np.divide([*chances.values()], sum(chances.values())))
-            )
+            weights = np.array(list(chances.values()))
+            return str(rng.choice(list(chances), p=weights / weights.sum()))
 
         planted = one_of(PLANTED)
         is_cause = planted in CAUSES
@@ -89,10 +90,8 @@ class Study:
         classes = int(rng.choice([1, 2, 2, 3 if people >= 12 else 2]))
         relatives = "none"
         if people >= 12 and planted in ("nothing", "effect"):
-            can_pair = level == "subject" and classes == 2
-            relatives = one_of(
-                dict(zip(RELATIVES, (2, 1, 3 * can_pair, 3 * can_pair), strict=True))
-            )
+            pairs = 3 if level == "subject" and classes == 2 else 0
+            relatives = one_of(dict(zip(RELATIVES, (2, 1, pairs, pairs), strict=True)))
         few, many = int(rng.integers(2, 5)), int(rng.integers(6, 15))
         sites = {"clean": 3, "uneven sites": few, "batches": many}
         count = min(sites.get(planted, rng.choice([1, 1, 2, 4])), people // 2)
@@ -142,14 +141,14 @@ class Study:
         }
         return [kind for kind, is_member in belongs.items() if is_member]
 
-    def cohort(self, rng: np.random.Generator, people: int = 0) -> People:
+    def cohort(self, rng: np.random.Generator, people: int = 0) -> SimulatedCohort:
         """One in which every class can be held out. More `people` serve as strangers."""
         while True:
             made = self._people(people or self.people, rng)
             if made.can_be_held_out:
                 return made
 
-    def _people(self, people: int, rng: np.random.Generator) -> People:
+    def _people(self, people: int, rng: np.random.Generator) -> SimulatedCohort:
         is_twice = self.planted == "enrolled twice"
         kin = np.arange(people) // (1 + (self.relatives != "none" or is_twice))
         site = kin % len(self.sites)
@@ -162,10 +161,7 @@ class Study:
         label = self._labels(rank)
         truth = label if self.classes == 1 else (label - label.mean()) / (label.std() or 1)
 
-        def of_each(*units: np.ndarray) -> np.ndarray:
-            unit = codes(*units)
-            return rng.standard_normal((unit.max() + 1, FEATURES))[unit]
-
+        of_each = partial(shifts, rng, features=FEATURES)
         X = rng.standard_normal((len(subject), FEATURES)) + self.sites[site[subject]]
         X += self.offset * (of_each(subject) + of_each(kin[subject])) / np.sqrt(2)
         if self.classes == 1:
@@ -180,30 +176,21 @@ class Study:
         elif self.planted == "missing cells":
             # Skewed features, so that a linear model can see where the median was filled in.
             X = np.exp(X / X.std())
-            X[
-                rng.random(X.shape)
-                < (0.3 + 0.5 * self.strength) * special.expit(3 * truth)[:, None]
-            ] = np.nan
+            missing = (0.3 + 0.5 * self.strength) * special.expit(3 * truth)
+            X[rng.random(X.shape) < missing[:, None]] = np.nan
         else:
             seen = {"curved age": np.abs(age), "older patients": age, "order": 2 * along}
             X += 2.5 * np.outer(seen.get(self.planted, 0 * age), self.direction)
-        group = kin[subject] if self.relatives in RELATIVES[1:3] else subject
-        design = Design(
-            classes=list(map(str, range(self.classes))),
-            subjects=[f"{person:03}" for person in range(people)],
-            y=np.zeros_like(subject) if self.classes == 1 else label,
-            values=label if self.classes == 1 else None,
-            subject=subject,
-            group=group,
-            recording=recording,
-            origin=recording,
+        design = replace(
+            design_of(label, self.classes, subject, recording, start),
+            group=kin[subject] if self.relatives in ("families", "matched pairs") else subject,
             site=site[subject] if len(self.sites) > 1 else None,
             trial=np.arange(len(X)) if self.level == "trial" and self.planted != "order" else None,
-            start=start * 1.0,
-            stop=start + 1.0,
         )
         sex = np.array(["f", "m"])[rng.integers(2, size=people)][subject]
-        return People(design, X, pd.DataFrame({"age": (45 + 10 * age).round(), "sex": sex}))
+        return SimulatedCohort(
+            design, X, pd.DataFrame({"age": (45 + 10 * age).round(), "sex": sex})
+        )
 
     def _ranks(
         self,

@@ -1,31 +1,25 @@
 """The job that holds the validation's rates against their targets, and writes its tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
 from scipy import stats
 
 from eegleak.core.errors import listing
-from eegleak.core.files import Json, read_json, write_tsv
-from eegleak.validation.cases import JOBS
-from eegleak.validation.rates import COVERS, rates_of
+from eegleak.core.files import read_json, write_tsv
+from eegleak.evaluation.metrics import METRICS, NUMBER_METRICS
+from eegleak.validation.cases import CASES
+from eegleak.validation.rates import Designs, Rate, Rates, by_kind, rates_of
+from eegleak.validation.trial import CaseResult
 
 MEAN_WIDTH, LARGEST_WIDTH = 1.35, 1.75
 FEWEST_COHORTS = 200
 LEAST_RELATIVE_POWER = 0.9
 # Over all cohorts, this rate may lie a little above what is asked of each kind.
 OVERALL = {"false_above_chance": 0.03}
-SETS = {
-    "studies": "Random studies",
-    "power": "Power",
-    "listed": "Listed cases",
-    "random": "Random designs",
-    "real": "Real people",
-    "questions": "Reviewers' questions",
-    "numbers": "Numeric labels",
-}
+COVERED = [*METRICS, *(f"by_person_{name}" for name in METRICS), *NUMBER_METRICS]
 # What is asked, in which column, and the rate to reach (+1) or stay under (-1).
 RATES = [
     ("The interval covers the truth", "interval_coverage", 0.93, 1),
@@ -51,10 +45,9 @@ RATES = [
     ("Equally good models are told apart", "false_told_apart", 0.05, -1),
     ("`adjusted` above chance from age or site alone", "false_adjusted", 0.05, -1),
     ("`adjusted` above chance with a true effect too", "found_adjusted", 0.8, 1),
-    *((f"Coverage of `{name.removeprefix('covers_')}`", name, 0.93, 1) for name in COVERS),
+    *((f"Coverage of `{name}`", f"covers_{name}", 0.93, 1) for name in COVERED),
 ]
 COLUMNS = {
-    "name": "Kind",
     "cohorts": "Cohorts",
     "gap_cohorts": "For the gap",
     "truth": "Truth",
@@ -85,7 +78,9 @@ COLUMNS = {
 
 
 def run(cases: list[Path], seed: int, page: Path, table: Path) -> None:
-    results = [read_json(path) for path in cases]
+    sets: dict[str, Designs] = defaultdict(list)
+    for result in (CaseResult(**read_json(path)) for path in cases):
+        sets[result.title] += result.designs
     lines = [
         f"Seed {seed}. Rates from simulations are themselves uncertain, so a kind of design misses "
         "a target only if a binomial test shows that, at 0.05 divided by the number of kinds. A "
@@ -93,104 +88,81 @@ def run(cases: list[Path], seed: int, page: Path, table: Path) -> None:
         "target as it stands."
     ]
     every = []
-    for key, title in SETS.items():
-        cohorts = [row for result in results if result["set"] == key for row in result["cohorts"]]
-        if not cohorts:
-            continue
-        kinds = by_kind(cohorts)
-        overall = rates_of(cohorts)
-        listed = [overall | {"name": "all"}, *kinds]
-        every += [{"name": entry["name"], "set": key} | entry for entry in listed]
-        shown = [column for column in COLUMNS if any(entry[column] is not None for entry in listed)]
+    for title, designs in sets.items():
+        overall, kinds = rates_of(designs), by_kind(designs)
         # A listed kind is one scenario, so only the mean of them all has to be narrow.
-        most = LARGEST_WIDTH if key in ("listed", "real") else MEAN_WIDTH
-        lines += [
-            *("", f"## {title}", ""),
-            *_table(
-                ["Target", "Asked", "Overall", "Worst kind", "Missed in"],
-                judge(overall, kinds, most=most),
-            ),
-            "",
-            *_table([COLUMNS[c] for c in shown], ([_cell(e[c]) for c in shown] for e in listed)),
-        ]
-    write_tsv(table, pd.DataFrame(every).drop(columns="counts", errors="ignore"))
-    if absent := [name for name in JOBS if name not in {path.stem for path in cases}]:
+        most = LARGEST_WIDTH if title in ("Listed cases", "Real people") else MEAN_WIDTH
+        headers = ["Target", "Asked", "Overall", "Worst kind", "Missed in"]
+        lines += ["", f"## {title}", "", *_table(headers, judge(overall, kinds, most=most)), ""]
+        shown, rows = [column for column in COLUMNS if column in overall], []
+        for kind, rates in {"all": overall, **kinds}.items():
+            rows.append([kind, *(_cell(rates.get(column)) for column in shown)])
+            every.append(
+                {"name": kind, "set": title} | {c: rate.value for c, rate in rates.items()}
+            )
+        lines += _table(["Kind", *(COLUMNS[column] for column in shown)], rows)
+    write_tsv(table, pd.DataFrame(every))
+    if absent := [name for name in CASES if name not in {path.stem for path in cases}]:
         lines += ["", f"Not run: {listing(absent)}. The settings under `validation` choose cases."]
     page.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def by_kind(cohorts: list[Json]) -> list[Json]:
-    """The rates of each kind of design. A cohort can be of several."""
-    members = defaultdict(list)
-    for row in cohorts:
-        for kind in row["kinds"]:
-            members[kind].append(row)
-    return [{"name": kind} | rates_of(rows) for kind, rows in members.items()]
-
-
 def judge(
-    overall: Json, kinds: list[Json], fewest: int = FEWEST_COHORTS, most: float = MEAN_WIDTH
+    overall: Rates, kinds: dict[str, Rates], fewest: int = FEWEST_COHORTS, most: float = MEAN_WIDTH
 ) -> Iterator[list[str]]:
     """One row for each target that some cohort bears on. `most` is the width of any one kind."""
+
+    def large_kinds(column: str) -> dict[str, Rate]:
+        return {
+            kind: rates[column]
+            for kind, rates in kinds.items()
+            if column in rates and (rates[column].cohorts or rates["cohorts"].value) >= fewest
+        }
+
+    def results(column: str, sign: int, missed: list[str], misses_overall: bool) -> list[str]:
+        own = large_kinds(column)
+        named = {kind: f"{kind} ({_counted(rate)})" for kind, rate in own.items()}
+        worst = min(own, key=lambda kind: sign * own[kind].value, default="")
+        misses = ["all together"] if misses_overall else []
+        misses += [named[kind] for kind in missed]
+        return [
+            _counted(overall[column]),
+            named.get(worst, "too few to judge"),
+            listing(misses, 20) or "none",
+        ]
+
     for question, column, target, sign in RATES:
-        if overall[column] is None:
-            continue
-        own = [entry for entry in kinds if entry["counts"][column] >= fewest]
-        missed = [
-            _named(entry, column)
-            for entry in own
-            if _p_of_a_miss(entry, column, target, sign) < 0.05 / len(own)
-        ]
-        count = overall["counts"][column]
-        is_missed = (
-            count >= FEWEST_COHORTS and sign * (OVERALL.get(column, target) - overall[column]) > 0
-        )
-        worst = min(own, key=lambda entry: sign * entry[column], default=None)
-        yield [
-            question,
-            f"{'≥' if sign > 0 else '≤'} {target}",
-            f"{_cell(overall[column])} of {count:,}",
-            _named(worst, column) if worst else "too few to judge",
-            listing(["all together"] * is_missed + missed, 20) or "none",
-        ]
-    kinds = [entry for entry in kinds if entry["cohorts"] >= fewest]
-    if own := [entry for entry in kinds if entry["relative_power"] is not None]:
-        weak = [e for e in own if e["relative_power"] < LEAST_RELATIVE_POWER]
-        yield [
-            "Power, against the exact test's",
-            f"≥ {LEAST_RELATIVE_POWER}",
-            _cell(overall["relative_power"]),
-            _named(min(own, key=lambda entry: entry["relative_power"]), "relative_power"),
-            listing([_named(entry, "relative_power") for entry in weak]) or "none",
-        ]
+        if rate := overall.get(column):
+            own = large_kinds(column)
+            missed = [k for k in own if _p_of_a_miss(own[k], target, sign) < 0.05 / len(own)]
+            is_off = sign * (OVERALL.get(column, target) - rate.value) > 0
+            found = results(column, sign, missed, is_off and rate.cohorts >= FEWEST_COHORTS)
+            yield [question, f"{'≥' if sign > 0 else '≤'} {target}", *found]
+    if own := large_kinds("relative_power"):
+        weak = [kind for kind in own if own[kind].value < LEAST_RELATIVE_POWER]
+        found = results("relative_power", 1, weak, False)
+        yield ["Power, against the exact test's", f"≥ {LEAST_RELATIVE_POWER}", *found]
     # An R² near 0 errs by a thousandth, so any honest interval is many times as wide as that.
-    if overall["covers_r2"] is None and (own := [e for e in kinds if e["interval_width"]]):
-        wide = [_named(e, "interval_width") for e in own if e["interval_width"] > most]
-        yield [
-            "Relative width",
-            f"≤ {MEAN_WIDTH} overall, ≤ {most} each",
-            _cell(overall["interval_width"]),
-            _named(max(own, key=lambda entry: entry["interval_width"]), "interval_width"),
-            listing(["all together"] * (overall["interval_width"] > MEAN_WIDTH) + wide, 20)
-            or "none",
-        ]
+    if "covers_r2" not in overall and (own := large_kinds("interval_width")):
+        wide = [kind for kind in own if own[kind].value > most]
+        found = results("interval_width", -1, wide, overall["interval_width"].value > MEAN_WIDTH)
+        yield ["Relative width", f"≤ {MEAN_WIDTH} overall, ≤ {most} each", *found]
 
 
-def _p_of_a_miss(entry: Json, column: str, target: float, sign: int) -> float:
-    count, side = entry["counts"][column], "less" if sign > 0 else "greater"
-    return float(stats.binomtest(round(entry[column] * count), count, target, side).pvalue)
+def _p_of_a_miss(rate: Rate, target: float, sign: int) -> float:
+    count, side = round(rate.value * rate.cohorts), "less" if sign > 0 else "greater"
+    return float(stats.binomtest(count, rate.cohorts, target, side).pvalue)
 
 
-def _named(entry: Json, column: str) -> str:
-    count = entry["counts"].get(column)
-    return f"{entry['name']} ({_cell(entry[column])}{f' of {count:,}' if count else ''})"
+def _counted(rate: Rate) -> str:
+    return f"{_cell(rate)} of {rate.cohorts:,}" if rate.cohorts else _cell(rate)
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{round(value, 3) + 0.0:.3f}"
-    return "–" if value is None else str(value)
+def _cell(rate: Rate | None) -> str:
+    if rate is None:
+        return "–"
+    return f"{round(rate.value, 3) + 0.0:.3f}" if isinstance(rate.value, float) else str(rate.value)
 
 
-def _table(headers: list[str], rows: Iterator[list[str]]) -> list[str]:
+def _table(headers: list[str], rows: Iterable[list[str]]) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows)]

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 from scipy import stats
 
 from eegleak.analyses.ladder.compute import PARTS, ladder
@@ -13,11 +13,8 @@ from eegleak.analyses.nulls.permute import arranged_for, scored
 from eegleak.analyses.verdict.compute import verdict
 from eegleak.core.design import Design, first_of
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Metric
 from eegleak.evaluation.scores import person_scores
 from eegleak.models.classic import logistic
 from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
@@ -30,6 +27,42 @@ BOOTSTRAP_RESAMPLES = 500
 PERMUTATIONS = 19
 
 
+class Trial(BaseModel):
+    """The `claims` that eegleak made of one cohort, and those it `must` and `must_not` make."""
+
+    kinds: list[str] = []
+    claims: dict[str, bool] = {}
+    must: list[str] = []
+    must_not: list[str] = []
+    estimate: float | None = None
+    truth: float | None = None
+    gap: float | None = None
+    true_gap: float | None = None
+    intervals: dict[str, list[float] | None] = {}
+
+    def note(self, **claims: bool | None) -> None:
+        self.claims |= {claim: bool(made) for claim, made in claims.items() if made is not None}
+
+    def require(self, **is_planted: object) -> None:
+        """A claim must be made if its condition holds."""
+        self.must += [claim for claim, holds in is_planted.items() if holds]
+
+    def allow(self, **is_true: object) -> None:
+        """A claim is a false alarm unless its condition holds."""
+        self.must_not += [claim for claim, holds in is_true.items() if not holds]
+
+    def note_coverage(self, metric: str, ends: list[float] | None, truth: float | None) -> None:
+        if ends and truth is not None:
+            self.claims[f"covers_{metric}"] = bool(ends[0] <= truth <= ends[1])
+
+
+class CaseResult(BaseModel):
+    """For each design of a case, the cohorts that were drawn from it."""
+
+    title: str
+    designs: list[list[Trial]]
+
+
 def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap: bool) -> Refits:
     if with_gap:
         return Refits.of(refit_draws(design, predict, FOLDS, seed, range(draws)))
@@ -39,49 +72,36 @@ def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap
     )
 
 
-def claims(
-    design: Design, refits: Refits, rng: np.random.Generator, test: ChanceTest | None = None
-) -> Json:
-    """What eegleak says of this cohort, as one flat row. Without a `test`, the interval decides."""
+def judged(
+    design: Design,
+    refits: Refits,
+    truth: float | None,
+    rng: np.random.Generator,
+    test: ChanceTest | None = None,
+) -> Trial:
+    """What eegleak says of this cohort. Without a `test`, the interval decides."""
     entry = verdict(design, replace(refits, predictions=[]), "model", test=test)
     score = entry.new_stimuli or entry.new_subjects
     stratum = design.counts.argmax(axis=1) * (design.level == "subject")
     first_draw = refits.recalls["held_out"][0]
-    row: Json = {
-        "estimate": score.value,
-        **bounds("interval", score.ci),
-        **bounds(
-            "bootstrap",
-            bootstrap_interval(first_draw, design.shares, stratum, rng, BOOTSTRAP_RESAMPLES),
-        ),
-        "above_chance": score.is_above(design.chance),
-    }
+    bootstrap = bootstrap_interval(first_draw, design.shares, stratum, rng, BOOTSTRAP_RESAMPLES)
+    intervals = {"interval": score.ci, "bootstrap": bootstrap, "gap": entry.gap and entry.gap.ci}
+    gap = entry.gap and entry.gap.value
+    trial = Trial(estimate=score.value, truth=truth, gap=gap, intervals=intervals)
+    trial.note(above_chance=score.is_above(design.chance))
     if entry.gap:
-        row |= {"gap": entry.gap.value, **bounds("gap", entry.gap.ci), "inflated": entry.inflated}
+        trial.note(inflated=entry.inflated)
     if "mixed" in refits.recalls:
         steps = ladder(design, refits)
-        row |= {f"names_{part}": steps.largest_part == part for part in PARTS}
-        row |= {f"shows_{part}": steps[part].is_above(0) for part in PARTS if steps[part]}
+        for part in PARTS:
+            shown = step.is_above(0) if (step := getattr(steps, part)) else None
+            trial.note(**{f"names_{part}": steps.largest_part == part, f"shows_{part}": shown})
     if (known := entry.known_subjects) and known.ci:
-        row["known_below_chance"] = known.ci[1] < design.chance
-    return row
+        trial.note(known_below_chance=known.ci[1] < design.chance)
+    return trial
 
 
-def covers(
-    found: dict[str, Json | None],
-    strangers: Any,
-    metrics: dict[str, Metric] = METRICS,
-    prefix: str = "",
-) -> Json:
-    """Whether each metric's interval holds its value on strangers."""
-    return {
-        f"covers_{prefix}{name}": entry["ci"][0] <= truth <= entry["ci"][1]
-        for name, entry in found.items()
-        if entry and entry["ci"] and (truth := metrics[name].score(strangers)) is not None
-    }
-
-
-def p_values(design: Design, X: np.ndarray, seed: int) -> Json:
+def p_values(design: Design, X: np.ndarray, seed: int) -> dict[str, bool]:
     """Whether each protocol's p is at most .05, for logistic regression."""
     learner, row = Learner("logistic", logistic(), X, design.y, seed), {}
     for protocol in ("random_window", "subject_held_out"):
@@ -106,8 +126,3 @@ def resampled_t(design: Design, recalls: np.ndarray, draws: list[Folds]) -> list
     variance = np.var(scores, ddof=1) * (1 / len(scores) + 1 / (len(draws[0]) - 1))
     half = stats.t.ppf(0.975, len(scores) - 1) * np.sqrt(variance)
     return [np.mean(scores) - half, np.mean(scores) + half]
-
-
-def bounds(name: str, interval: Any) -> Json:
-    low, high = interval or (None, None)
-    return {f"{name}_low": low, f"{name}_high": high}

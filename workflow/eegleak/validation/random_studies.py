@@ -1,15 +1,12 @@
-"""The job that puts random studies through the verdict's test, the threats and the checklist."""
+"""Random studies, put through the verdict's test, the threats and the checklist."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from eegleak.analyses.verdict.compute import verdict
 from eegleak.core.design import Design
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
-from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
 from eegleak.models import classic, ridge
@@ -21,6 +18,7 @@ from eegleak.statistics.refits import Predictor, held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickLogistic, predict_numbers
 from eegleak.validation.studies import CARRIES_OVER, CAUSES, Study
+from eegleak.validation.trial import Trial
 
 MAKERS = {"logistic": classic.logistic, "svm": classic.svm, "ridge": ridge.ridge}
 # Fewer draws make a score no surer, and keep thousands of cohorts affordable.
@@ -28,13 +26,8 @@ DRAWS = {"logistic": 10, "svm": 2, "ridge": 3}
 STRANGERS = 600
 
 
-def run(name: str, cohorts: int, seed: int) -> Json:
-    streams = (stream(seed, "validation", name, index) for index in range(cohorts))
-    rows = [one(Study.drawn(rng), rng) for rng in streams]
-    return {"set": "studies", "cohorts": rows}
-
-
-def one(study: Study, rng: np.random.Generator) -> Json:
+def one(rng: np.random.Generator) -> Trial:
+    study = Study.drawn(rng)
     given, X, covariates = study.cohort(rng)
     is_listed = study.planted in ("clean", "curved age", "older patients")
     cohort, seed = screened(given, X, covariates if is_listed else None), int(rng.integers(2**32))
@@ -47,40 +40,43 @@ def one(study: Study, rng: np.random.Generator) -> Json:
     test = chance.tested(design, learner, trial.FOLDS)
     entry = verdict(design, replace(refits, predictions=[]), "model", test=test)
     score, p = entry.new_subjects, entry.p
-    answers = entry.above_chance, p is not None and p <= LEVEL, score.is_above(design.chance)
-    row = {
-        "kinds": study.kinds(),
-        "above_chance": bool(entry.above_chance),
-        "untested": p is None,
-        "relabelled": entry.test == "relabelling",
+    answers = {
+        bool(entry.above_chance),
+        p is not None and p <= LEVEL,
+        bool(score.is_above(design.chance)),
+        ", which is above chance (" in entry.text,
     }
-    must, must_not = [], ["disagrees"]
+    made = Trial(kinds=study.kinds(), must_not=["disagrees"])
+    made.note(above_chance=bool(entry.above_chance), disagrees=len(answers) > 1)
+    made.note(untested=p is None, relabelled=entry.test == "relabelling")
     if study.planted in ("clean", *CAUSES):
         summary = summary_of(cohort, entry, refits, learner, trial.FOLDS, _predictor)
-        row |= {"threat": bool(entry.threats), "threats": entry.threats}
-        must_not += ["threat"] * (study.planted == "clean")
-    is_said = ", which is above chance (" in entry.text
-    row["disagrees"] = len({is_said, *map(bool, answers)}) > 1
+        made.note(threat=bool(entry.threats))
+        made.allow(threat=study.planted != "clean")
     if study.planted in CAUSES:
         threat, line = CAUSES[study.planted]
         statuses = {check.code: check.status for check in checklist(summary)}
-        row |= {"named": threat in entry.threats, "called_clear": statuses[line] == "clear"}
+        made.note(named=threat in entry.threats, called_clear=statuses[line] == "clear")
         # The test may see through the cause. It counts as well if an unwary analysis would not.
         if (design.group != given.group).any():
             refits = trial.refitted(given, predict, seed, draws, with_gap=False)
         unwary = estimate(given, refits.recalls["held_out"]).p(design.chance) or 1
-        if entry.above_chance or unwary <= LEVEL:
-            must, must_not = ["named"], [*must_not, "called_clear"]
+        misleads = entry.above_chance or unwary <= LEVEL
+        made.require(named=misleads)
+        made.allow(called_clear=not misleads)
         if line == "confounds":
-            row["adjusted"] = any(own["above_chance"] for own in summary.get("adjusted", ()))
-            must_not.append("adjusted")
+            made.note(adjusted=any(own["above_chance"] for own in summary.get("adjusted", ())))
+            made.allow(adjusted=False)
     if study.planted not in CARRIES_OVER:
-        must_not += ["above_chance"] * (not study.effect)
-        truth = design.chance
-        if study.effect or study.planted != "nothing" or design.values is not None:
-            truth = _on_strangers(study, design, learner, rng)
-        row |= {"estimate": score.value, "truth": truth, **trial.bounds("interval", score.ci)}
-    return row | {"must": must, "must_not": must_not}
+        made.allow(above_chance=study.effect)
+        made.estimate, made.intervals, made.truth = (
+            score.value,
+            {"interval": score.ci},
+            design.chance,
+        )
+        if study.planted != "nothing" or design.values is not None:
+            made.truth = _on_strangers(study, design, learner, rng)
+    return made
 
 
 def _predictor(learner: Learner) -> Predictor:
@@ -104,12 +100,8 @@ def _on_strangers(
     by_model = Folds.partition(new.group // len(study.sites) % len(folds), new.group).test
     train = np.hstack([folds.train, np.zeros_like(by_model)])
     test = np.hstack([np.zeros_like(folds.test), by_model])
-    both: dict[str, Any] = {
-        "X": np.vstack([learner.X, strangers.X]),
-        "y": np.r_[design.truth, new.truth],
-        "weight": np.r_[design.weight, new.weight],
-    }
-    predict = _predictor(replace(learner, **both))
+    X, y = np.vstack([learner.X, strangers.X]), np.r_[design.truth, new.truth]
+    predict = _predictor(replace(learner, X=X, y=y, weight=np.r_[design.weight, new.weight]))
     (made,) = predict([Folds(train, test, np.r_[design.group, new.group])])
     recalls = person_scores(new, replace(made, row=made.row - len(design)))
     return estimate(new, recalls[None]).value
