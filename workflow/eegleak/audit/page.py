@@ -6,7 +6,8 @@ from pathlib import Path
 
 import matplotlib
 
-from eegleak.analyses.script.figures import draw
+from eegleak.analyses.script import ScriptOnPlacebos
+from eegleak.analyses.script.figures import on_placebos
 from eegleak.audit.results import AuditSummary
 from eegleak.core.files import read_json
 from eegleak.drawing import style
@@ -17,8 +18,9 @@ from eegleak.report.templating import templates
 def run(summary: Path, page: Path) -> None:
     numbers, images = AuditSummary(**without_folders(read_json(summary))), {}
     if numbers.script.placebo:
+        scores = ScriptOnPlacebos(**numbers.script.model_dump())
         with matplotlib.rc_context(style.RC):
-            draw(numbers.model_dump())["script"].savefig(image := io.BytesIO(), format="png")
+            on_placebos(scores).savefig(image := io.BytesIO(), format="png")
         images["script"] = base64.b64encode(image.getvalue()).decode()
     environment = templates(Path(__file__).with_name("templates"))
     environment.globals |= {"s": numbers, "audit": numbers.script, "images": images}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from eegleak.analyses.summary import FORMAT
 from eegleak.audit.held_out import estimate
 from eegleak.audit.results import (
     CLEAR,
@@ -25,7 +26,6 @@ from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, with_interval
 from eegleak.placebos.excess import Excess, chances_of, excess, permutation_p
 from eegleak.placebos.results import METRIC_NAMES, ScriptScore
-from eegleak.report.summary import FORMAT
 
 # The chance of a false alarm that all of a script's other scores share.
 ALARM_FOR_OTHERS = 0.005

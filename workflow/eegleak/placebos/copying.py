@@ -6,11 +6,11 @@ import shutil
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
+from eegleak.config.datasets import Dataset
 from eegleak.core.errors import NotApplicable
 from eegleak.core.paths import native_path
 from eegleak.core.spreadsheets import Sheet, read_sheet
@@ -44,7 +44,7 @@ class Placebos:
     """Draw 0 is a copy with the real labels. The setting `keep` plays no part, since a script
     may read more than it keeps, and must find no real label there."""
 
-    def __init__(self, dataset: Any, seed: int) -> None:
+    def __init__(self, dataset: Dataset, seed: int) -> None:
         if dataset.kind == "simulated":
             raise NotApplicable("simulated data has no dataset.path for a script to read")
         self.dataset = dataset
@@ -133,7 +133,8 @@ class Placebos:
             moved(file).unlink(missing_ok=True)  # it may be a link
             if changes := {column: cells for column, cells in edits.items() if cells}:
                 is_utf8 = self.dataset.kind == "bids" or (self.recordings and file == self.path)
-                rewrite(sheet, changes, moved(file), "utf-8" if is_utf8 else self.dataset.encoding)
+                encoding = "utf-8" if is_utf8 else self.dataset.reading().encoding
+                rewrite(sheet, changes, moved(file), encoding)
             else:
                 _put(file, moved(file), links=False)
         for file in dict.fromkeys([*self.own_files, *self._neighbours()]):

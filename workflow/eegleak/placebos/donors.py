@@ -8,11 +8,11 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eegleak.config.datasets import Dataset
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
@@ -21,7 +21,7 @@ from eegleak.sources.recording import Recording
 
 
 class Donors:
-    def __init__(self, recordings: list[Recording], dataset: Any, seed: int) -> None:
+    def __init__(self, recordings: list[Recording], dataset: Dataset, seed: int) -> None:
         if len({r.path for r in recordings}) < len(recordings):
             raise NotApplicable(
                 "one file is listed for several people, so its signal cannot move without theirs. "

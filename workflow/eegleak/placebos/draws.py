@@ -6,11 +6,11 @@ such as each site's or each person's class shares, an honest model may learn and
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eegleak.config.datasets import Dataset, Eegmat, Simulated
 from eegleak.core.design import Design, codes, crosstab, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
@@ -21,9 +21,9 @@ from eegleak.statistics.relabelling import Permutations
 NEGLIGIBLE = 0.02
 
 
-def design_of(rows: pd.DataFrame, dataset: Any, has_time: bool = False) -> Design:
+def design_of(rows: pd.DataFrame, dataset: Dataset, has_time: bool = False) -> Design:
     """`rows` has the labels as typed."""
-    if dataset.label_type == "number":
+    if not isinstance(dataset, Simulated | Eegmat) and dataset.label_type == "number":
         remedy = "Correct it or, if the labels are classes, remove label_type."
         values = as_numbers(Path(dataset.path), rows[["label"]], dataset.decimal, None, remedy)
         if len(unknown := rows[values["label"].isna()]):

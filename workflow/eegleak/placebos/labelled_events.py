@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from eegleak.config.datasets import Dataset
 from eegleak.config.event_names import scopes
 from eegleak.config.reading import Reading
 from eegleak.core.errors import NotApplicable
@@ -18,7 +18,7 @@ from eegleak.signal.events import Event, give_labels
 from eegleak.sources.recording import Recording
 
 
-def of_stretches(file: Path, recordings: list[Recording], dataset: Any) -> LabelledRows:
+def of_stretches(file: Path, recordings: list[Recording], dataset: Dataset) -> LabelledRows:
     reading = dataset.reading()
     sheet = read_sheet(file, ["subject", "path", "label"])
     times = sheet.numbers([n for n in ("onset", "duration") if sheet.find(n)], reading.decimal)
@@ -36,7 +36,7 @@ def of_stretches(file: Path, recordings: list[Recording], dataset: Any) -> Label
     return _joined([rows], dataset, {file: sheet}, {file: [sheet.column("label")]})
 
 
-def of_events(recordings: list[Recording], dataset: Any) -> LabelledRows:
+def of_events(recordings: list[Recording], dataset: Dataset) -> LabelledRows:
     reading = dataset.reading()
     parts, sheets, columns = [], {}, {}
     for r in recordings:
@@ -79,7 +79,7 @@ def _labelled(
 
 def _joined(
     parts: list[pd.DataFrame],
-    dataset: Any,
+    dataset: Dataset,
     sheets: dict[Path, Sheet],
     columns: dict[Path, list[str]],
 ) -> LabelledRows:

@@ -9,7 +9,7 @@ from scipy import signal
 
 from eegleak.core.design import Design, codes
 from eegleak.evaluation.metrics import NUMBER_METRICS
-from eegleak.evaluation.metrics.guesses import Guesses
+from eegleak.evaluation.metrics.weighted import NumericPredictions
 from eegleak.models.ridge import GroupRidge
 from eegleak.statistics import usual_metrics
 from eegleak.statistics.refits import held_out_draws
@@ -43,7 +43,7 @@ def one(case: NumberCase, rng: np.random.Generator) -> Trial:
     fitted = [GroupRidge().fit(X[own], design.truth[own], folds.units[own]) for own in folds.train]
     predicted = np.array([model.predict(fresh) for model in fitted])
     means = np.repeat([design.truth[own].mean() for own in folds.train], STRANGERS)
-    strangers = Guesses(
+    strangers = NumericPredictions(
         np.tile(truth, len(folds)), predicted.ravel(), means, means, np.ones(len(means))
     )
     made = trial.judged(design, refits, NUMBER_METRICS["r2"].score(strangers), rng)

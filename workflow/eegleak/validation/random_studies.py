@@ -11,7 +11,7 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
 from eegleak.models import classic, ridge
 from eegleak.report.checklist import checklist
-from eegleak.report.in_memory import screened, summary_of
+from eegleak.report.in_memory import screened, summarised
 from eegleak.statistics import chance
 from eegleak.statistics.intervals import LEVEL, estimate
 from eegleak.statistics.refits import Predictor, held_out_draws
@@ -50,7 +50,7 @@ def one(rng: np.random.Generator) -> Trial:
     made.note(above_chance=bool(entry.above_chance), disagrees=len(answers) > 1)
     made.note(untested=p is None, relabelled=entry.test == "relabelling")
     if study.planted in ("clean", *CAUSES):
-        summary = summary_of(cohort, entry, refits, learner, trial.FOLDS, _predictor)
+        summary = summarised(cohort, entry, refits, learner, trial.FOLDS, _predictor)
         made.note(threat=bool(entry.threats))
         made.allow(threat=study.planted != "clean")
     if study.planted in CAUSES:
@@ -65,7 +65,7 @@ def one(rng: np.random.Generator) -> Trial:
         made.require(named=misleads)
         made.allow(called_clear=not misleads)
         if line == "confounds":
-            made.note(adjusted=any(own["above_chance"] for own in summary.get("adjusted", ())))
+            made.note(adjusted=any(own.above_chance for own in summary.adjusted))
             made.allow(adjusted=False)
     if study.planted not in CARRIES_OVER:
         made.allow(above_chance=study.effect)

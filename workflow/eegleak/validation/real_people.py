@@ -10,7 +10,6 @@ from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
 from eegleak.models import classic
-from eegleak.models.fast_forest import BalancedForest
 from eegleak.statistics import chance
 from eegleak.statistics.bootstrap import balanced_mean
 from eegleak.statistics.intervals import LEVEL, estimate
@@ -37,9 +36,8 @@ def trials(
     keys = stream(seed, "validation", case.real).random(len(everyone))
     rows = np.flatnonzero(rank_within(everyone.subject, keys) < WINDOWS_A_PERSON)
     everyone = everyone.subset(rows)
-    model = (
-        BalancedForest(TREES, seed) if case.model == "forest" else getattr(classic, case.model)()
-    )
+    models = {"logistic": classic.logistic(), "svm": classic.svm()}
+    model = models.get(case.model, classic.forest(TREES, seed))
     learner = Learner(case.model, model, cohort.features.to_numpy()[rows], everyone.y, seed)
     return [_one(case, everyone, learner, rng) for rng in streams]
 
