@@ -29,7 +29,7 @@ class Selection(Record):
     classes: list[str] | None = None
 
 
-class Splitting(Record):
+class ProtocolSettings(Record):
     """Only the window split has the first two."""
 
     splits: int = 0
@@ -69,7 +69,7 @@ class StoredSettings(Record):
     classifiers: list[str]
     regressors: list[str] | None = None
     models: dict[str, OwnModel] = {}
-    protocols: dict[str, Splitting | None] = {}
+    protocols: dict[str, ProtocolSettings | None] = {}
     positive: str | None = None
     keep: Selection = Selection()
     channels: list[str] | None = None

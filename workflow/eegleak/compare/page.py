@@ -11,7 +11,7 @@ import yaml
 from pydantic import JsonValue
 
 from eegleak.compare.figure import falls
-from eegleak.compare.runs import Row, Run, differences, open_runs
+from eegleak.compare.runs import FinishedRun, Row, differences, open_runs
 from eegleak.core import sealed
 from eegleak.core.errors import InputError
 from eegleak.drawing import style
@@ -21,7 +21,7 @@ from eegleak.report.templating import templates
 from eegleak.report.threats import threats
 
 
-def write_comparison(folders: Sequence[Path], page: Path) -> list[Run]:
+def write_comparison(folders: Sequence[Path], page: Path) -> list[FinishedRun]:
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{page}: the page is HTML. Give -o a name that ends in .html.")
     if page.name == "report.html" and page.with_name("summary.json").exists():

@@ -19,7 +19,7 @@ from eegleak.report.quoted import Quoted, causes, quoted
 
 
 @dataclass
-class Run:
+class FinishedRun:
     """`name` is the config's or, where two runs share that, the folder's path."""
 
     name: str
@@ -54,24 +54,26 @@ class Run:
 class Row(NamedTuple):
     """One model of one run. `on_nothing` is the window split's mean score on shuffled labels."""
 
-    run: Run
+    run: FinishedRun
     scores: Quoted
     cause: str
     on_nothing: float | None
 
 
-def open_runs(folders: Sequence[Path]) -> list[Run]:
+def open_runs(folders: Sequence[Path]) -> list[FinishedRun]:
     """In the order given. A folder that is named twice is one run."""
     distinct = {folder.resolve(): folder for folder in folders}.values()
     summaries = {folder: _summary_in(folder) for folder in distinct}
     names = Counter(summary.settings.name for summary in summaries.values())
     return [
-        Run(own.settings.name if names[own.settings.name] == 1 else str(folder), folder, own)
+        FinishedRun(
+            own.settings.name if names[own.settings.name] == 1 else str(folder), folder, own
+        )
         for folder, own in summaries.items()
     ]
 
 
-def differences(runs: Sequence[Run]) -> list[dict[str, JsonValue]]:
+def differences(runs: Sequence[FinishedRun]) -> list[dict[str, JsonValue]]:
     """For each run, its value of every setting that differs among the runs that use it."""
     used = [_used_settings(run.summary) for run in runs]
     return [

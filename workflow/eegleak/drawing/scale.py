@@ -10,7 +10,7 @@ from eegleak.core.wording import Show, amount, number
 
 
 @dataclass(frozen=True)
-class Metric:
+class MetricWords:
     """`name` is as within a sentence, and `meaning` ends one that starts "It is"."""
 
     name: str
@@ -23,7 +23,7 @@ class Metric:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scale(Metric):
+class Scale(MetricWords):
     """The metric of the claims, whose key in the summary is `key`, and the words that go with it.
 
     `companion` is the metric that is drawn beside it, with its own chance level. `adjusted` has a
@@ -41,36 +41,40 @@ class Scale(Metric):
 
 
 METRICS = {
-    "balanced_accuracy": Metric(
+    "balanced_accuracy": MetricWords(
         "balanced accuracy",
         "the share of each class that the model got right, averaged over the classes",
     ),
-    "accuracy": Metric(
+    "accuracy": MetricWords(
         "accuracy", "the share of all answers that were right, so a large class can carry it"
     ),
-    "sensitivity": Metric("sensitivity", "the share of the positive class that the model found"),
-    "specificity": Metric("specificity", "the share of the other class that the model got right"),
-    "roc_auc": Metric(
+    "sensitivity": MetricWords(
+        "sensitivity", "the share of the positive class that the model found"
+    ),
+    "specificity": MetricWords(
+        "specificity", "the share of the other class that the model got right"
+    ),
+    "roc_auc": MetricWords(
         "ROC-AUC",
         "how often the model rates a member of a class above a non-member, where 0.5 is chance",
     ),
-    "f1": Metric(
+    "f1": MetricWords(
         "F1", "a blend of how much of a class was found, and how often naming it was right"
     ),
-    "kappa": Metric(
+    "kappa": MetricWords(
         "Cohen's kappa", "agreement with the true labels, where 0 is chance and 1 is perfect"
     ),
-    "r2": Metric(
+    "r2": MetricWords(
         "R²",
         "the share of the squared error that the model saves, compared with always guessing the "
         "training people's mean",
     ),
-    "mae": Metric(
+    "mae": MetricWords(
         "mean absolute error",
         "how far a prediction is off on average, in the label's own unit",
         amount,
     ),
-    "correlation": Metric(
+    "correlation": MetricWords(
         "correlation",
         "how well predictions rise and fall with the label, even if they are far off in size",
     ),

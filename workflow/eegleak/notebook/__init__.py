@@ -6,28 +6,29 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
 from eegleak.analyses.summary import Summary
 from eegleak.config.datasets import Recordings, Table
 from eegleak.config.loading import check_settings
 from eegleak.config.schema import Settings
-from eegleak.core.errors import InputError
-from eegleak.core.files import Json, read_json
+from eegleak.core.files import read_json
 from eegleak.notebook import given, saving
 from eegleak.report.headline import headline
 from eegleak.runner.launch import run_config
 from eegleak.runner.ownership import ResultsFolder
 from eegleak.sources.ids import check_label_column
 
-DATASET_KEYS = (Recordings.model_fields.keys() | Table.model_fields.keys()) - {"kind", "path"}
+DATASET_KEYS = {*Recordings.model_fields, *Table.model_fields}
+DATASET_KEYS -= {"kind", "path", *Settings.model_fields}
 
 
 @dataclass(repr=False)
-class Result:
+class RunResult:
     """`summary` is the content of summary.json, and `report` the path of report.html."""
 
-    summary: Json
+    summary: dict[str, JsonValue]
     report: Path
 
     def __repr__(self) -> str:
@@ -43,7 +44,7 @@ class Result:
 
 def run(
     data: Any, labels: Any = None, metadata: Any = None, *, name: str = "audit", **settings: Any
-) -> Result:
+) -> RunResult:
     """Run the audit, and write `results/<name>/` in the working directory.
 
     `data` is MNE's Epochs, a list of them, features as (windows, features), or samples as (windows,
@@ -59,25 +60,20 @@ def run(
     `settings` are the keys of a config, those under `dataset` included, and `cores`. With
     `label_type="number"` or `regressors`, the labels are numbers.
     """
+    if "dataset" in settings:
+        raise given.refused("give the keys of dataset directly, as in covariates=['age'].")
     cores = settings.pop("cores", None)
     layout = {key: settings.pop(key) for key in given.LAYOUT_KEYS if key in settings}
-    if "dataset" in settings:
-        raise InputError(
-            "eegleak.run: give the keys of dataset directly, as in covariates=['age']."
-        )
-    own = {
-        key: settings.pop(key)
-        for key in DATASET_KEYS - Settings.model_fields.keys()
-        if key in settings
-    }
+    columns = {key: settings.pop(key) for key in given.COLUMN_KEYS if key in settings}
+    own = {key: settings.pop(key) for key in sorted(DATASET_KEYS & settings.keys())}
     config = to_jsonable_python({"name": name, **settings}, fallback=_plain)
     # A mistake in the settings should show before the data is written.
     label_type = own.setdefault("label_type", "number" if "regressors" in settings else "class")
     stand_in = {"kind": "recordings", "path": "none", "label_type": label_type}
     check_settings(config | {"dataset": stand_in}, "eegleak.run")
 
-    columns = {key: own.pop(key) for key in given.COLUMN_KEYS if key in own}
-    windows = given.windows_of(data, labels, metadata, layout, columns, own.get("covariates", []))
+    windows = given.windows_of(data, labels, metadata, columns, own.get("covariates", []), **layout)
+    own["covariates"] = windows.covariates
     if "events" not in own:
         check_label_column("eegleak.run", windows.rows["label"], label_type)
     folder = ResultsFolder(Path("results", name))
@@ -89,13 +85,13 @@ def run(
     if note := folder.note():
         print(f"Note: {note}")
     results = run_config(file, cores=cores)
-    return Result(read_json(results / "summary.json"), results / "report.html")
+    return RunResult(read_json(results / "summary.json"), results / "report.html")
 
 
 def _plain(value: Any) -> Any:
     if not hasattr(value, "tolist"):
-        raise InputError(
-            f"eegleak.run: a setting holds a {type(value).__name__}, which a job in another "
+        raise given.refused(
+            f"a setting holds a {type(value).__name__}, which a job in another "
             "process cannot receive. Put your code in a file, and name it as file.py:function."
         )
     return value.tolist()

@@ -43,81 +43,68 @@ class Windows:
 
 
 def windows_of(
-    data: Any,
-    labels: Any,
-    metadata: Any,
-    layout: dict[str, Any],
-    columns: dict[str, str],
-    covariates: Any,
+    data: Any, labels: Any, metadata: Any, columns: dict[str, str], covariates: Any, **layout: Any
 ) -> Windows:
-    listed = list(data) if isinstance(data, list | tuple) else [data]
-    is_epochs = bool(listed) and all(isinstance(part, mne.BaseEpochs) for part in listed)
-    features, parts = None, []
-    if is_epochs:
-        parts = [part if part.preload else part.copy().drop_bad() for part in listed]
-        parts = [part.copy().apply_proj() if _has_waiting(part) else part for part in parts]
-    elif any(isinstance(part, mne.io.BaseRaw | mne.BaseEpochs) for part in listed):
-        raise InputError(
-            f"{HERE}: give Epochs only. mne.make_fixed_length_epochs cuts a Raw into some."
-        )
-    elif (values := _array(data)).ndim == 2:
-        names = (
-            data.columns
-            if isinstance(data, pd.DataFrame)
-            else [f"x{i}" for i in range(values.shape[1])]
-        )
+    """`columns` names the metadata's column for some of the keys above."""
+    epochs = _epochs_in(data)
+    parts, features = epochs, None
+    if not epochs and (values := _array(data)).ndim == 3:
+        parts = [_as_epochs(values, **layout)]
+    elif layout:
+        raise refused(f"{listing(layout)} applies only to an array of samples. Remove it.")
+    elif not epochs:
+        names = data if isinstance(data, pd.DataFrame) else (f"x{i}" for i in range(len(values.T)))
         features = pd.DataFrame(values, columns=list(map(str, names)))
-    else:
-        parts, layout = [_as_epochs(values, **layout)], {}
-    if layout:
-        raise InputError(
-            f"{HERE}: {listing(layout)} applies only to an array of samples. Remove it."
-        )
 
     count = sum(map(len, parts)) if features is None else len(features)
-    sheet = _metadata(metadata, parts if is_epochs else [], count)
+    sheet = _metadata(metadata, epochs, count)
     if isinstance(labels, str):
         columns, labels = columns | {"label": labels}, None
-    if labels is None and "label" not in columns and is_epochs:
-        events = [_event_names(part) for part in parts]
+    if labels is None and "label" not in columns and epochs:
+        events = [name for part in epochs for name in _event_names(part)]
         # Epochs that were made without events have one name, and may have a column of labels.
-        if len({name for names in events for name in names}) > 1 or not sheet.find("label"):
-            labels = np.concatenate(events)
+        if len(set(events)) > 1 or not sheet.find("label"):
+            labels = events
     if labels is not None:
-        if np.shape(labels) != (count,):
-            raise InputError(
-                f"{HERE}: there are {count} windows, and labels has the shape {np.shape(labels)}. "
-                "Give one a window."
+        if (shape := np.shape(labels)) != (count,):
+            raise refused(
+                f"there are {count} windows, and labels has the shape {shape}. Give one a window."
             )
-        sheet.cells["labels given"], columns = (
-            pd.Series(labels).to_numpy(),
-            columns | {"label": "labels given"},
-        )
+        sheet.cells["labels given"] = pd.Series(labels).to_numpy()
+        columns = columns | {"label": "labels given"}
     covariates = [covariates] if isinstance(covariates, str) else list(covariates)
     rows = _rows(sheet, columns, covariates)
-    if is_epochs:
-        own = np.concatenate([epoching_of(part).onsets for part in parts])
-        if not np.isnan(own).any() and not {"time", "row"} & set(rows):
-            rows["time"] = own
-        rows["part"] = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    if epochs:
+        onsets = np.concatenate([epoching_of(part).onsets for part in epochs])
+        if not np.isnan(onsets).any() and not {"time", "row"} & set(rows):
+            rows["time"] = onsets
+        rows["part"] = np.repeat(np.arange(len(epochs)), list(map(len, epochs)))
     return Windows(rows, covariates, features, parts)
 
 
-def _has_waiting(epochs: mne.BaseEpochs) -> bool:
-    """Whether it has projectors that are not yet applied."""
-    return not all(projector["active"] for projector in epochs.info["projs"])
+def refused(cause: str) -> InputError:
+    return InputError(f"{HERE}: {cause}")
+
+
+def _epochs_in(data: Any) -> list[mne.BaseEpochs]:
+    """With bad epochs dropped and projectors applied. There are none if `data` is an array."""
+    parts = list(data) if isinstance(data, list | tuple) else [data]
+    if not any(isinstance(part, mne.io.BaseRaw | mne.BaseEpochs) for part in parts):
+        return []
+    if not all(isinstance(part, mne.BaseEpochs) for part in parts):
+        raise refused("give Epochs only. mne.make_fixed_length_epochs cuts a Raw into some.")
+    parts = [part if part.preload else part.copy().drop_bad() for part in parts]
+    return [p.copy().apply_proj() if p.info["projs"] and not p.proj else p for p in parts]
 
 
 def _array(data: Any) -> np.ndarray:
     try:
         values = np.asarray(data, float)
     except (TypeError, ValueError) as error:
-        raise InputError(
-            f"{HERE}: the data must be Epochs or an array of numbers ({error})."
-        ) from None
+        raise refused(f"the data must be Epochs or an array of numbers ({error}).") from None
     if values.ndim not in (2, 3) or not values.size:
-        raise InputError(
-            f"{HERE}: the data has the shape {values.shape}. Give (windows, features), or "
+        raise refused(
+            f"the data has the shape {values.shape}. Give (windows, features), or "
             "(windows, channels, samples)."
         )
     return values
@@ -131,21 +118,14 @@ def _as_epochs(
     tmin: float = 0.0,
 ) -> mne.BaseEpochs:
     if not sampling_rate or sampling_rate <= 0:
-        raise InputError(
-            f"{HERE}: an array of (windows, channels, samples) needs sampling_rate, in Hz."
-        )
+        raise refused("an array of (windows, channels, samples) needs sampling_rate, in Hz.")
     if unit not in VOLTS:
-        raise InputError(f"{HERE}: the unit '{unit}' is unknown. Choose from: V, mV, uV, nV.")
+        raise refused(f"the unit '{unit}' is unknown. Choose from: V, mV, uV, nV.")
     width = values.shape[1]
-    names = (
-        [f"EEG {i + 1:03}" for i in range(width)]
-        if channel_names is None
-        else list(map(str, channel_names))
-    )
+    numbered = (f"EEG {i + 1:03}" for i in range(width))
+    names = list(map(str, numbered if channel_names is None else channel_names))
     if len(names) != width or len(set(names)) != width:
-        raise InputError(
-            f"{HERE}: channel_names needs {width} different names, one for each channel."
-        )
+        raise refused(f"channel_names needs {width} different names, one for each channel.")
     info = mne.create_info(names, sampling_rate, "eeg")
     return mne.EpochsArray(values * VOLTS[unit], info, tmin=tmin, verbose="error")
 
@@ -157,36 +137,26 @@ def _event_names(epochs: mne.BaseEpochs) -> list[str]:
 
 def _metadata(metadata: Any, parts: list[mne.BaseEpochs], count: int) -> Sheet:
     """The Epochs' own columns, and over them those that were given."""
-    own = [
-        part.metadata if part.metadata is not None else pd.DataFrame(index=range(len(part)))
-        for part in parts
-    ]
     # As objects, so that one part's 3 does not become 3.0 beside another's 3.5.
-    cells = (
-        pd.concat([table.astype(object) for table in own], ignore_index=True)
-        if own
-        else pd.DataFrame(index=range(count))
-    )
+    own = [pd.DataFrame(part.metadata, dtype=object).reset_index(drop=True) for part in parts]
+    own = [table.reindex(range(len(part))) for table, part in zip(own, parts, strict=True)]
+    cells = pd.concat(own, ignore_index=True) if own else pd.DataFrame(index=range(count))
     if metadata is not None:
         try:
             table = pd.DataFrame(metadata).reset_index(drop=True)
         except (TypeError, ValueError) as error:
-            raise InputError(
-                f"{HERE}: metadata must be a table with one row a window ({error})."
-            ) from None
+            raise refused(f"metadata must be a table with one row a window ({error}).") from None
         if len(table) != count:
-            raise InputError(
-                f"{HERE}: there are {count} windows, and metadata has {len(table)} rows. Give one "
-                "a window."
+            raise refused(
+                f"there are {count} windows, and metadata has {len(table)} rows. Give one a window."
             )
         cells = cells.drop(columns=table.columns, errors="ignore").join(table)
-    sheet = Sheet(Path(f"{HERE}'s metadata"), cells.rename(columns=str).infer_objects())
-    if not len(sheet.cells.columns):
-        raise InputError(
-            f"{HERE}: nothing says whose windows these are. Give metadata, a table with one row a "
-            "window and a column subject."
+    if cells.columns.empty:
+        raise refused(
+            "nothing says whose windows these are. Give metadata, a table with one row a window "
+            "and a column subject."
         )
-    return sheet
+    return Sheet(Path(f"{HERE}'s metadata"), cells.rename(columns=str).infer_objects())
 
 
 def _rows(sheet: Sheet, columns: dict[str, str], covariates: list[str]) -> pd.DataFrame:

@@ -2,67 +2,57 @@
 
 import hashlib
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import mne
 import numpy as np
 import pandas as pd
 
-from eegleak.core.errors import InputError, listing
-from eegleak.core.files import Json
+from eegleak.core.errors import listing
 from eegleak.core.window_table import OPTIONAL_COLUMNS, WINDOW_COLUMNS
-from eegleak.notebook.given import COLUMN_KEYS, HERE, Windows
+from eegleak.notebook.given import COLUMN_KEYS, Windows, refused
 from eegleak.runner.ownership import ResultsFolder
 
 INPUT = "input"
 
 
-def save(windows: Windows, results: ResultsFolder) -> Json:
+def save(windows: Windows, results: ResultsFolder) -> dict[str, str]:
     """Write the data into `input/`, and return the settings under `dataset` that read it."""
-    dataset = (
-        _save_epochs(windows, results)
-        if windows.features is None
-        else _save_table(windows, windows.features, results)
-    )
-    return dataset | {"covariates": windows.covariates}
-
-
-def _save_table(windows: Windows, features: pd.DataFrame, results: ResultsFolder) -> Json:
+    if windows.features is None:
+        return _save_epochs(windows, results)
     rows = windows.rows.drop(columns="row", errors="ignore")
-    if taken := [name for name in features if name in (*rows, *WINDOW_COLUMNS, *OPTIONAL_COLUMNS)]:
-        raise InputError(
-            f"{HERE}: {listing(taken)} is among the features. Move it to the metadata."
-        )
+    if taken := [c for c in windows.features if c in (*rows, *WINDOW_COLUMNS, *OPTIONAL_COLUMNS)]:
+        raise refused(f"{listing(taken)} is among the features. Move it to the metadata.")
     path = results.path / INPUT / "features.parquet"
-    results.write(path, rows.join(features).to_parquet(index=False))
+    results.write(path, rows.join(windows.features).to_parquet(index=False))
     named = {key: key for key in COLUMN_KEYS if key in rows}
-    return {"kind": "table", "path": path.as_posix(), **named} | (
-        {"time": "row"} if "row" in windows.rows else {}
-    )
+    if "row" in windows.rows:
+        named["time"] = "row"
+    return {"kind": "table", "path": path.as_posix(), **named}
 
 
-def _save_epochs(windows: Windows, results: ResultsFolder) -> Json:
+def _save_epochs(windows: Windows, results: ResultsFolder) -> dict[str, str]:
     """One file for each recording, and a sheet that lists them."""
     folder = results.path / INPUT
     rows = windows.rows.assign(part=windows.rows.get("part", 0))
     rows["place"] = rows.groupby("part").cumcount()
     keys = [key for key in ("subject", "session", "recording", "site", "part") if key in rows]
-    of_a_recording = [key for key in ("subject", "session", "site", "family") if key in rows]
-    listed: list[Json] = []
+    listed, counts = [], Counter[str]()
     for _, own in rows.groupby(keys, sort=False):
-        constant = own[[*of_a_recording, *windows.covariates]]
+        first = own.iloc[0]
+        constant = own.filter(["subject", "session", "site", "family", *windows.covariates])
         if varying := [name for name in constant if constant[name].nunique() > 1]:
-            raise InputError(
-                f"{HERE}: {listing(varying)} changes within a recording of "
-                f"{own['subject'].iloc[0]}. Give it one value."
+            raise refused(
+                f"{listing(varying)} changes within a recording of {first['subject']}. "
+                "Give it one value."
             )
-        earlier = sum(entry["subject"] == own["subject"].iloc[0] for entry in listed)
-        path = _write(
-            windows.parts[own["part"].iloc[0]], own, results, f"recording{earlier + 1:03}"
-        )
-        listed.append({**constant.bfill().iloc[0], "path": path.relative_to(folder).as_posix()})
+        counts[first["subject"]] += 1
+        name = f"recording{counts[first['subject']]:03}"
+        path = _write(windows.parts[first["part"]], own, results, name).relative_to(folder)
         # The sheet names a recording by its run, and numbers in such names give their order.
-        listed[-1]["run"] = own.iloc[0].get("recording", own.iloc[0].get("session"))
+        run = first.get("recording", first.get("session"))
+        listed.append({**constant.bfill().iloc[0], "path": path.as_posix(), "run": run})
     sheet = folder / "recordings.csv"
     results.write(sheet, pd.DataFrame(listed).to_csv(index=False).encode())
     current = {(folder / entry["path"]).parent for entry in listed}
@@ -81,11 +71,12 @@ def _write(epochs: mne.BaseEpochs, rows: pd.DataFrame, results: ResultsFolder, n
     elif "row" in rows:
         samples = samples * len(epochs.times)
     if np.isnan(samples).any() or len(set(samples)) < len(samples) or np.ptp(samples) >= 2**31:
-        raise InputError(
-            f"{HERE}: the onsets of {rows['subject'].iloc[0]} must be seconds, and differ within "
+        raise refused(
+            f"the onsets of {rows['subject'].iloc[0]} must be seconds, and differ within "
             "a recording. Give the metadata a column session or run that tells recordings apart."
         )
-    samples = samples - (samples.min() if not 0 <= samples.min() <= samples.max() < 2**31 else 0)
+    if samples.min() < 0 or samples.max() >= 2**31:
+        samples = samples - samples.min()
     events = np.column_stack([samples, np.zeros(len(rows)), np.ones(len(rows))]).astype(int)
     info = mne.create_info(epochs.ch_names, sfreq, epochs.get_channel_types())
     info["bads"] = list(epochs.info["bads"])

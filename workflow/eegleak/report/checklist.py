@@ -1,7 +1,9 @@
 """The kinds of leak, after Kapoor and Narayanan (2023), and what this run can say about each.
 
-Each function answers for one kind, and its name is that row's code.
+Each is a question to which "Yes" is the bad answer.
 """
+
+from collections.abc import Callable
 
 from pydantic import validate_call
 
@@ -14,19 +16,95 @@ from eegleak.report.threats import CONFOUNDS, threats
 Answer = tuple[Status, str]
 # A harder test is clear if the data rule out a fall of this much.
 LARGE_FALL = 0.1
+FITTED = "prefitted_step", "table_of_predictions"
+WHO_AND_WHERE = *CONFOUNDS, "label_follows_sampling_rate"
+TIME = "label_follows_order", "label_follows_length"
+ABOUT_A_MODEL = "test_set", "same_people", "fitted_before", "new_sites"
+
+Ask = Callable[[Summary], Answer | None]
+QUESTIONS: list[tuple[Ask, str, tuple[str, ...]]] = []
 
 
+@validate_call
+def checklist(summary: Summary) -> list[Check]:
+    return [
+        Check(code=ask.__name__, question=text, status=answer[0], why=answer[1])
+        for ask, text, codes in QUESTIONS
+        if summary.models or ask.__name__ not in ABOUT_A_MODEL
+        if (answer := _found(summary, *codes) or ask(summary))
+    ]
+
+
+def question(text: str, *codes: str) -> Callable[[Ask], None]:
+    """Add a row, whose code is the function's name. It answers if no threat has one of `codes`."""
+    return lambda ask: QUESTIONS.append((ask, text, codes))
+
+
+@question("Does your own script leak?")
+def script(summary: Summary) -> Answer | None:
+    if not (own := summary.script):
+        return None
+    if own.leaks:
+        return "found", "Your script scores above chance on labels that mean nothing."
+    if _is_below(own.placebo, own.chance + LARGE_FALL / 2):
+        return "clear", (
+            f"On labels that mean nothing, your script scores less than {LARGE_FALL / 2:g} "
+            "above chance."
+        )
+    return "unsure", "A leak in your script is neither shown nor ruled out by these placebos."
+
+
+@question("Was a model tested on its training data?")
 def test_set(summary: Summary) -> Answer:
     if names := _imported(summary):
         return "unseen", f"eegleak did not see which windows were used to train {in_words(names)}."
-    if _found(summary, "prefitted_step", "table_of_predictions"):
+    if _found(summary, *FITTED):
         return "unseen", "eegleak did not see which windows the earlier fit was trained on."
     return "clear", "No model was tested on windows that it was trained on."
 
 
+@question("Does a window split inflate the score?")
+def same_people(summary: Summary) -> Answer:
+    if not summary.has_window_split:
+        return "clear", NO_WINDOW_SPLIT
+    free = "The score on new people has no id on both sides of a split."
+    if names := [entry.classifier for entry in summary.verdict if entry.inflated]:
+        return "found", f"A window split inflates the score of {in_words(names)}. {free}"
+    if summary.verdict and all(_is_below(entry.gap, LARGE_FALL / 2) for entry in summary.verdict):
+        return "clear", f"A window split adds less than {LARGE_FALL / 2:g} here. {free}"
+    return "unsure", f"That a window split inflates the score is not ruled out. {free}"
+
+
+@question(
+    "Are there unnamed relatives, or people under two ids?",
+    "similar_ids",
+    "lookalike_subjects",
+    "repeated_people",
+)
+def relatives(summary: Summary) -> Answer:
+    if summary.design.families:
+        return "clear", "The families that you named were kept together."
+    if summary.data.subjects >= FEWEST_TO_COMPARE:
+        return "unsure", (
+            "No two ids stand out as alike, but relatives and second visits often do not. "
+            "Name any that you know of in dataset.family."
+        )
+    return "unseen", "No families are named (dataset.family), so every id counts as a stranger."
+
+
+@question("Can the stimulus give the label away?", "label_follows_stimulus", "fails_on_new_stimuli")
+def stimuli(summary: Summary) -> Answer:
+    unnamed = "No stimuli are named (dataset.stimulus). If none were shown, all is well."
+    return _linked(summary, "label_follows_stimulus") or ("unseen", unnamed)
+
+
+@question("Are there copies among the data?", "duplicate_recording", "duplicate_rows")
+def copies(summary: Summary) -> Answer:
+    return "clear", "No recording is an exact copy of another."
+
+
+@question("Was anything fitted before the split?", *FITTED)
 def fitted_before(summary: Summary) -> Answer:
-    if found := _found(summary, "prefitted_step", "table_of_predictions"):
-        return found
     if not summary.data.channels:
         return "unseen", (
             "The features came ready-made. eegleak cannot tell whether they were scaled, "
@@ -42,6 +120,7 @@ def fitted_before(summary: Summary) -> Answer:
     )
 
 
+@question("Were choices made by the test score?")
 def chosen_by_score(summary: Summary) -> Answer:
     return "unseen", (
         "Only you know how many other settings or models were tried before this run, and "
@@ -49,56 +128,16 @@ def chosen_by_score(summary: Summary) -> Answer:
     )
 
 
-def copies(summary: Summary) -> Answer:
-    found = _found(summary, "duplicate_recording", "duplicate_rows")
-    return found or ("clear", "No recording is an exact copy of another.")
-
-
-def same_people(summary: Summary) -> Answer:
-    if not summary.has_window_split:
-        return "clear", NO_WINDOW_SPLIT
-    free = "The score on new people has no id on both sides of a split."
-    if names := [entry.classifier for entry in summary.verdict if entry.inflated]:
-        return "found", f"A window split inflates the score of {in_words(names)}. {free}"
-    if summary.verdict and all(_is_below(entry.gap, LARGE_FALL / 2) for entry in summary.verdict):
-        return "clear", f"A window split adds less than {LARGE_FALL / 2:g} here. {free}"
-    return "unsure", f"That a window split inflates the score is not ruled out. {free}"
-
-
-def relatives(summary: Summary) -> Answer:
-    if found := _found(summary, "similar_ids", "lookalike_subjects", "repeated_people"):
-        return found
-    if summary.design.families:
-        return "clear", "The families that you named were kept together."
-    if summary.data.subjects >= FEWEST_TO_COMPARE:
-        return "unsure", (
-            "No two ids stand out as alike, but relatives and second visits often do not. "
-            "Name any that you know of in dataset.family."
-        )
-    return "unseen", "No families are named (dataset.family), so every id counts as a stranger."
-
-
-def stimuli(summary: Summary) -> Answer:
-    return (
-        _found(summary, "label_follows_stimulus", "fails_on_new_stimuli")
-        or _linked(summary, "label_follows_stimulus")
-        or ("unseen", "No stimuli are named (dataset.stimulus). If none were shown, all is well.")
-    )
-
-
+@question("Does a feature give the label away?", "suspect_feature", "table_of_predictions")
 def telling_feature(summary: Summary) -> Answer:
-    if found := _found(summary, "suspect_feature", "table_of_predictions"):
-        return found
     if not summary.data.channels:
         return "clear", "No column looks like an id, a row count, a prediction or the label."
     return "clear", "All features were computed from the signal."
 
 
+@question("Does the label follow age, sex, site or the like?", *WHO_AND_WHERE)
 def confounds(summary: Summary) -> Answer:
-    codes = (*CONFOUNDS, "label_follows_sampling_rate")
-    if found := _found(summary, *codes):
-        return found
-    tested = _linked(summary, *codes)
+    tested = _linked(summary, *WHO_AND_WHERE)
     if tested and summary.links_of("label_follows_covariate"):
         return tested
     if summary.design.covariates and not tested:
@@ -114,28 +153,24 @@ def confounds(summary: Summary) -> Answer:
     return ("unsure", f"{tested[1]} {unnamed}") if tested else ("unseen", unnamed)
 
 
+@question("Does the label follow missing or dropped data?", "label_follows_missing")
 def missing(summary: Summary) -> Answer:
-    code = "label_follows_missing"
-    if answer := _found(summary, code) or _linked(summary, code):
-        return answer
-    return "clear", (
+    return _linked(summary, "label_follows_missing") or (
+        "clear",
         "The people who were scored have no empty cell, rejected window or interpolated "
-        "channel. What was removed before eegleak saw the data is not covered."
+        "channel. What was removed before eegleak saw the data is not covered.",
     )
 
 
+@question("Does the label follow time?", *TIME)
 def order(summary: Summary) -> Answer:
-    codes = "label_follows_order", "label_follows_length"
-    if found := _found(summary, *codes):
-        return found
-    if summary.links_of("label_follows_order") and (tested := _linked(summary, *codes)):
+    if summary.links_of("label_follows_order") and (tested := _linked(summary, *TIME)):
         return tested
     return "unseen", "The data do not say in which order the labels were recorded."
 
 
+@question("Is the score lower on new sites?", "fails_on_new_sites")
 def new_sites(summary: Summary) -> Answer:
-    if found := _found(summary, "fails_on_new_sites"):
-        return found
     scores = [entry.new_sites for entry in summary.verdict if entry.new_sites]
     if not scores:
         if skipped := find(summary.skipped, analysis="site_held_out"):
@@ -148,24 +183,9 @@ def new_sites(summary: Summary) -> Answer:
     )
 
 
+@question("Are the test data unlike the data to come?", "dropped_windows", "dropped_subjects")
 def sampling(summary: Summary) -> Answer:
-    return _found(summary, "dropped_windows", "dropped_subjects") or (
-        "unseen",
-        "Only you know whether these people are like those that the claim is about.",
-    )
-
-
-def script(summary: Summary) -> Answer | None:
-    if not (own := summary.script):
-        return None
-    if own.leaks:
-        return "found", "Your script scores above chance on labels that mean nothing."
-    if _is_below(own.placebo, own.chance + LARGE_FALL / 2):
-        return "clear", (
-            f"On labels that mean nothing, your script scores less than {LARGE_FALL / 2:g} "
-            "above chance."
-        )
-    return "unsure", "A leak in your script is neither shown nor ruled out by these placebos."
+    return "unseen", "Only you know whether these people are like those that the claim is about."
 
 
 def _found(summary: Summary, *codes: str) -> Answer | None:
@@ -199,32 +219,3 @@ def _is_below(estimate: Estimate | None, level: float) -> bool:
 def _imported(summary: Summary) -> list[str]:
     own = summary.settings.models
     return [name for name in summary.models if name in own and own[name].predictions]
-
-
-# To each, "Yes" is the bad answer.
-QUESTIONS = {
-    script: "Does your own script leak?",
-    test_set: "Was a model tested on its training data?",
-    same_people: "Does a window split inflate the score?",
-    relatives: "Are there unnamed relatives, or people under two ids?",
-    stimuli: "Can the stimulus give the label away?",
-    copies: "Are there copies among the data?",
-    fitted_before: "Was anything fitted before the split?",
-    chosen_by_score: "Were choices made by the test score?",
-    telling_feature: "Does a feature give the label away?",
-    confounds: "Does the label follow age, sex, site or the like?",
-    missing: "Does the label follow missing or dropped data?",
-    order: "Does the label follow time?",
-    new_sites: "Is the score lower on new sites?",
-    sampling: "Are the test data unlike the data to come?",
-}
-ABOUT_A_MODEL = (test_set, same_people, fitted_before, new_sites)
-
-
-@validate_call
-def checklist(summary: Summary) -> list[Check]:
-    return [
-        Check(code=ask.__name__, question=question, status=answer[0], why=answer[1])
-        for ask, question in QUESTIONS.items()
-        if (summary.models or ask not in ABOUT_A_MODEL) and (answer := ask(summary))
-    ]

@@ -46,7 +46,8 @@ def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = No
             "duration": np.nan,
         }
     )
-    typed = pd.DataFrame(covariates).reset_index(drop=True).reindex(windows.index).astype("str")
+    typed = pd.DataFrame(covariates).reset_index(drop=True).reindex(windows.index)
+    typed = typed.astype(str).where(typed.notna())
     found = checks.screen(windows, design, pd.DataFrame(X), typed)
     return InMemory(found.design, typed, found.findings, found.links)
 
