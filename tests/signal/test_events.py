@@ -248,9 +248,8 @@ def test_epochs_without_events_have_no_time():
 
 def test_two_identical_trials():
     def repeat(data, index):
-        data._data[:, 1536:2048] = (
-            data._data[:, 512:1024] if index == 1 else data._data[:, 1536:2048]
-        )
+        if index == 1:
+            data[:, 1536:2048] = data.get_data(start=512, stop=1024)
         return data
 
     def as_epochs(data, index):

@@ -1,5 +1,6 @@
 """The faults that users of EEG tools have met, each with its right result."""
 
+from functools import cache
 from pathlib import Path
 
 import edfio
@@ -16,8 +17,13 @@ from made import CHANNELS, raw, sheet
 from running import findings, gathered
 
 
+@cache
+def plain_features():
+    return gathered(sheet()).features
+
+
 def assert_same(cohort, tolerance=1e-6):
-    pd.testing.assert_frame_equal(cohort.features, gathered(sheet()).features, atol=tolerance)
+    pd.testing.assert_frame_equal(cohort.features, plain_features(), atol=tolerance)
 
 
 def only_first(change):
@@ -26,7 +32,8 @@ def only_first(change):
 
 def edited(change):
     def apply(data):
-        change(data._data)
+        change(volts := data.get_data())
+        data[:] = volts
 
     return only_first(apply)
 
@@ -47,19 +54,14 @@ def test_clean_data_has_no_finding():
 
 
 @pytest.mark.parametrize(
-    "rename",
+    "renames",
     [
-        "EEG {}-REF".format,
-        str.upper,
-        "{}.".format,
-        "{}-LE".format,
-        "{}-A1".format,
-        "EEG {}-M2".format,
-        lambda name: {"T7": "T3", "P8": "T6"}.get(name, name),
+        ["EEG {}-REF".format, str.upper, "{}.".format, str],
+        ["{}-LE".format, "{}-A1".format, "EEG {}-M2".format, {"T7": "T3", "P8": "T6"}],
     ],
 )
-def test_channels_under_other_names(rename):
-    assert_same(gathered(sheet(only_first(lambda data: data.rename_channels(rename)))))
+def test_channels_under_other_names(renames):
+    assert_same(gathered(sheet(lambda data, index: data.rename_channels(renames[index]))))
 
 
 def test_a_pair_of_scalp_sites_stays_and_ears_and_other_sensors_go():
@@ -180,9 +182,9 @@ def test_damaged_files_are_listed_at_once(suffix, damaged):
     assert "r3." not in str(error.value)
 
 
-@pytest.mark.parametrize("suffix", [".edf", ".bdf", ".vhdr", ".set"])
-def test_every_format(suffix):
-    assert_same(gathered(sheet(suffix=suffix)), 1e-4)
+def test_every_format():
+    suffixes = [".edf", ".bdf", ".vhdr", ".set"]
+    assert_same(gathered(sheet(lambda data, i: made.save(data, f"r{i}{suffixes[i]}"))), 1e-4)
 
 
 def test_eeglab_saved_as_matlab_7_3():

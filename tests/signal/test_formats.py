@@ -60,6 +60,12 @@ def test_an_edf_whose_recorder_was_not_stopped():
     assert_same_features(cut)
 
 
+@pytest.mark.parametrize("suffix", [".edf", ".bdf"])
+def test_another_suffix_gives_the_same_samples_beside_a_faster_signal(suffix):
+    file = edf(f"a{suffix}", SITES, VALUES, codes={"Trigger": np.zeros(2400, int)})
+    assert_same_features(Cut(one(Path(file).rename("a.rec"))))
+
+
 def test_a_format_that_is_left_to_mne():
     lines = [
         "[FileInfo]",

@@ -25,17 +25,17 @@ def window_problems(
         yield f"Windows would differ in length: {examples}. Set window.seconds."
     if all((h.epoch_seconds or h.seconds) + 0.5 / h.sfreq < min(seconds) for h in headers):
         yield (
-            f"Every recording or epoch, such as {headers[0].path}, is shorter than a "
-            f"window of {seconds[0]:g} s. Lower window.seconds."
+            f"Every recording or epoch, such as {headers[0].path}, is shorter than a window of "
+            f"{seconds[0]:g} s. Lower window.seconds."
         )
     for key, span in (("dataset.epoch", labelling.epoch), ("baseline", baseline)):
         if span and (problem := next(filter(None, (_misfit(key, span, h) for h in headers)), None)):
             yield problem
-    timed = [h for h in headers if h.events.found and not h.epoch_seconds and not labelling.epoch]
+    timed = [h for h in headers if h.labels and not h.epoch_seconds and not labelling.epoch]
     markers = {
         name: h.recording
         for h in reversed(timed)
-        for name, longest in h.events.longest.items()
+        for name, longest in h.longest.items()
         if longest < 1.5 / h.sfreq
     }
     for name, recording in markers.items():
@@ -43,7 +43,7 @@ def window_problems(
         ends = ", unless the table has their lengths: name that column duration" if table else ""
         where = table or recording.path
         yield f"'{name}' is a marker without a duration in {where}. {SET_EPOCH}{ends}."
-    longest = max((max(h.events.longest.values()) + 0.5 / h.sfreq for h in timed), default=None)
+    longest = max((max(h.longest.values()) + 0.5 / h.sfreq for h in timed), default=None)
     if longest and not markers and longest < min(seconds):
         yield (
             f"The events last {longest:.2g} s at most, less than a window of {seconds[0]:g} s. "
@@ -69,19 +69,17 @@ def _misfit(key: str, span: Epoch, header: Header) -> str | None:
 
 def label_problems(headers: list[Header], labelling: Labelling, every_file: bool) -> Iterator[str]:
     for name in labelling.events or ():
-        if every_file and not any(name in h.events.longest for h in headers):
+        if every_file and not any(name in h.longest for h in headers):
             remedy = _where_to_find(name, headers, labelling)
             yield f"dataset.events: no recording has the event '{name}'. {remedy}"
     wanted = set(map(_loosely, labelling.events or ())) if labelling.unlabelled else ()
-    if alike := sorted({n for h in headers for n in h.events.unmatched if _loosely(n) in wanted}):
+    if alike := sorted({n for h in headers for n in h.unmatched if _loosely(n) in wanted}):
         yield (
             f"dataset.events: {listing(map(repr, alike))} is spelled almost like an event that has "
             f"a label, and would count as {labelling.unlabelled}. Add it there with its label."
         )
     lacking = [
-        h
-        for h in headers
-        if None in h.events.stimuli or (h.recording.label and not h.epoch_seconds)
+        h for h in headers if None in h.stimuli or (h.recording.label and not h.epoch_seconds)
     ]
     if labelling.stimulus and lacking:
         yield (
@@ -92,9 +90,9 @@ def label_problems(headers: list[Header], labelling: Labelling, every_file: bool
 
 
 def _where_to_find(name: str, headers: list[Header], labelling: Labelling) -> str:
-    seen = sorted({own for h in headers for own in (*h.events.unmatched, *h.events.longest)})
+    seen = sorted({own for h in headers for own in (*h.unmatched, *h.longest)})
     scope, _, bare = name.partition("/")
-    if column := next(filter(None, (h.events.elsewhere.get(name) for h in headers)), None):
+    if column := next(filter(None, (h.elsewhere.get(name) for h in headers)), None):
         return f"The column '{column}' of events.tsv has it: set dataset.event_column to that."
     if bare in seen:
         return (
@@ -113,7 +111,7 @@ def _where_to_find(name: str, headers: list[Header], labelling: Labelling) -> st
 
 
 def unmatched_events(headers: list[Header], labelling: Labelling) -> Iterator[Finding]:
-    if not (unmatched := sum((h.events.unmatched for h in headers), Counter[str]())):
+    if not (unmatched := sum((h.unmatched for h in headers), Counter[str]())):
         return
     counted = listing((f"'{name}' ({n:,})" for name, n in unmatched.most_common()), 20)
     fate = f"lie in the class {labelling.unlabelled}" if labelling.unlabelled else "are not used"
@@ -123,7 +121,7 @@ def unmatched_events(headers: list[Header], labelling: Labelling) -> Iterator[Fi
         message += (
             f" Add {listing(map(repr, alike))} to dataset.events if that is another spelling."
         )
-    people = (h.recording.subject for h in headers if h.events.unmatched)
+    people = (h.recording.subject for h in headers if h.unmatched)
     yield finding("unmatched_events", message, people)
 
 

@@ -2,26 +2,39 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from eegleak.config.cleaning import Cleaning
 from eegleak.core.errors import listing
 from eegleak.signal.cleaning import BLOCK_VALUES
-from eegleak.signal.opened import Note
-from eegleak.signal.recorded import FileChannels, Signal
+from eegleak.signal.recorded import Signal
 
 
 class Header:
+    """`labels` counts its events by label, and `unmatched` those without one by name.
+
+    `longest` has the longest event for each name in the config.
+    """
+
     def __init__(self, signal: Signal) -> None:
         self.recording, self.path = signal.recording, signal.recording.path
         self.sfreq, self.seconds, self.started = signal.sfreq, signal.seconds, signal.started
         self.epoch_seconds, self.epoch_zero = signal.epoch_seconds, signal.epoch_zero
-        self.notes: list[Note] = signal.notes
-        self.events = _count_events(signal)
+        self.notes, self.elsewhere = signal.notes, signal.elsewhere
         faults = dict.fromkeys(_flat(signal), "flat") | signal.channels.faults
-        self.channels: FileChannels = replace(signal.channels, faults=faults)
+        self.channels = replace(signal.channels, faults=faults)
+
+        events, is_whole = [e for e in signal.events if not e.is_mark], self.recording.label
+        labelled = [event for event in events if event.label]
+        self.labels = Counter(str(event.label) for event in labelled)
+        self.unmatched = Counter(e.name for e in events if not e.label and not is_whole)
+        self.stimuli = {event.stimulus for event in (events if is_whole else labelled)}
+        self.has_late_events = any(e.onset * signal.sfreq > signal.samples for e in labelled)
+        self.longest: dict[str, float] = {}
+        for event in labelled:
+            self.longest[str(event.key)] = max(self.longest.get(str(event.key), 0), event.duration)
 
     def lacks(self, names: list[str]) -> list[str]:
         return [n for n in names if n not in self.channels.stored or n in self.channels.faults]
@@ -29,34 +42,6 @@ class Header:
     def describe(self, names: list[str]) -> str:
         faults = (f"{n} is {self.channels.faults.get(n, 'missing')}" for n in self.lacks(names))
         return f"{self.path} ({listing(faults)})"
-
-
-@dataclass
-class EventCounts:
-    """`found` is by label, `unmatched` by name, and `longest` by the name in the config."""
-
-    found: Counter[str]
-    unmatched: Counter[str]
-    longest: dict[str, float]
-    stimuli: set[str | None]
-    are_past_the_end: bool
-    elsewhere: dict[str, str]
-
-
-def _count_events(signal: Signal) -> EventCounts:
-    events = [event for event in signal.events if not event.is_mark]
-    matched, is_whole = [event for event in events if event.label], signal.recording.label
-    longest: dict[str, float] = {}
-    for event in matched:
-        longest[str(event.key)] = max(longest.get(str(event.key), 0), event.duration)
-    return EventCounts(
-        found=Counter(str(event.label) for event in matched),
-        unmatched=Counter(event.name for event in events if not event.label and not is_whole),
-        longest=longest,
-        stimuli={event.stimulus for event in (events if is_whole else matched)},
-        are_past_the_end=any(event.onset * signal.sfreq > signal.samples for event in matched),
-        elsewhere=signal.elsewhere,
-    )
 
 
 def _flat(signal: Signal) -> list[str]:

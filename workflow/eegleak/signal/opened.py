@@ -46,13 +46,11 @@ class Opened:
 
 
 def open_with(
-    path: Path,
-    read: Callable[[], RawOrEpochs],
-    read_annotations: Callable[[mne.io.BaseRaw], mne.Annotations] | None = None,
+    path: Path, read: Callable[[], RawOrEpochs], marks: Path | None = None, encoding: str = "utf-8"
 ) -> Opened:
     """Call a reader of MNE's, which only warns of damage, and omits annotations outside the data.
 
-    Damage stops the run. Such annotations are read again, so that they are counted.
+    Damage stops the run. Such annotations are read again from the file `marks`, to be counted.
     """
     # MNE gives no warnings while it logs only errors.
     with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
@@ -65,9 +63,12 @@ def open_with(
         return Opened(path, data)
     opened = Opened(path, data, from_annotations(data.annotations, -data.first_time))
     if OMITTED.search(said):
-        every = from_annotations(read_annotations(data)) if read_annotations else []
-        outside = [e for e in every if e.onset > data.duration + 1e-6 or e.end < 0]
+        outside = []
+        if marks:
+            every = mne.read_annotations(marks, data.info["sfreq"], encoding=encoding)
+            end = data.duration + 1e-6
+            outside = [e for e in from_annotations(every) if e.onset > end or e.end < 0]
         opened.events += outside
-        if not read_annotations or not all(event.is_break for event in outside):
+        if not marks or not all(event.is_break for event in outside):
             opened.notes.append(LOST)
     return opened

@@ -61,12 +61,12 @@ def run(
     raise_problems(problems, UNUSABLE)
     findings = list(agreement.findings())
     if not reading.events and reading.label_type == "class":
-        named = [(label, h.recording.name) for h in headers for label in h.events.found]
+        named = [(label, h.recording.name) for h in headers for label in h.labels]
         check_labels("The events", (label for label, _ in named))
         if named and not classes:
             check_known_labels("The events", *zip(*named, strict=True))
     if reading.stimulus:
-        stimuli = (name for h in headers for name in h.events.stimuli if name)
+        stimuli = (name for h in headers for name in h.stimuli if name)
         findings += check_ids("dataset.stimulus", stimuli, "stimulus", distinct_ids)
 
     agreed = agreement.plan()
@@ -83,9 +83,9 @@ def run(
     findings += _about_files(used, seconds, reach)
     findings += unmatched_events(used, reading)
     events = SurveyedEvents(
-        found=sum((h.events.found for h in headers), Counter[str]()),
-        in_skipped_files=sum((h.events.found for h in headers if h not in used), Counter[str]()),
-        unmatched=sum((h.events.unmatched for h in headers), Counter[str]()),
+        found=sum((h.labels for h in headers), Counter[str]()),
+        in_skipped_files=sum((h.labels for h in headers if h not in used), Counter[str]()),
+        unmatched=sum((h.unmatched for h in headers), Counter[str]()),
     )
     surveyed = Survey(
         recordings=[_described(h, agreed.channels) for h in used],
@@ -150,9 +150,9 @@ def _notes(header: Header, seconds: float, reach: float) -> Iterator[Note]:
             "If they were filtered before they were cut, set filter.low and filter.high to null.",
         )
     yield from header.notes
-    if not header.recording.label and not header.events.found:
+    if not header.recording.label and not header.labels:
         yield "no_events", "These recordings have no event with a label: {}."
-    if header.events.are_past_the_end and "lost_annotations" not in dict(header.notes):
+    if header.has_late_events and "lost_annotations" not in dict(header.notes):
         yield (
             "lost_annotations",
             "Events lie past the end of these recordings, so they may be cut short, or the times "

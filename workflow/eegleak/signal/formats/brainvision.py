@@ -2,6 +2,7 @@
 
 import filecmp
 import re
+from functools import partial
 from pathlib import Path
 
 import mne
@@ -29,11 +30,8 @@ def open_file(path: Path, reading: Reading) -> Opened:
     overrides = {
         OPTIONS[key]: str(file.absolute()) for key, file in found.items() if file != named[key]
     }
-    opened = open_with(
-        path,
-        lambda: mne.io.read_raw_brainvision(path, overrides=overrides),
-        lambda raw: mne.read_annotations(found["MarkerFile"], raw.info["sfreq"]),
-    )
+    read = partial(mne.io.read_raw_brainvision, path, overrides=overrides)
+    opened = open_with(path, read, found.get("MarkerFile"))
     _check_length(path, opened.data)
     for event in opened.events:
         # MNE puts the marker's type first, as in `Stimulus/S  1`.

@@ -4,10 +4,10 @@ MNE and edfio read past a file that is cut short or too long, and neither shows 
 stored. So the few fields that its length must fit are read here.
 """
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import edfio
 import mne
@@ -22,8 +22,7 @@ VERSIONS = {b"0       ": ".edf", b"\xffBIOSEMI": ".bdf"}
 ANNOTATIONS = ("EDF Annotations", "BDF Annotations")
 
 
-@dataclass
-class EdfHeader:
+class EdfHeader(NamedTuple):
     """`signals` has each one's label and samples a record."""
 
     signals: list[tuple[str, int]]
@@ -84,11 +83,8 @@ def open_file(path: Path, reading: Reading) -> Opened:
             f"{path}: this EDF+D recording has gaps, which windows would span. Export each "
             "continuous stretch as its own file, and list them all."
         )
-    again = partial(mne.read_annotations, path, encoding=reading.encoding)
-    has_suffix = path.suffix in SAMPLE_BYTES  # by which alone MNE reads annotations
-    opened = open_with(
-        path, lambda: read(path, reading.encoding), (lambda _: again()) if has_suffix else None
-    )
+    marks = path if path.suffix in SAMPLE_BYTES else None  # MNE reads those by the suffix alone
+    opened = open_with(path, lambda: read(path, reading.encoding), marks, reading.encoding)
     rates = [samples for label, samples in header.signals if label not in ANNOTATIONS]
     opened.rates = dict(zip(opened.data.ch_names, rates, strict=True))
     opened.notes += notes

@@ -18,9 +18,7 @@ NOT_LOCKED = "{} (not at time 0 of its epoch)"
 
 def open_file(path: Path, reading: Reading) -> Opened:
     try:
-        opened = open_with(
-            path, lambda: mne.io.read_raw_eeglab(path), lambda _: mne.read_annotations(path)
-        )
+        opened = open_with(path, lambda: mne.io.read_raw_eeglab(path), marks=path)
     except TypeError as error:
         if "The number of trials is" not in str(error):
             raise
@@ -62,8 +60,7 @@ def _epochs(path: Path, reading: Reading) -> Opened:
 
 
 def _field(structs: Any, key: str) -> list[list[str | float]]:
-    """The cells of one field, for each struct. pymatreader has two forms for an array of them."""
-    values = (
-        structs.get(key, []) if isinstance(structs, dict) else [s.get(key, []) for s in structs]
-    )
+    """The cells of one field, for each struct. pymatreader may give one struct of lists."""
+    is_one = isinstance(structs, dict)
+    values = structs.get(key, []) if is_one else [struct.get(key, []) for struct in structs]
     return [value if isinstance(value, list) else np.ravel(value).tolist() for value in values]
