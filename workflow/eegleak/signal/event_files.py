@@ -98,7 +98,7 @@ def own_rows(table: Sheet, recording: Recording, reading: Reading) -> Sheet:
 
     def column(names: Sequence[str]) -> pd.Series:
         found = [name for name in map(table.find, names) if name and name not in taken]
-        return table.filled(found[0] if found else "").ffill().dropna()
+        return table.filled(found[0] if found else "").astype("string").ffill().dropna()
 
     files = column(FILES).map(lambda cell: native_path(cell.lower()))
     if len(files) and not any(file.suffix in STIMULI for file in files):
