@@ -19,7 +19,7 @@ from eegleak.core.files import read_json
 from eegleak.report.paper.data import _windows
 from eegleak.signal.events import Event
 from eegleak.signal.recorded import Signal
-from eegleak.signal.results import Notes, SurveyedEvents
+from eegleak.signal.results import SurveyedEvents, WindowNotes
 from eegleak.signal.windows import lay_out
 from eegleak.sources.recording import Recording
 from held import SITES, Cut, edf, eeglab, listed, noise, vhdr, write
@@ -279,7 +279,7 @@ def test_every_event_is_accounted_for():
 
 
 def test_a_lost_event_or_window_stops_the_run():
-    notes = [Notes(laid_out={"a": 2}, events={"a": {"": 2}})]
+    notes = [WindowNotes(laid_out={"a": 2}, events={"a": {"": 2}})]
 
     def account(found, rows):
         surveyed = SurveyedEvents(found={"a": found}, in_skipped_files={}, unmatched={})

@@ -6,13 +6,13 @@ import pandas as pd
 
 from eegleak.cohort.results import Events, LabelAccount
 from eegleak.core.errors import InputError
-from eegleak.signal.results import Notes, SurveyedEvents
+from eegleak.signal.results import SurveyedEvents, WindowNotes
 
 EVERY_VALUE = "any value"
 
 
 def account_for_events(
-    surveyed: SurveyedEvents, notes: list[Notes], labels: pd.Series, is_number: bool = False
+    surveyed: SurveyedEvents, notes: list[WindowNotes], labels: pd.Series, is_number: bool = False
 ) -> Events:
     """For each label, the events and windows that were found, kept and dropped.
 

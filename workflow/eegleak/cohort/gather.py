@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 import pandas as pd
-from pydantic import BaseModel
 
 from eegleak.cohort import checks, losses, numeric_labels
 from eegleak.cohort.accounting import EVERY_VALUE, account_for_events
@@ -23,16 +22,11 @@ from eegleak.core.window_table import (
     typed,
     write_window_table,
 )
-from eegleak.signal.results import LostWindows, Notes, Survey
+from eegleak.signal.results import LostWindows, Survey, WindowNotes
+from eegleak.sources.recording import RecordingCovariates
 
 USUAL_SD_UV = (0.1, 5000)
 RECORDING = ["subject", "recording"]
-
-
-class RecordingCovariates(BaseModel):
-    subject: str
-    recording: str
-    values: dict[str, str | None]
 
 
 def run(
@@ -51,7 +45,7 @@ def run(
     decimal: str | None = None,
 ) -> None:
     """A table of features has no `survey`. The file `people` takes the place of `covariates`."""
-    noted = [Notes.model_validate(read_json(path)) for path in notes]
+    noted = [WindowNotes.model_validate(read_json(path)) for path in notes]
     surveyed = Survey.model_validate(read_json(survey)) if survey else None
     if people:
         covariates = list(map(RecordingCovariates.model_validate, read_json(people)))
@@ -136,7 +130,7 @@ def _origins(windows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
     return windows[RECORDING].join(files.astype(float), on=RECORDING)
 
 
-def _amplitudes(noted: list[Notes]) -> Iterator[Finding]:
+def _amplitudes(noted: list[WindowNotes]) -> Iterator[Finding]:
     unusual = [
         (str(own.subject), f"{name} ({spread:.2g} µV)")
         for own in noted

@@ -33,7 +33,7 @@ BANK_SIZE = 32
 BIOSEMI_CAPS = ("biosemi128", "biosemi160", "biosemi256")
 
 
-class Choice(NamedTuple):
+class ChannelChoice(NamedTuple):
     """Stored names. `left_out` gives reasons, and `unsure` those that no name shows to be EEG."""
 
     eeg: list[str]
@@ -41,7 +41,7 @@ class Choice(NamedTuple):
     unsure: list[str]
 
 
-def scalp_eeg(types: Mapping[str, str], renamed: Mapping[str, str] | None = None) -> Choice:
+def scalp_eeg(types: Mapping[str, str], renamed: Mapping[str, str] | None = None) -> ChannelChoice:
     """Part a file's channels, given as stored name to MNE's type. Some may be `renamed`."""
     shown = {stored: (renamed or {}).get(stored, stored) for stored in types}
     names = {stored: channels.canonical(shown[stored]) for stored in types}
@@ -77,7 +77,7 @@ def scalp_eeg(types: Mapping[str, str], renamed: Mapping[str, str] | None = None
     left_out |= {s: "no scalp site" for s in others if s not in added}
     sure = called_eeg + [s for s in on_a_cap if NUMBERED_ELECTRODE.fullmatch(names[s])]
     unsure = [s for s in others if s in added and s not in sure]
-    return Choice([s for s in rest if s not in left_out], left_out, unsure)
+    return ChannelChoice([s for s in rest if s not in left_out], left_out, unsure)
 
 
 def cap_of(stored: Iterable[str]) -> str | None:

@@ -19,7 +19,7 @@ from eegleak.signal.cleaning import TOO_LARGE, Cleaner
 from eegleak.signal.headers import Header, rate_problems
 from eegleak.signal.reading import open_recording
 from eegleak.signal.recorded import Signal
-from eegleak.signal.results import ChannelPlan, LostWindows, Notes
+from eegleak.signal.results import ChannelPlan, LostWindows, WindowNotes
 from eegleak.signal.saved_windows import as_frames, save_windows
 from eegleak.signal.windows import lay_out
 from eegleak.sources.recording import Recording
@@ -46,8 +46,8 @@ def run(
         agreed = _own_plan(signals, cleaning, chosen)
     sfreq = cleaning.resample or min((signal.sfreq for signal in signals), default=1)
 
-    columns, noted = [*WINDOW_COLUMNS, *optional_columns], Notes(subject=recordings[0].subject)
-    tables = []
+    columns = [*WINDOW_COLUMNS, *optional_columns]
+    tables, noted = [], WindowNotes(subject=recordings[0].subject)
     with TemporaryDirectory(dir=epochs.parent) as folder:
         frames = Path(folder, "windows.eeg")
         with frames.open("wb") as file:
@@ -77,7 +77,7 @@ def _own_plan(signals: list[Signal], cleaning: Cleaning, chosen: list[str] | Non
 
 
 def _write_windows(
-    cleaner: Cleaner, windows: pd.DataFrame, sfreq: float, file: BinaryIO, notes: Notes
+    cleaner: Cleaner, windows: pd.DataFrame, sfreq: float, file: BinaryIO, notes: WindowNotes
 ) -> pd.DataFrame:
     """Append a recording's usable windows to `file`. Return them all, with why any is dropped."""
     recording, reasons = cleaner.signal.recording, windows["reason"].tolist()
@@ -103,7 +103,7 @@ def _write_windows(
     return windows.assign(reason=reasons, recording=recording.name, **where)
 
 
-def _count(table: pd.DataFrame, notes: Notes) -> None:
+def _count(table: pd.DataFrame, notes: WindowNotes) -> None:
     """An event is kept if one of its windows is. Otherwise its first window gives the reason."""
     notes.laid_out = table.groupby("label").size().to_dict()
     lost = table[table["reason"] != ""].groupby(["subject", "label", "reason"]).size()

@@ -12,7 +12,7 @@ from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
 from eegleak.signal import bids_sidecars, epoched
 from eegleak.signal.channels import canonical, reference_channels
-from eegleak.signal.eeg_channels import Choice, cap_of, scalp_eeg
+from eegleak.signal.eeg_channels import ChannelChoice, cap_of, scalp_eeg
 from eegleak.signal.file_errors import as_input_error
 from eegleak.signal.formats import edf
 from eegleak.signal.formats.any_file import open_file
@@ -48,7 +48,7 @@ def open_recording(
         names = {stored: canonical(name) for stored, name in shown.items()}
         choice = scalp_eeg(opened.types, shown)
         if wanted := set(map(canonical, chosen)):
-            choice = Choice([stored for stored in names if names[stored] in wanted], {}, [])
+            choice = ChannelChoice([stored for stored in names if names[stored] in wanted], {}, [])
         used = {s: name for s, name in names.items() if s in choice.eeg or name in reference}
 
         data = edf.at_own_rate(opened, list(used), reading.encoding)

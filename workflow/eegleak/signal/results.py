@@ -63,7 +63,7 @@ class LostWindows(BaseModel):
     windows: int
 
 
-class Notes(BaseModel):
+class WindowNotes(BaseModel):
     """What became of one person's windows, or of a table's rows.
 
     `laid_out` counts windows by label. `events` counts events by label and by why they were
