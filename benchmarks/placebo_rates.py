@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from eegleak.core.design import Design
-from eegleak.placebos.draws import Draws
+from eegleak.placebos.draws import PlaceboLabels
 from eegleak.placebos.excess import excess
 
 PEOPLE, WINDOWS, FEATURES, PLACEBOS, FOLDS = 24, 20, 8, 19, 4
@@ -67,7 +67,7 @@ def flags(kind: str, seed: int) -> list[bool]:
     """For each pipeline: by accuracy, then by balanced accuracy."""
     rng = np.random.default_rng([seed, list(DESIGNS).index(kind)])
     design, X = cohort(kind, rng)
-    draws = Draws(design, seed)
+    draws = PlaceboLabels(design, seed)
     labels = np.array([draws.labels(draw) for draw in range(1, PLACEBOS + 1)])
     by_person = 1 / np.bincount(design.subject)[design.subject] / PEOPLE
     shares = np.array([labels.mean(axis=1), labels @ by_person])

@@ -9,7 +9,7 @@ from scipy import stats
 
 import made
 from eegleak.analyses.script.compute import chance_on
-from eegleak.placebos.draws import Draws, explained
+from eegleak.placebos.draws import PlaceboLabels, explained
 from eegleak.placebos.excess import excess, permutation_p
 from eegleak.placebos.results import CommandRun
 
@@ -59,9 +59,9 @@ def test_an_honest_pipeline_passes_where_a_plain_permutation_keeps_something_rea
 @pytest.mark.parametrize("seed", range(9))
 def test_labels_move_as_they_were_given(seed):
     design = made.any_design(seed)
-    draws = Draws(design, seed)
+    draws = PlaceboLabels(design, seed)
     assert (draws.labels(0) == design.y).all()
     labels = draws.labels(1)
-    assert (labels != design.y).any() and (labels == Draws(design, seed).labels(1)).all()
+    assert (labels != design.y).any() and (labels == PlaceboLabels(design, seed).labels(1)).all()
     if design.level != "window":
         assert explained(labels, getattr(design, design.level)) == pytest.approx(1)

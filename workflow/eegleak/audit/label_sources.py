@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from eegleak.audit.results import WatchedRun
 from eegleak.core.design import Design, codes
 from eegleak.core.seeds import stream
-from eegleak.placebos.draws import Draws, explained
+from eegleak.placebos.draws import PlaceboLabels, explained
 from eegleak.tracing.labels import MOST_CLASSES
 
 FILES = -1  # in place of a source's number
@@ -96,7 +96,7 @@ class LabelSources:
         is_number = len(source.values) > MOST_CLASSES or source.is_person
         rows = pd.DataFrame({"subject": subject, "recording": part, "trial": run, "label": labels})
         rows = rows[is_known].astype({"label": float if is_number else int})
-        draws = Draws(Design.of(rows.reset_index(drop=True)), seed=0)
+        draws = PlaceboLabels(Design.of(rows.reset_index(drop=True)), seed=0)
         labels[is_known] = np.unique(labels[is_known])[draws.labels(draw)]
         if people is None:
             return labels, "between rows, whose people are not known"

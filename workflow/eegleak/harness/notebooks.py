@@ -133,10 +133,11 @@ class _Shell(_Nothing):
         return re.sub(r"\$?\{(\w+)\}|\$(\w+)", lambda m: str(names.get(m[1] or m[2], m[0])), words)
 
 
-def stand_in(space: dict[str, Any], text: str, data: str | None) -> None:
+def stand_in(main: ModuleType, text: str, data: str | None) -> None:
     """Give the script's names what a notebook has without an import, and Colab's modules."""
     vars(builtins).setdefault("display", lambda *shown, **options: print(*shown, sep="\n"))
-    space["get_ipython"] = lambda: _Shell("shell")  # libraries must not think that they are in one
+    # Only in the script, since libraries must not think that they are in a notebook.
+    vars(main)["get_ipython"] = lambda: _Shell("shell")
     absent = []
     if "google.colab" in text:
         if not importlib.util.find_spec("google"):

@@ -88,7 +88,7 @@ def run(request: RunRequest) -> None:
     sys.path.insert(0, os.path.dirname(os.path.realpath(file)))
     sys.argv, sys.modules["__main__"] = [request.script, *request.args], module
     if not hasattr(module, "__file__") or any(w in content for w in (b"colab", b"get_ipython")):
-        notebooks.stand_in(vars(module), request.text, request.data)
+        notebooks.stand_in(module, request.text, request.data)
     finish, failure, streams = _start_hooks(request), None, (sys.stdout, sys.stderr)
     try:
         for piece in pieces:

@@ -19,7 +19,7 @@ from eegleak.placebos import labelled_rows
 from eegleak.placebos.cells import Edits, rewrite
 from eegleak.placebos.companions import Companions, write_header
 from eegleak.placebos.donors import Donors
-from eegleak.placebos.draws import Draws
+from eegleak.placebos.draws import PlaceboLabels
 from eegleak.sources import eegmat
 from eegleak.sources.manifest import Manifest
 from eegleak.sources.recording import Recording
@@ -57,7 +57,7 @@ class Placebos:
             self.rows = labelled_rows.of_table(dataset)
         else:
             self._list_recordings(seed)
-        self.draws = self.donors.draws if self.donors else Draws(self.rows.design, seed)
+        self.draws = self.donors.draws if self.donors else PlaceboLabels(self.rows.design, seed)
         self.description = (self.donors or self.draws).description
         self.own_files = [_plain(f) for r in self.recordings for f in r.files() if f.exists()]
         self.top = self.path if self.path.is_dir() else self.path.parent

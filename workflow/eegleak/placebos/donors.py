@@ -16,7 +16,7 @@ from eegleak.config.datasets import Dataset
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
-from eegleak.placebos.draws import NEGLIGIBLE, Draws, design_of, explained
+from eegleak.placebos.draws import NEGLIGIBLE, PlaceboLabels, design_of, explained
 from eegleak.sources.recording import Recording
 
 
@@ -37,7 +37,7 @@ class Donors:
             raise NotApplicable(_MIXED_FORMATS)
         self.format = codes(pd.Series(own[0] for own in formats))[design.subject]
         self.design, self.strata = self._alike(design)
-        self.draws = Draws(self.design, seed, self.strata)
+        self.draws = PlaceboLabels(self.design, seed, self.strata)
         self.description = self.draws.description
         counts = np.bincount(design.subject)[design.subject]
         if codes(self.strata, counts).max() > self.strata.max() and (

@@ -47,7 +47,7 @@ def explained(labels: np.ndarray, by: np.ndarray) -> float:
     return float((within - overall) / (1 - overall))
 
 
-class Draws:
+class PlaceboLabels:
     """Draw 0 is the true labels. With one label a person, labels move only `within` strata."""
 
     def __init__(self, design: Design, seed: int, within: np.ndarray | None = None) -> None:

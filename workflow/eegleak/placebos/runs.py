@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
-from eegleak.config.datasets import Dataset, Table
+from eegleak.config.datasets import Dataset
 from eegleak.core import seen_files
 from eegleak.core.errors import InputError
 from eegleak.core.files import read_json
-from eegleak.core.paths import native_path
 from eegleak.core.results import Sections
 from eegleak.harness.launch import REFUSAL, Outcome, place_for_data, run_command, temporary_folder
 from eegleak.harness.request import ByHook
@@ -48,7 +46,7 @@ def run(
     printed: Path,
 ) -> CommandRun:
     """Draw 0 has the real labels."""
-    placebos = _placebos(dataset, seed)
+    placebos = Placebos(dataset, seed)
     with _prepared(placebos, draw) as (copy, folder):
         outcome = _execute(command, copy, folder, taken, _limit(timeout, work, is_real=not draw))
     text, number = _score(outcome, score, dataset)
@@ -80,7 +78,7 @@ def on_nothing(
     logs: Path,
 ) -> Sections:
     """Empty the files in which placebos differ. A script that reads them has no score to print."""
-    made = _placebos(dataset, seed)
+    made = Placebos(dataset, seed)
     made.draws.check_there_are(placebos)
     with _prepared(made, 0) as (copy, folder):
         for path in copy.varied:
@@ -113,19 +111,6 @@ def _is_constant_answer(number: float, copy: Copy, work: Path) -> bool:
         baselines += [1 / len(sizes), *(size / sum(sizes.values()) for size in sizes.values())]
     share = number / 100 if number > 1 else number
     return any(abs(share - baseline) <= ROUNDING for baseline in baselines)
-
-
-def _placebos(dataset: Dataset, seed: int) -> Placebos:
-    """A warm worker reads a table once for all its jobs."""
-    if dataset.kind != "table":
-        return Placebos(dataset, seed)
-    file = native_path(dataset.path).absolute()
-    return _of_table(dataset.model_dump_json(), seed, file, file.stat().st_ctime_ns)
-
-
-@lru_cache(maxsize=1)
-def _of_table(dataset: str, seed: int, *version: object) -> Placebos:
-    return Placebos(Table.model_validate_json(dataset), seed)
 
 
 def scores_seen(outcome: Outcome) -> list[ScriptScore]:

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from stat import S_IFDIR, S_IFLNK, S_IFMT, S_IFREG
-from typing import Any
+from typing import Any, Dict
 
 from eegleak.harness.inside import is_path, is_unseen, named_path, unseen
 from eegleak.harness.system.paths import Paths
@@ -23,6 +23,7 @@ ASKING = ("stat", "lstat", "access", "readlink", "statvfs", "listxattr", "getxat
 ALTERING = ("chmod", "chown", "lchown", "utime", "truncate", "setxattr", "removexattr")
 OWN_METHODS = ("link", "symlink", "chdir", "open", "listdir", "scandir")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+Keywords = Dict[str, Any]  # of the call that is redirected
 
 
 class _Redirected:
@@ -104,7 +105,7 @@ class Redirects:
         self.folders: dict[int, str] = {}
 
     def install(self) -> None:
-        methods: dict[str, Any] = {
+        methods: dict[str, Callable[..., Any]] = {
             **dict.fromkeys(ASKING, self.ask),
             **dict.fromkeys(ALTERING, self.alter),
             **dict.fromkeys(("remove", "unlink", "rmdir"), self.remove),
@@ -146,7 +147,7 @@ class Redirects:
         SourceFileLoader.get_code = seen_code  # type: ignore[method-assign,assignment]
         os.getcwd = lambda: self.paths.outside_layer(getcwd())
 
-    def _named(self, path: Any, options: dict[str, Any], key: str = "dir_fd") -> str:
+    def _named(self, path: Any, options: Keywords, key: str = "dir_fd") -> str:
         folder = options.pop(key, None)
         if folder is not None:
             start = self.folders.get(folder) or os.readlink(f"/proc/self/fd/{folder}")
