@@ -163,11 +163,7 @@ def read_sheet(
             readings = _delimiters(path, encoding, is_sidecar) if is_text else _worksheets(path)
             reading, start, header = _find_header(path, readings, set(map(header_key, wanted)))
             header = distinct_names(header) if may_be_ragged else header
-            for name, count in Counter(filter(None, header)).items():
-                if count > 1 and (name in wanted or not is_sidecar):
-                    raise InputError(
-                        f"{path}: there are {count} columns named '{name}'. Rename them."
-                    )
+            _check_names(path, header, wanted if is_sidecar else header)
             # A worksheet stores no empty cells at a row's end; in text they mean a row cut short.
             may_end_early = may_be_ragged or is_sidecar or not is_text
             below = islice(readings[reading](), start, None)
@@ -266,6 +262,12 @@ def _find_header(path: Path, readings: Readings, wanted: set[str]) -> tuple[str,
     if not wanted and _is_data(header):
         return reading, start - 1, [f"column {i + 1}" for i in range(len(header))]
     return reading, start, header
+
+
+def _check_names(path: Path, header: list[str], needed: list[str]) -> None:
+    for name, count in Counter(filter(None, header)).items():
+        if count > 1 and name in needed:
+            raise InputError(f"{path}: there are {count} columns named '{name}'. Rename them.")
 
 
 def _is_name(cell: str) -> bool:

@@ -22,6 +22,7 @@ from eegleak.sources.sample_columns import why_samples
 from eegleak.sources.table_rows import describe_rows, open_table, used_columns
 from eegleak.sources.table_size import parquet_shape
 
+DESCRIBING = [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS]
 FEWEST_SAMPLES = 32
 SMOOTH = 0.7
 PLAIN = {"use_dictionary": False, "write_statistics": False, "compression": "none"}
@@ -47,9 +48,8 @@ def run(file: Path, dataset: Table, keep: Keep, features: Path, rows: Path, note
 def _why_left_out(file: Path, table: pd.DataFrame, dataset: Table, keep: Keep) -> pd.Series:
     """For each row, why it is not used. It is missing for those that are."""
     reasons = pd.Series(None, table.index, dtype="str")
-    reasons[table[window_table.feature_names(table.columns)].isna().all(axis=1)] = (
-        "without any feature"
-    )
+    features = window_table.feature_names(table.columns)
+    reasons[table[features].isna().all(axis=1)] = "without any feature"
     labels = table["label"]
     if dataset.label_type == "number":
         reasons[labels.isin(unknown_among(labels.unique()))] = "without a label"
@@ -84,20 +84,20 @@ def _write_each_subject(table: pd.DataFrame, folder: Path) -> None:
 
 
 def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]:
-    describing = [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS]
-    if shape := parquet_shape(file):
-        _check_size(
-            file, shape[0], shape[1] - len(describing + dataset.ignore + dataset.covariates)
-        )
+    """Every row as a window, in the file's order."""
+    if shape := parquet_shape(file):  # too large a one is refused unread
+        most_others = len(DESCRIBING + dataset.ignore + dataset.covariates)
+        _check_size(file, shape[0], shape[1] - most_others)
     sheet = open_table(file, dataset)
     onset = None if dataset.time == "row" else dataset.time
     timing = {key: name for key, name in (("onset", onset), ("duration", dataset.duration)) if name}
     for name in (*timing.values(), *dataset.ignore):
-        sheet.column(name)
+        sheet.column(name)  # it must exist
     _, others = used_columns(sheet, dataset)
-    reserved = [c for c in others if header_key(c) in describing or c.startswith("covariate:")]
+    reserved = [c for c in others if header_key(c) in DESCRIBING or c.startswith("covariate:")]
     if not (names := [name for name in others if name not in reserved]):
         raise InputError(f"{file}: no column is left as a feature. Check dataset.ignore.")
+
     windows, findings = describe_rows(sheet, dataset, may_lack_labels=True)
     advice = ""
     if why := why_samples(sheet, windows["subject"].nunique()):
@@ -119,14 +119,8 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
             raise InputError(f"{file}: '{column}' is empty in row {row}. Fill it in.")
     windows = window_table.numbered(str(file), windows)
 
-    if empty := [name for name, count in values[names].count().items() if not count]:
-        if empty == names:
-            raise InputError(f"{file}: every feature is empty in every row. Check the file.")
-        message = f"The columns {listing(empty)} hold no value, so they are not used."
-        findings.append(finding("unused_column", message, columns=empty))
-        names = [name for name in names if name not in empty]
-    check_no_codes(file, values[names])
-    findings += _traces(values[names])
+    values, noted = _screened(file, values[names])
+    findings += noted
     if unused := [c for c in reserved if sheet.text(c, required=False).notna().any()]:
         message = (
             f"The columns {listing(unused)} describe windows, so they are no features. The config "
@@ -134,7 +128,19 @@ def read_table(file: Path, dataset: Table) -> tuple[pd.DataFrame, list[Finding]]
             "or duration), so they are not used."
         )
         findings.append(finding("unused_column", message, columns=unused))
-    return pd.concat([window_table.typed(windows), values[names]], axis=1), findings
+    return pd.concat([window_table.typed(windows), values], axis=1), findings
+
+
+def _screened(file: Path, features: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """The features that hold a value, and what stands out among them."""
+    findings = []
+    if empty := [name for name, count in features.count().items() if not count]:
+        if (features := features.drop(columns=empty)).empty:
+            raise InputError(f"{file}: every feature is empty in every row. Check the file.")
+        message = f"The columns {listing(empty)} hold no value, so they are not used."
+        findings.append(finding("unused_column", message, columns=empty))
+    check_no_codes(file, features)
+    return features, findings + _traces(features)
 
 
 def _check_size(file: Path, rows: int, features: int) -> None:

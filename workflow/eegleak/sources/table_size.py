@@ -16,7 +16,7 @@ def parquet_shape(file: Path) -> tuple[int, int] | None:
     """Rows and columns. None for another format, or a damaged file, which its reader reports."""
     with suppress(OSError, ValueError):
         if file.suffix.lower() == ".parquet":
-            import pyarrow.parquet as pq  # the rules import this module for every source
+            import pyarrow.parquet as pq  # slow, and the rules import this module for every source
 
             header = pq.read_metadata(file)
             return header.num_rows, header.num_columns

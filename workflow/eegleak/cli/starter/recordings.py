@@ -106,7 +106,8 @@ def _completed(draft: Draft, sheet: Sheet) -> Draft:
             read_columns(sheet, Recordings.model_validate(draft.guessed | keys))
 
     events = _paths(sheet, next(iter(spelled(SPELLINGS["annotations"], sheet.cells)), ""))
-    files = {path: events.get(row) for row, path in _paths(sheet, "path").items()}
+    paths = sheet.text("path").map(native_path)
+    files = {sheet.path.parent / path: events.get(row) for row, path in paths.items()}
     if reading := _reading(draft, sheet, files):
         opened = some(sorted(files, key=lambda path: not files[path]))  # paired ones first
         recordings = [
