@@ -42,16 +42,14 @@ def eeg_files(root: Path) -> dict[str, list[Path]]:
 
 def find_sidecars(root: Path, recordings: list[Path]) -> list[Sidecars]:
     """By BIDS's rule of inheritance, the nearest and most particular file applies."""
-
-    @cache
-    def files_in(folder: Path, ending: str) -> list[Path]:
-        named = [*folder.glob(ending), *sorted(folder.glob(f"[!.]*_{ending}"))]
-        return sorted(named, key=lambda file: len(entities_of(file)))
+    files_in = cache(lambda folder: sorted(folder.glob("[!.]*.*s*")))
 
     def applying(recording: Path, ending: str) -> list[str]:
-        folders = (folder for folder in reversed(recording.parents) if folder.is_relative_to(root))
-        files = (file for folder in folders for file in files_in(folder, ending))
-        return [str(file) for file in files if _comparable(file) <= _comparable(recording)]
+        own, found = _comparable(recording), []
+        for folder in (f for f in reversed(recording.parents) if f.is_relative_to(root)):
+            named = (file for file in files_in(folder) if f"_{file.name}".endswith(f"_{ending}"))
+            found += sorted(named, key=lambda file: len(entities_of(file)))
+        return [str(file) for file in found if _comparable(file) <= own]
 
     return [
         Sidecars(

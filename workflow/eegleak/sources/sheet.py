@@ -43,8 +43,8 @@ def manifest(dataset: Recordings, work: Path) -> Manifest:
     sheet = read_sheet(path, ["subject", "path"])
     table, findings = read_columns(sheet, dataset)
     rows: dict[tuple[str, Path], list[SheetRow]] = defaultdict(list)
-    for number, cells in table.iterrows():
-        filled = cells.dropna()
+    for number, cells in table.to_dict("index").items():
+        filled = {key: cell for key, cell in cells.items() if pd.notna(cell)}
         covariates = {name: filled.get(covariate_column(name)) for name in dataset.covariates}
         row = SheetRow(number=number, covariates=covariates, **filled)
         rows[row.subject, Path(row.path).resolve()].append(row)
