@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
-from eegleak.tracing.reporting import as_json
 from eegleak.tracing.session import Session
 
 PEOPLE, FITTED, ROWS = "subject_in_training", "fitted_on_test_rows", "row_in_training"
@@ -76,14 +75,14 @@ def followed(code, before="", wants_predictions=False, has_people=True):
             exec(compile(path.read_bytes(), str(path), "exec"), names)
     finally:
         session.stop()
-    judgement = session.judge()
+    judgement, account = session.judge(), session.account()
     return SimpleNamespace(
         judgement=judgement,
-        leaks={fault.code for fault in judgement.faults if fault.is_leak},
-        notes={fault.code for fault in judgement.faults if not fault.is_leak},
-        lost=[reason for _, reason in judgement.lost],
+        leaks={found["code"] for found in account.findings if found["leak"]},
+        notes={found["code"] for found in account.findings if not found["leak"]},
+        lost=[gap.why for gap in judgement.gaps],
         names=names,
-        account=session.account(),
+        account=account,
         whose=lambda ids: session.people.of(ids).tolist(),
-        **as_json(judgement, lambda place: {"line": place.line}),
+        reported=account.reported,
     )

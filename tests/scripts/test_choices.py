@@ -144,7 +144,7 @@ def test_what_reached_the_model(name):
         pytest.importorskip("sklearn.frozen")
     seen = followed(code, IMPORTS)
     assert (seen.leaks, seen.lost) == (leaks, [])
-    assert seen.judgement.tests
+    assert seen.account.tests
 
 
 @pytest.mark.parametrize(

@@ -271,7 +271,7 @@ def test_a_framework_is_followed(name):
     code, leaks = SCRIPTS[name]
     seen = followed(code, BEFORE[library])
     assert (seen.leaks, seen.lost) == (leaks, [])
-    assert seen.judgement.tests
+    assert seen.account.tests
     if "said" in seen.names:
         assert seen.reported["value"] == pytest.approx(float(seen.names["said"]))
 
@@ -282,7 +282,7 @@ def test_explaining_a_model_with_shap_is_no_test():
         "m = KNN().fit(X[tr], y[tr]); m.score(X[te], y[te])\n"
         "import shap; shap.Explainer(m.predict_proba, X[:3])(X[:2], max_evals=50)"
     )
-    assert (seen.leaks, seen.lost, seen.judgement.tests) == (set(), [], 1)
+    assert (seen.leaks, seen.lost, seen.account.tests) == (set(), [], 1)
 
 
 def test_a_network_that_was_trained_elsewhere_is_not_cleared():

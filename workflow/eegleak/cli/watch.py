@@ -16,7 +16,7 @@ from eegleak.tracing.watching import watch
 if TYPE_CHECKING:
     import pandas as pd
 
-FOR_AUDIT = ("text", "opened", "again", "reads", "results_of", "seconds", "printed")
+FOR_AUDIT = ("text", "opened", "again", "results_of", "seconds", "printed")
 
 
 def watch_script(script: Script, subject: str | None, config: Path | None, out: Path | None) -> int:

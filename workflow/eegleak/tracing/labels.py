@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.events import Fit
-from eegleak.tracing.ledger import Ledger
+from eegleak.tracing.record.events import Fit
+from eegleak.tracing.record.ledger import Ledger
 from eegleak.tracing.scope import user_frames
 
 MOST_CLASSES = 50
@@ -32,9 +32,10 @@ def as_array(value: Any) -> np.ndarray | None:
     return array if array.ndim and array.size else None
 
 
-def as_labels(value: Any) -> np.ndarray | None:
-    """One label a row, from a vector, a column or a one-hot table."""
-    if len(getattr(value, "shape", ())) > 2 or (labels := as_array(value)) is None:
+def as_labels(value: Any, count: int | None = None) -> np.ndarray | None:
+    """One label a row, from a vector, a column or a one-hot table that has `count` rows."""
+    labels = as_array(value) if len(getattr(value, "shape", ())) <= 2 else None
+    if labels is None or count not in (None, len(labels)):
         return None
     if labels.dtype.kind == "O":
         labels = np.array(labels.tolist())
@@ -58,7 +59,7 @@ def translation(ours: np.ndarray, theirs: np.ndarray) -> dict[Any, Any] | None:
 
 
 @dataclass(eq=False)
-class Labelled:
+class RowLabels:
     ids: np.ndarray
     labels: np.ndarray
     taught: Fit | None = None
@@ -86,21 +87,21 @@ class Labelled:
 class Labels:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
-        self.given: deque[Labelled] = deque(maxlen=32)  # the latest first
-        self.largest: Labelled | None = None
+        self.given: deque[RowLabels] = deque(maxlen=32)  # the latest first
+        self.largest: RowLabels | None = None
 
-    def note(self, ids: np.ndarray, value: Any, taught: Fit | None = None) -> np.ndarray | None:
-        labels = as_labels(value)
-        if labels is None or len(labels) != len(ids):
-            return None
-        self.given.appendleft(Labelled(ids, labels, taught))
-        if self.largest is None or len(ids) > len(self.largest):
-            self.largest = self.given[0]
-        return labels
+    def note(self, ids: np.ndarray, value: Any, taught: Fit | None = None) -> None:
+        if (labels := as_labels(value, len(ids))) is not None:
+            self.given.appendleft(RowLabels(ids, labels, taught))
+            if self.largest is None or len(ids) > len(self.largest):
+                self.largest = self.given[0]
+
+    def taught(self, fit: Fit) -> RowLabels | None:
+        return next((known for known in self.given if known.taught is fit), None)
 
     def of(self, ids: np.ndarray, fit: Fit) -> np.ndarray | None:
         """Named as the model knows them. A script may have several labels, or recode one."""
-        taught = next((known for known in self.given if known.taught is fit), None)
+        taught = self.taught(fit)
         for known in self.given:
             if (labels := _as_taught(known, ids, taught)) is not None:
                 return labels
@@ -108,15 +109,13 @@ class Labels:
         distinct = {labels.astype(str).tobytes(): labels for labels in found if labels is not None}
         return distinct.popitem()[1] if len(distinct) == 1 else None
 
-    def _in_variables(self, ids: np.ndarray) -> list[Labelled]:
+    def _in_variables(self, ids: np.ndarray) -> list[RowLabels]:
         """Vectors that are named like labels, and as long as these rows or as their table."""
-        orders = {
-            len(view.trace.ids): view.trace.ids for view in self.ledger.views if view.is_source
-        }
+        orders = {len(it.trace.ids): it.trace.ids for it in self.ledger.views if it.is_source}
         orders[len(ids)] = ids
         for frame in user_frames():
             found = [
-                Labelled(orders[len(labels)], labels)
+                RowLabels(orders[len(labels)], labels)
                 for name, value in list(frame.f_locals.items())
                 if NAMED_AS_LABELS.search(name) and not NAMED_AS_OUTPUT.search(name)
                 if (labels := as_labels(value)) is not None and len(labels) in orders
@@ -126,7 +125,7 @@ class Labels:
         return []
 
 
-def _as_taught(known: Labelled, ids: np.ndarray, taught: Labelled | None) -> np.ndarray | None:
+def _as_taught(known: RowLabels, ids: np.ndarray, taught: RowLabels | None) -> np.ndarray | None:
     labels = known.of(ids)
     if labels is None or taught is None:
         return labels
@@ -134,10 +133,7 @@ def _as_taught(known: Labelled, ids: np.ndarray, taught: Labelled | None) -> np.
     ours, theirs = known.labels[at[at >= 0]], taught.labels[at >= 0]
     if not are_classes(taught.labels):
         return labels if not are_classes(labels) and np.array_equal(ours, theirs) else None
-    if len(ours):
-        names = translation(ours, theirs)
-    else:
-        names = {name: name for name in taught.labels.tolist()}
+    names = translation(ours, theirs) if len(ours) else translation(taught.labels, taught.labels)
     if names is None or not names.keys() >= set(labels.tolist()):
         return None
     return np.array([names[label] for label in labels.tolist()])

@@ -10,19 +10,23 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from eegleak.harness import inside
-from eegleak.tracing import reporting, source_code
-from eegleak.tracing.labels import MOST_CLASSES, are_classes
-from eegleak.tracing.people.columns import Wanted, in_table
+from eegleak.tracing import session, source_code
+from eegleak.tracing.findings import reporting
+from eegleak.tracing.findings.judging import judge
+from eegleak.tracing.labels import MOST_CLASSES, RowLabels, are_classes
+from eegleak.tracing.patching import Call, Keywords
+from eegleak.tracing.people.columns import Beside, Wanted
 from eegleak.tracing.people.names import column_certainty
 from eegleak.tracing.people.readers import Readers
-from eegleak.tracing.rows import Lookup, Rows, is_frame, is_tensor
-from eegleak.tracing.session import Session
+from eegleak.tracing.record.ledger import Ledger
+from eegleak.tracing.record.rows import Lookup, is_frame, is_tensor
 
 NAMED_AS_LABEL = re.compile(
     r"(?i)(^|[\W_])y($|[\W_])|label|class|target|diagnos|group|disorder|condition|state|stage"
@@ -33,36 +37,61 @@ MOST_COLUMNS, MOST_SOURCES, MOST_KEYS, WIDEST_LABEL = 60, 4, 20_000, 12
 COMPANIONS = (".eeg", ".vmrk", ".fdt", ".dat")
 
 
-def start(options: dict[str, Any]) -> Callable[[bool], Any]:
+class Rewrite(TypedDict):
+    """Each of the source's `parts` starts at this row of the file `codes`, which index `values`."""
+
+    source: str
+    parts: dict[str, int]
+    codes: str
+    values: list[Any]
+
+
+class LabelOptions(TypedDict, total=False):
     """`save` is the file to write. `swaps` or `rewrite` make the run a placebo."""
+
+    save: str
+    subject: str | None
+    is_placebo: bool
+    swaps: dict[str, str]
+    rewrite: Rewrite
+
+
+@dataclass
+class LabelSource:
+    source: str
+    likeness: float
+    is_person: bool
+    values: list[Any]
+    sizes: dict[str, int]
+
+
+def start(options: LabelOptions) -> Callable[[bool], Any]:
     opened: dict[str, str] = {}
     inside.on_open(lambda named, real, writing: opened.setdefault(named, "" if writing else real))
-    columns = Columns(options.get("subject"), options.get("rewrite"), options.get("swaps", {}))
-    if options.get("save"):
-        _LabelReaders(columns)
+    finder = LabelReaders(options) if options.get("save") else None
 
     def finish(failed: bool) -> Any:
-        session = Session.current
-        if session is None or not session.recorder.tests:
+        recorder = session.Session.current and session.current().recorder
+        if not recorder or not recorder.tests:
             return None
-        results = reporting.results(session.following.judge())
-        given = session.following.labels.largest
-        told: dict[str, Any] = {"shares": {it.key: _shares(it, given) for it in results}}
-        if options.get("save") and given is not None:
-            arrays: dict[str, Any] = _labels_by_row(session, given)
+        results, given = reporting.results(judge(recorder)), recorder.scores.labels.largest
+        shares, found = {it.key: _shares(it, given) for it in results}, {}
+        if finder and given:
+            arrays: Keywords = _labels_by_row(recorder.ledger, given)
             if not options.get("is_placebo"):
-                told["sources"] = columns.likeliest(arrays, session.recorder.files)
-                told["files"] = {named: real for named, real in opened.items() if real}
+                files = {named: real for named, real in opened.items() if real}
+                sources = finder.likeliest(arrays, recorder.files)
+                found = {"sources": list(map(vars, sources)), "files": files}
             np.savez(options["save"], **arrays)
-        return told
+        return {"shares": shares, **found}
 
     return finish
 
 
-def _shares(result: reporting.Result, given: Any) -> dict[str, float] | None:
+def _shares(result: reporting.Summed, given: RowLabels | None) -> dict[str, float] | None:
     """Of each class among the labels on which one model's accuracy was tested."""
     true: list[Any] = [score.true for score in result.scores]
-    is_one = len({score.tests[0].fit for score in result.scores}) == 1
+    is_one = len({score.fit for score in result.scores}) == 1
     if not is_one or result.scores[0].metric != "accuracy" or given is None:
         return None
     tested, every = (Counter(labels.tolist()) for labels in (np.concatenate(true), given.labels))
@@ -72,19 +101,16 @@ def _shares(result: reporting.Result, given: Any) -> dict[str, float] | None:
     return {name: count / sum(tested.values()) for name, count in counts.items()}
 
 
-def _labels_by_row(session: Session, given: Any) -> dict[str, np.ndarray]:
+def _labels_by_row(ledger: Ledger, given: RowLabels) -> dict[str, np.ndarray]:
     """A row is known by the hash of its values, which is the same in every run."""
-    labels = given.labels.astype(
-        str if are_classes(given.labels) else _number_or_text(given.labels)
-    )
+    is_number = given.labels.dtype.kind in "iuf" and not are_classes(given.labels)
+    labels = given.labels.astype(float if is_number else str)
     # Not by a label among its columns, or only the rows that kept their label would be found.
     lookups = [
-        Lookup(
-            Rows(view.rows.values.take(view.rows.measured[:MOST_COLUMNS], 1)).keys, view.trace.ids
-        )
-        for view in session.recorder.ledger.views
+        Lookup(view.rows.columns(view.rows.measured[:MOST_COLUMNS]).keys, view.trace.ids)
+        for view in ledger.views
         if view.rows and len(view.rows.measured)
-    ] or [view.lookup for view in session.recorder.ledger.views]
+    ] or [view.lookup for view in ledger.views]
     keys, first = np.unique(np.concatenate([it.keys for it in lookups]), return_index=True)
     at = given.positions(np.concatenate([it.ids for it in lookups])[first])
     return {
@@ -94,15 +120,14 @@ def _labels_by_row(session: Session, given: Any) -> dict[str, np.ndarray]:
     }
 
 
-def _number_or_text(labels: np.ndarray) -> type:
-    return float if labels.dtype.kind in "iuf" else str
-
-
-class Columns:
+class LabelReaders(Readers):
     """A source is a column's name, or an array's without its digits. Each file has a part of it."""
 
-    def __init__(self, subject: str | None, rewrite: Any, swaps: dict[str, str]) -> None:
-        self.subject, self.rewrite, self.swaps = subject, rewrite, swaps
+    def __init__(self, options: LabelOptions) -> None:
+        self.subject, self.rewrite = options.get("subject"), options.get("rewrite")
+        self.swaps = swaps = options.get("swaps", {})
+        super().__init__(self._visit, Wanted(self.subject))
+        self._hear("mne", self._events, "events_from_annotations", "find_events", "read_events")
         self.parts: dict[str, dict[str, np.ndarray]] = {}
         self.last: set[str] = set()
         self.ids: dict[str, dict[str, np.ndarray]] = {}
@@ -113,13 +138,35 @@ class Columns:
                 if str(companion) not in swaps.values() and companion.exists():
                     inside.paths.swaps[str(Path(named).with_name(companion.name))] = str(companion)
 
-    def visit(self, path: str, value: Any, beside: dict[str, Any]) -> Any:
+    def _events(self, call: Call, value: Any) -> Any:
+        source = call.args[0]
+        path = self._path(getattr(source, "filenames", [source])[0])
+        events = value[0] if isinstance(value, tuple) else value
+        events[:, 2] = self._visit(f"{path}/events", events[:, 2], {})
+        return value
+
+    def _walk(self, path: str, value: Any, beside: Beside, depth: int) -> Any:
+        """Labels are also lists, arrays of text or truth values, and MNE's events."""
+        if isinstance(value, dict) and path in self.swaps:
+            # A MATLAB file's variable is often named after the file.
+            ours, theirs = (Path(p).name.split(".")[0] for p in (path, self.swaps[path]))
+            return {ours if key == theirs else key: part for key, part in value.items()}
+        if hasattr(type(value), "drop_bad"):
+            value.events[:, 2] = self._visit(f"{path}/events", value.events[:, 2], {})
+            return value
+        is_flat = isinstance(value, list) or getattr(value, "dtype", None) in (bool, object)
+        if is_flat and len(value) and np.isscalar(next(iter(getattr(value, "flat", value)))):
+            return self._visit(path, value, beside)
+        return super()._walk(path, value, beside, depth)
+
+    def _visit(self, path: str, value: Any, beside: Beside) -> Any:
         if self.swaps:
             return value
         if is_frame(value):
             levels = [name for name in value.index.names if name and column_certainty(name)]
             beside = {**beside, **{name: value.index.get_level_values(name) for name in levels}}
-            found = None if self.rewrite else in_table(value, path, Wanted(self.subject))
+            evidence = session.current().people.evidence
+            found = None if self.rewrite else evidence.in_table(value, path)
             if found and found.column:  # the person may be only a part of each cell
                 beside[found.column] = np.array([*found.people, ""])[found.numbers]
         for source, column, values in list(self._vectors(path, value)):
@@ -131,7 +178,7 @@ class Columns:
                 for name, ids in beside.items():
                     self.ids.setdefault(part, {})[str(name)] = np.asarray(ids)
             elif source == self.rewrite["source"] and part in self.rewrite["parts"]:
-                value = _with(value, column, self._relabelled(part, values))
+                value = _with(value, column, _relabelled(self.rewrite, part, values))
         return value
 
     def _vectors(self, path: str, value: Any) -> Iterator[tuple[str, Any, np.ndarray]]:
@@ -151,53 +198,35 @@ class Columns:
                 yield name, None, table
                 return
             names = [f"{name}[:, {n}]" for n in range(table.shape[1])]
-        ends = range(len(names))
-        ends = sorted({*ends[:MOST_COLUMNS], *ends[-MOST_COLUMNS:]})  # type: ignore[assignment]
         self.last.update(names[-1:])
         for n, name in enumerate(names):
             is_named = NAMED_AS_LABEL.search(name) and is_frame(value)
-            if (n in ends or is_named) and _may_be_labels(name, np.asarray(table[:, n])):
+            is_near_an_end = n < MOST_COLUMNS or n >= len(names) - MOST_COLUMNS
+            if (is_near_an_end or is_named) and _may_be_labels(name, np.asarray(table[:, n])):
                 yield name, n, np.asarray(table[:, n])
 
-    def _relabelled(self, part: str, values: np.ndarray) -> np.ndarray:
-        with inside.unseen():
-            codes = np.load(self.rewrite["codes"])[self.rewrite["parts"][part] :][: len(values)]
-        pool = np.array(self.rewrite["values"], dtype=object)
-        changed = values.astype(object)
-        changed[codes >= 0] = pool[codes[codes >= 0]]
-        return changed.astype(values.dtype.kind if values.dtype.kind in "US" else values.dtype)
-
-    def likeliest(
-        self, arrays: dict[str, np.ndarray], code_files: set[str]
-    ) -> list[dict[str, Any]]:
+    def likeliest(self, arrays: dict[str, np.ndarray], code_files: set[str]) -> list[LabelSource]:
         """The sources that are most like the labels. Their codes and people go into `arrays`."""
-        found, labels = [], arrays["in_order"]
+        found: list[tuple[LabelSource, np.ndarray]] = []
         for source, parts in self.parts.items():
             if len({part.shape[1:] for part in parts.values()}) > 1:
                 continue
             values, codes = _coded(parts.values())
             is_person = source == self.subject or bool(column_certainty(source))
-            likeness = _likeness(values, codes, labels) + (source in self.last)
+            likeness = _likeness(values, codes, arrays["in_order"]) + (source in self.last)
             likeness += 2 * bool(NAMED_AS_LABEL.search(source))
             likeness += 0.75 * source_code.mentions(code_files, source)  # it only breaks ties
             if len(values) > 1:
-                found.append((0.5 if is_person else likeness, source, values, codes, is_person))
-        sources: list[dict[str, Any]] = []
-        for likeness, source, values, codes, is_person in sorted(found, key=lambda it: -it[0]):
-            if len(sources) < MOST_SOURCES or is_person:
-                parts, number = self.parts[source], len(sources)
-                arrays[f"codes{number}"] = codes
-                for name, ids in self._ids_of(parts).items():
-                    arrays[f"ids{number} {name}"] = ids
-                sources.append(
-                    {
-                        "source": source,
-                        "likeness": likeness,
-                        "is_person": is_person,
-                        "values": values,
-                        "sizes": {part: len(own) for part, own in parts.items()},
-                    }
-                )
+                sizes = {part: len(own) for part, own in parts.items()}
+                points = 0.5 if is_person else likeness
+                found.append((LabelSource(source, points, is_person, values, sizes), codes))
+        sources: list[LabelSource] = []
+        for it, codes in sorted(found, key=lambda pair: -pair[0].likeness):
+            if len(sources) < MOST_SOURCES or it.is_person:
+                arrays[f"codes{len(sources)}"] = codes
+                for name, ids in self._ids_of(self.parts[it.source]).items():
+                    arrays[f"ids{len(sources)} {name}"] = ids
+                sources.append(it)
         return sources
 
     def _ids_of(self, parts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -244,6 +273,15 @@ def _likeness(values: list[Any], codes: np.ndarray, labels: np.ndarray) -> float
     return float(points + 2 * ({*map(str, names.tolist())} <= {*map(str, values)}))
 
 
+def _relabelled(rewrite: Rewrite, part: str, values: np.ndarray) -> np.ndarray:
+    with inside.unseen():
+        codes = np.load(rewrite["codes"])[rewrite["parts"][part] :][: len(values)]
+    pool = np.array(rewrite["values"], dtype=object)
+    changed = values.astype(object)
+    changed[codes >= 0] = pool[codes[codes >= 0]]
+    return changed.astype(values.dtype.kind if values.dtype.kind in "US" else values.dtype)
+
+
 def _with(value: Any, column: int | None, new: np.ndarray) -> Any:
     if is_frame(value):
         name = value.columns[column]
@@ -254,39 +292,6 @@ def _with(value: Any, column: int | None, new: np.ndarray) -> Any:
     if isinstance(value, list):
         return new.tolist()
     changed = np.array(value, dtype=new.dtype if column is None else None)
-    changed[... if column is None else (slice(None), column)] = new.reshape(
-        changed.shape if column is None else -1
-    )
+    part = changed if column is None else changed[:, column]
+    part[...] = new.reshape(part.shape)
     return value.new_tensor(changed) if is_tensor(value) else changed
-
-
-class _LabelReaders(Readers):
-    """Labels are also lists, arrays of text or truth values, and MNE's events."""
-
-    def __init__(self, columns: Columns) -> None:
-        super().__init__(columns.visit, Wanted(columns.subject))
-        self.swaps = columns.swaps
-        inside.once_imported("mne", self._events)
-
-    def _events(self, mne: Any) -> None:
-        def after(value: Any, source: Any, *args: Any, **kwargs: Any) -> Any:
-            path = self._path(getattr(source, "filenames", [source])[0])
-            events = value[0] if isinstance(value, tuple) else value
-            events[:, 2] = self.visit(f"{path}/events", events[:, 2], {})
-            return value
-
-        for name in ("events_from_annotations", "find_events", "read_events"):
-            self._wrap(mne, name, after)
-
-    def _walk(self, path: str, value: Any, beside: dict[str, Any], depth: int) -> Any:
-        if isinstance(value, dict) and path in self.swaps:
-            # A MATLAB file's variable is often named after the file.
-            ours, theirs = (Path(p).name.split(".")[0] for p in (path, self.swaps[path]))
-            return {ours if key == theirs else key: part for key, part in value.items()}
-        if hasattr(type(value), "drop_bad"):
-            value.events[:, 2] = self.visit(f"{path}/events", value.events[:, 2], {})
-            return value
-        is_flat = isinstance(value, list) or getattr(value, "dtype", None) in (bool, object)
-        if is_flat and len(value) and np.isscalar(next(iter(getattr(value, "flat", value)))):
-            return self.visit(path, value, beside)
-        return super()._walk(path, value, beside, depth)

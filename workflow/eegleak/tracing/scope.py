@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import inspect
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from types import FrameType
-from typing import Any
+from types import FrameType, ModuleType
+from typing import Any, Dict
 
 import numpy as np
 
-from eegleak.tracing.rows import is_tensor
+from eegleak.tracing.record.rows import has_rows, is_series, is_tensor
 
-LIBRARIES = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]) + "/", "<frozen")
+LIBRARIES = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[1]}{os.sep}", "<frozen")
 LONGEST_CONTAINER = 20
+# The user's own, by name.
+Variables = Dict[str, Any]
 
 
 @dataclass(frozen=True, order=True)
@@ -30,15 +34,13 @@ class Place:
 
 @lru_cache(maxsize=None)
 def is_users(file: str) -> bool:
-    return not file.startswith(LIBRARIES) and not {"site-packages", "dist-packages"} & {
-        *Path(file).parts
-    }
+    is_installed = {"site-packages", "dist-packages"}.intersection(Path(file).parts)
+    return not file.startswith(LIBRARIES) and not is_installed
 
 
 def user_frames() -> list[FrameType]:
     """Innermost first."""
-    frames = []
-    frame: FrameType | None = sys._getframe(1)
+    frames, frame = [], inspect.currentframe()
     while frame:
         if is_users(frame.f_code.co_filename):
             frames.append(frame)
@@ -50,21 +52,29 @@ def user_frames() -> list[FrameType]:
 
 def here() -> Place:
     frames = user_frames()
-    if not frames:
-        return Place("<library>", 0)
-    return Place(
-        frames[0].f_code.co_filename, frames[0].f_lineno, tuple(f.f_lineno for f in frames)
-    )
+    lines = tuple(frame.f_lineno for frame in frames)
+    return Place(frames[0].f_code.co_filename, lines[0], lines) if frames else Place("<library>", 0)
 
 
-def mentions(*names: str) -> bool:
+def running_files() -> set[str]:
+    return {frame.f_code.co_filename for frame in user_frames()}
+
+
+def user_namespaces() -> list[Variables]:
+    """The globals of the user's modules, and of their running code."""
+    spaces = [vars(it) for it in list(sys.modules.values()) if type(it) is ModuleType]
+    own = [space for space in spaces if is_users(space.get("__file__") or "<frozen")]
+    return own + [frame.f_globals for frame in user_frames()]
+
+
+def is_named(*names: str) -> bool:
     """Whether the running code of the user names any of these attributes."""
     return any(name in frame.f_code.co_names for frame in user_frames() for name in names)
 
 
-def named_values() -> dict[str, Any]:
+def named_values() -> Variables:
     """The variables of the user's running code. Those of an inner function hide the others."""
-    named: dict[str, Any] = {}
+    named: Variables = {}
     for frame in reversed(user_frames()):
         named.update(frame.f_globals)
         named.update(frame.f_locals)
@@ -93,13 +103,8 @@ def variables() -> tuple[list[Any], list[np.ndarray]]:
 def _arrays(value: Any, depth: int) -> Iterator[Any]:
     kind = type(value)
     if (
-        issubclass(kind, np.ndarray)
-        or (
-            kind.__module__.startswith("pandas")
-            and hasattr(kind, "value_counts")
-            and hasattr(kind, "shape")
-        )
-        or is_tensor(value)
+        has_rows(value)
+        or is_series(value)
         or (kind is list and value and all(isinstance(item, (int, np.integer)) for item in value))
     ):
         yield value

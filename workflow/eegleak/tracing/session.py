@@ -10,16 +10,21 @@ from typing import Any
 import numpy as np
 
 from eegleak.core.errors import InputError
-from eegleak.tracing.account import Account, Finding, Whose
-from eegleak.tracing.following import Following
-from eegleak.tracing.judging import Judgement
+from eegleak.tracing.findings.account import Account, ScriptFinding, Whose
+from eegleak.tracing.findings.judging import Judgement, judge
+from eegleak.tracing.findings.wording import Wording
+from eegleak.tracing.frameworks.boosters import Boosters
+from eegleak.tracing.frameworks.estimators import Estimators
+from eegleak.tracing.frameworks.keras_models import KerasModels
+from eegleak.tracing.frameworks.pytorch import PyTorch
+from eegleak.tracing.frameworks.scikit_learn import ScikitLearn
+from eegleak.tracing.frameworks.workers import Workers
+from eegleak.tracing.patching import Patches
 from eegleak.tracing.people.names import SURE
 from eegleak.tracing.people.neighbours import cuts
-from eegleak.tracing.people.owners import People
-from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet, as_rows, members, row_set, size, union
-from eegleak.tracing.scope import here
-from eegleak.tracing.wording import Wording
+from eegleak.tracing.people.owners import Owners
+from eegleak.tracing.record.recorder import Recorder
+from eegleak.tracing.record.rows import RowSet, as_rows, members, size, union
 
 
 class Session:
@@ -27,9 +32,15 @@ class Session:
 
     def __init__(self, subject: str | None = None, wants_predictions: bool = False) -> None:
         self.wording = Wording(Path.cwd())
-        self.recorder = Recorder()
-        self.people = People(self.recorder.ledger, subject)
-        self.following = Following(self.recorder, wants_predictions)
+        self.recorder, self.patches = recorder, patches = Recorder(wants_predictions), Patches()
+        self.ledger, self.people = recorder.ledger, Owners(recorder.ledger, subject)
+        estimators = Estimators(recorder, patches)
+        patches.every_class(
+            estimators.visit, ScikitLearn(estimators).visit, KerasModels(recorder, patches).visit
+        )
+        Boosters(estimators)
+        PyTorch(recorder, patches)
+        Workers(recorder, patches)
         Session.current = self
 
     def declare(self, data: Any, subjects: Any, source: str = "eegleak.watch") -> None:
@@ -50,43 +61,37 @@ class Session:
             raise InputError("eegleak.watch: some subjects are missing. Give one id for each row.")
         self.people.declare(rows, names, source)
 
-    def whose(self, data: Any) -> np.ndarray | None:
-        """Each row's person, as far as can be told by now, or an empty text."""
-        rows = as_rows(data)
-        return self.people.of(self.recorder.ledger.follow(rows, here()).ids) if rows else None
-
-    def judge(self, tests_from: int = 0, lost_from: int = 0) -> Judgement:
+    def judge(self, tests_from: int = 0, gaps_from: int = 0) -> Judgement:
         with self.recorder.guarded():
             self.recorder.catch_up()
             self.people.settle()
-        return self.following.judge(tests_from, lost_from)
+        return judge(self.recorder, tests_from, gaps_from)
 
     def strangers(self) -> RowSet:
         """The rows without a person, if finding theirs could change the account."""
         judgement = self.judge()
         used = self._used(judgement)
-        strangers = used & ~row_set(np.flatnonzero(self.people.owner >= 0))
+        strangers = used & ~self.ledger.owned
         is_settled = any(fault.code == "subject_in_training" for fault in judgement.faults)
         return 0 if is_settled and size(strangers) * 10 < size(used) else strangers
 
     def _used(self, judgement: Judgement) -> RowSet:
         tests = judgement.scored.items()
         used = union(rows | test.fit.rows | test.fit.carried for test, rows in tests)
-        return used & ~self.recorder.ledger.synthetic
+        return used & ~self.ledger.synthetic
 
-    def account(self, tests_from: int = 0, lost_from: int = 0, problem: str = "") -> Account:
-        judgement = self.judge(tests_from, lost_from)
-        people = self._whose(self._used(judgement))
+    def account(self, tests_from: int = 0, gaps_from: int = 0, problem: str = "") -> Account:
+        judgement = self.judge(tests_from, gaps_from)
+        people = self._whose(used := self._used(judgement))
         found = [] if people else cuts(self.people.sightings, judgement.scored)
-        account = self.wording.account(judgement, found, self.recorder.ledger.changed_by_hand)
+        account = self.wording.account(judgement, found, self.ledger.changed_by_hand)
+        self.wording.add_scores(account, judgement, self.recorder.scores.labels.largest)
         account.people = people
         if problem:
             account.notes.append(f"Not every row could be traced to its person: {problem}.")
-        nobodys = size(self._used(judgement) & ~union(self.recorder.ledger.people.values()))
-        if people and nobodys and not account.untraced:
+        if people and (nobodys := size(used & ~self.ledger.owned)) and not account.untraced:
             account.notes.append(f"Rows that could not be traced to a person: {nobodys:,}.")
-        wanted = self.people.wanted.text
-        if wanted and not self.people.numbers:
+        if (wanted := self.people.wanted.text) and not self.people.numbers:
             account.notes.append(f"--subject {wanted} fits no column and no file that was read.")
         elif self.people.numbers and judgement.scored and not people:
             source = next(iter(self.people.known_by.values())).source
@@ -104,7 +109,7 @@ class Session:
             "source": least.source,
             "sure": least.certainty == SURE,
             "column": least.column,
-            "files": self.people.by_file() or None,
+            "files": {file: ids.people[0] for file, ids in self.people.files.items()} or None,
         }
 
     def tell(self) -> None:
@@ -113,9 +118,15 @@ class Session:
 
     def stop(self) -> None:
         atexit.unregister(self.tell)
-        self.following.patches.close()
+        self.patches.close()
         if Session.current is self:
             Session.current = None
+
+
+def current() -> Session:
+    """For a hook that runs beside watch's own."""
+    assert Session.current
+    return Session.current
 
 
 class Watch:
@@ -123,10 +134,10 @@ class Watch:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._since = len(session.recorder.tests), len(session.recorder.lost)
+        self._since = len(session.recorder.tests), len(session.recorder.gaps)
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[ScriptFinding]:
         """Each has `code`, `file`, `line`, `message`, `count` and `remedy`."""
         return self._session.account(*self._since).findings
 

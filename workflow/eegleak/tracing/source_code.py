@@ -5,13 +5,8 @@ from __future__ import annotations
 import ast
 import linecache
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
-
-from eegleak.tracing.scope import user_frames
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 SCORE = re.compile(r"(?i)acc|score|auc|f1|kappa|(val|test|eval|dev)[a-z]*_?(loss|err)")
 NOT_A_TEST_SCORE = re.compile(r"(?i)train|(^|_)tr_|import|feature|z_?score|fisher")
@@ -19,10 +14,6 @@ HIGHEST = ("max", "amax", "nanmax", "argmax", "idxmax")
 ORDERINGS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
 # Of Optuna's studies and their like.
 BEST_OF_A_STUDY = {"best_value", "best_trial", "best_params"}
-
-
-def running_files() -> set[str]:
-    return {frame.f_code.co_filename for frame in user_frames()}
 
 
 def names(files: Iterable[str], *wanted: str) -> bool:
@@ -94,8 +85,7 @@ def _keeps_a_record(branch: ast.If) -> bool:
             left, right = ({*_words(it).split()} for it in (test.left, test.comparators[0]))
             for node in assignments if _is_score(_words(test)) else ():
                 record, new = {*_words(node.targets[0]).split()}, {*_words(node.value).split()}
-                if (record & (left - right) and new & (right - left)) or (
-                    record & (right - left) and new & (left - right)
-                ):
+                sides = left - right, right - left
+                if any(record & old and new & better for old, better in (sides, sides[::-1])):
                     return True
     return False

@@ -9,16 +9,19 @@ import sys
 import tempfile
 import threading
 import time
+from dataclasses import fields
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
-from eegleak.harness.launch import Script, run_script
-from eegleak.tracing.account import Account
+from eegleak.harness.launch import Outcome, Script, run_script
+from eegleak.tracing.findings.account import Account
 from eegleak.tracing.people.exchange import ANSWERED, ASKED, leave
 
 HOOK = "eegleak.tracing.hook"
 PEOPLE = "people.npz"
+# It takes the run's number and a limit in seconds.
+NoisyRun = Callable[[int, float], Outcome]
 
 
 def watch(
@@ -43,7 +46,12 @@ def watch(
     ended = threading.Event()
     with tempfile.TemporaryDirectory(dir=folder.resolve()) as exchange:
         options["exchange"] = exchange
-        serving = script, options, seed, cores or os.cpu_count() or 1, ended, confined
+
+        def noisy(number: int, limit: float) -> Outcome:
+            own = {HOOK: {**options, "noise": number}}
+            return run_script(script, Path(exchange, str(number)), own, timeout=limit, seed=seed)
+
+        serving = noisy, Path(exchange), cores or os.cpu_count() or 1, ended, confined
         threading.Thread(target=_serve, args=serving, daemon=True).start()
         own = {"people": str(folder.resolve() / PEOPLE), "predictions": confined}
         every = {**(hooks or {}), HOOK: {**options, **own}}
@@ -52,11 +60,10 @@ def watch(
         finally:
             ended.set()
     told = outcome.results.get(HOOK) or {}
-    account = Account.from_json(told)
+    account = Account(**{it.name: told[it.name] for it in fields(Account) if it.name in told})
     account.failure = outcome.failure or (None if told else "it ended before watch could report")
     account.notes[:0] = outcome.notes
     return {
-        **told,
         **account.as_json(),
         "text": str(account),
         "results_of": {name: outcome.results.get(name) for name in hooks or ()},
@@ -69,46 +76,32 @@ def watch(
 
 def again(told: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The hook's options for a later run, which knows the people that were traced in `folder`."""
-    return {
-        **told["again"],
-        "again": True,
-        "predictions": True,
-        "people": str(folder.resolve() / PEOPLE),
-    }
+    people = str(folder.resolve() / PEOPLE)
+    return {**told["again"], "again": True, "predictions": True, "people": people}
 
 
 def _serve(
-    script: Script,
-    options: dict[str, Any],
-    seed: int,
-    cores: int,
-    ended: threading.Event,
-    is_quiet: bool,
+    run: NoisyRun, exchange: Path, cores: int, ended: threading.Event, is_quiet: bool
 ) -> None:
     """Start the runs with noise, if the watched one asks for them."""
-    exchange, began = Path(options["exchange"]), time.monotonic()
+    began = time.monotonic()
     while not (exchange / ASKED).exists():
         if ended.wait(0.05):
             return
     limit = 120 + 10 * (time.monotonic() - began)
     failures: list[str] = []
 
-    def run(number: int) -> None:
-        if not failures:
-            hooks = {HOOK: {**options, "noise": number}}
-            outcome = run_script(script, exchange / str(number), hooks, timeout=limit, seed=seed)
-            if not outcome.results.get(HOOK):
-                failures.append(outcome.failure or "it ended early")
+    def unless_failed(number: int) -> None:
+        if not failures and not (outcome := run(number, limit)).results.get(HOOK):
+            failures.append(outcome.failure or "it ended early")
 
     try:
-        runs = json.loads((exchange / ASKED).read_bytes())["runs"]
+        runs = json.loads((exchange / ASKED).read_bytes())
         if not is_quiet:
-            message = (
-                f"eegleak: {runs} more runs, up to the first fit, will show whose rows these are."
-            )
-            print(f"\n{message}", file=sys.stderr)
+            why = "up to the first fit, will show whose rows these are"
+            print(f"\neegleak: {runs} more runs, {why}.", file=sys.stderr)
         with ThreadPool(cores) as pool:
-            pool.map(run, range(runs), chunksize=1)
+            pool.map(unless_failed, range(runs), chunksize=1)
     except Exception as error:
         failures.append(str(error))
     if not ended.is_set():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -54,3 +55,10 @@ def k_folds(
 def holds_people_out(people: np.ndarray, sides: Sequence[np.ndarray]) -> bool:
     each = [np.unique(people[side]) for side in sides]
     return sum(map(len, each)) == len(np.unique(np.concatenate(each)))
+
+
+def picked(data: Any, rows: np.ndarray) -> Any:
+    """These rows, in the kind of container that they were in."""
+    if hasattr(data, "shape"):
+        return getattr(data, "iloc", data)[rows]
+    return [data[row] for row in rows]

@@ -14,18 +14,18 @@ from eegleak.harness import inside
 from eegleak.tracing import scope
 from eegleak.tracing.labels import translation
 from eegleak.tracing.people.names import column_certainty
-from eegleak.tracing.rows import is_frame
+from eegleak.tracing.record.rows import is_frame, is_series
 
 IMPORT = "from sklearn.model_selection import "
 UNNAMED = "people = ...  # each row's person, collected where the rows are made"
 
 
-class Mend(TypedDict):
+class Mending(TypedDict):
     where: str
     lines: list[str]
 
 
-def mend(kind: str, arrays: Sequence[Any], people: np.ndarray, splits: list[Any]) -> Mend:
+def mend(kind: str, arrays: Sequence[Any], people: np.ndarray, splits: list[Any]) -> Mending:
     place, sides = scope.here(), splits[0]
     targets, names = _statement(place, kind)
     names = names if len(names) >= len(arrays) else [_name_of(array) for array in arrays]
@@ -57,7 +57,8 @@ def mend(kind: str, arrays: Sequence[Any], people: np.ndarray, splits: list[Any]
         lines.insert(0, "from torch.utils.data import Subset")
         subsets = f"Subset({names[0]}, train_rows), Subset({names[0]}, test_rows)"
         lines.append(f"{train}, {test} = {subsets}")
-        lines += ["# Split the training people again for validation."] * (len(sides) > 2)
+        if len(sides) > 2:
+            lines.append("# Split the training people again for validation.")
     else:
         lines.append(
             "# Fit on train_rows, with test_rows as validation_data and no validation_split."
@@ -68,7 +69,7 @@ def mend(kind: str, arrays: Sequence[Any], people: np.ndarray, splits: list[Any]
 def _picking(name: str, array: Any, rows: str) -> str:
     if isinstance(array, (list, tuple, range)):
         return f"[{name}[row] for row in {rows}]"
-    return f"{name}{'.iloc' * hasattr(array, 'iloc')}[{rows}]"
+    return f"{name}.iloc[{rows}]" if hasattr(array, "iloc") else f"{name}[{rows}]"
 
 
 def _statement(place: scope.Place, function: str) -> tuple[list[str], list[str]]:
@@ -103,7 +104,7 @@ def _people(people: np.ndarray) -> str:
     for name, value in scope.named_values().items():
         if is_frame(value) and len(value) == len(people):
             found.update({f"{name}[{key!r}]": (key, value[key]) for key in value.columns})
-        elif isinstance(value, (list, np.ndarray)) or hasattr(type(value), "factorize"):
+        elif isinstance(value, (list, np.ndarray)) or is_series(value):
             found[name] = name, value
     for code, (_, ids) in sorted(found.items(), key=lambda it: -column_certainty(it[1][0])):
         with suppress(Exception):

@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import copy
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Callable
+from functools import partial
+from typing import Any, Callable
 
 import numpy as np
 
+from eegleak.tracing.findings.reporting import Summed
 from eegleak.tracing.held_out import folds
-from eegleak.tracing.held_out.whose import numbers_of, people_of, session
+from eegleak.tracing.held_out.whose import people_of
 from eegleak.tracing.labels import as_labels
-from eegleak.tracing.patching import Patches, argument, has, named
-from eegleak.tracing.reporting import Result
-from eegleak.tracing.rows import Rows, as_rows, is_frame, size
+from eegleak.tracing.patching import Busy, Call, Keywords, Patches, has
+from eegleak.tracing.record.rows import Rows, as_rows, is_frame, size
+from eegleak.tracing.record.scores import decisions
 from eegleak.tracing.scope import Place, here
-from eegleak.tracing.scores import decisions
-
-if TYPE_CHECKING:
-    from eegleak.tracing.patching import Function
+from eegleak.tracing.session import current
 
 FEWEST_PEOPLE, MOST_FOLDS = 3, 10
+RESAMPLER = re.compile("SMOTE|ADASYN|Sampler")
 
 
 class CannotRefit(Exception):
@@ -31,7 +32,7 @@ class CannotRefit(Exception):
 
 
 @dataclass
-class Given:
+class Repeatable:
     """`train` fits a fresh model like the one that was given these rows."""
 
     train: Callable[[Any, Any], Any]
@@ -41,52 +42,46 @@ class Given:
 
 
 class Refitting:
-    def __init__(self) -> None:
+    def __init__(self, patches: Patches) -> None:
         # For each line, its last fit and the earlier ones on other rows.
-        self.given: dict[Place, list[Given]] = {}
-        self._is_busy = False
+        self.given: dict[Place, list[Repeatable]] = {}
+        self.patches, self._busy = patches, Busy()
+        patches.every_class(self._visit)
 
-    def install(self, patches: Patches) -> None:
-        def visit(kind: type) -> None:
-            if has(kind, "predict"):
-                patches.methods(kind, {"fit": self._fit})
+    def _visit(self, kind: type) -> None:
+        if has(kind, "predict"):
+            self.patches.methods(kind, self._fit, "fit")
 
-        patches.every_class(visit)
-
-    def _fit(self, method: Function, args: Any, kwargs: Any) -> Any:
-        data, labels = argument(args, kwargs, 1, "X", "x"), argument(args, kwargs, 2, "y")
-        if self._is_busy or labels is None or not (rows := as_rows(data)):
-            return method(*args, **kwargs)
-        model, train = args[0], None
+    def _fit(self, call: Call) -> Any:
+        data, labels = call.argument(1, "X", "x"), call.argument(2, "y")
+        if self._busy or labels is None or not (rows := as_rows(data)):
+            return call()
+        model, train, place = call.args[0], None, here()
         if hasattr(model, "train_on_batch"):
-            train = _like_keras(model, named(method, args, kwargs))
+            train = partial(_like_keras, model, call.named())
         else:
             with suppress(Exception):  # then this fit cannot be repeated, which is reported
-                train = _like(copy.deepcopy(model))
+                train = partial(_like, copy.deepcopy(model))
         if train:
-            with session().recorder.guarded():
-                new = Given(train, copy.copy(data), np.array(labels), numbers_of(rows))
-                known = new.ids[new.ids >= 0]
-                others = [
-                    it for it in self.given.get(here(), ()) if not np.isin(known, it.ids).any()
-                ]
-                self.given[here()] = [*others, new]
-        self._is_busy = True
-        try:
-            return method(*args, **kwargs)
-        finally:
-            self._is_busy = False
+            with current().recorder.guarded():
+                ids = current().ledger.follow(rows, place).ids
+                new = Repeatable(train, copy.copy(data), np.array(labels), ids)
+                earlier = self.given.get(place, ())
+                kept = [it for it in earlier if not np.isin(ids[ids >= 0], it.ids).any()]
+                self.given[place] = [*kept, new]
+        with self._busy:
+            return call()
 
-    def predictions(self, result: Result) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    def predictions(self, result: Summed) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each fold: the tested rows' numbers, their labels, and what was predicted."""
         test, metric = result.scores[-1].tests[0], result.scores[-1].metric
         fit, parts = test.fit, self.given.get(test.fit.place)
         if not parts or fit.carried:
             raise CannotRefit("its split is its own, and its training cannot be repeated apart")
         for step in (step for routes in fit.routes for step in routes[0]):
-            if step.saw_labels and not step.rows & test.rows and not _resamples(step):
+            if step.saw_labels and not step.rows & test.rows and not RESAMPLER.search(step.name):
                 raise CannotRefit(f"its split is its own, and {step.name} learned from it")
-        if len(set(session().people.of(parts[-1].ids))) >= FEWEST_PEOPLE:
+        if len(set(current().people.of(parts[-1].ids))) >= FEWEST_PEOPLE:
             parts = parts[-1:]  # otherwise it has a model for each person
         data = _joined([part.data for part in parts])
         targets = np.concatenate([part.labels for part in parts])
@@ -96,15 +91,11 @@ class Refitting:
         if people is None or labels is None or len(set(people)) < FEWEST_PEOPLE:
             raise CannotRefit(f"its model is not seen to learn from {FEWEST_PEOPLE} people or more")
         count = min(max(round(1 + size(fit.rows) / size(test.rows)), 3), MOST_FOLDS)
-        self._is_busy, table = True, getattr(data, "iloc", data)
         for train, tested in folds.k_folds(people, labels, count, [0]):
             train = np.random.default_rng(0).permutation(train)
-            model = parts[-1].train(table[train], targets[train])
-            yield ids[tested], labels[tested], _predicted(model, table[tested], metric)
-
-
-def _resamples(step: Any) -> bool:
-    return any(word in step.name for word in ("SMOTE", "ADASYN", "Sampler"))
+            with self._busy:
+                model = parts[-1].train(folds.picked(data, train), targets[train])
+            yield ids[tested], labels[tested], _predicted(model, folds.picked(data, tested), metric)
 
 
 def _joined(parts: list[Any]) -> Any:
@@ -113,31 +104,25 @@ def _joined(parts: list[Any]) -> Any:
     return np.concatenate([np.asarray(part) for part in parts])
 
 
-def _like(unfitted: Any) -> Callable[[Any, Any], Any]:
-    def train(data: Any, labels: Any) -> Any:
-        model = copy.deepcopy(unfitted)
-        if getattr(model, "early_stopping_rounds", None):  # it would need the script's test rows
-            model.early_stopping_rounds = None
-        model.fit(data, labels)
-        return model
-
-    return train
+def _like(unfitted: Any, data: Any, labels: Any) -> Any:
+    model = copy.deepcopy(unfitted)
+    if getattr(model, "early_stopping_rounds", None):  # it would need the script's test rows
+        model.early_stopping_rounds = None
+    model.fit(data, labels)
+    return model
 
 
-def _like_keras(trained: Any, given: dict[str, Any]) -> Callable[[Any, Any], Any]:
-    def train(data: Any, labels: Any) -> Any:
-        keras = sys.modules.get("tf_keras") or sys.modules["keras"]
-        model = keras.models.clone_model(trained)
-        model.compile_from_config(trained.get_compile_config())
-        kept = {key: given[key] for key in ("batch_size", "class_weight") if key in given}
-        model.fit(data, labels, epochs=given.get("epochs", 1), verbose=0, **kept)
-        return model
-
-    return train
+def _like_keras(trained: Any, given: Keywords, data: Any, labels: Any) -> Any:
+    keras = sys.modules.get("tf_keras") or sys.modules["keras"]
+    model = keras.models.clone_model(trained)
+    model.compile_from_config(trained.get_compile_config())
+    kept = {key: given[key] for key in ("batch_size", "class_weight") if key in given}
+    model.fit(data, labels, epochs=given.get("epochs", 1), verbose=0, **kept)
+    return model
 
 
 def _predicted(model: Any, data: Any, metric: str) -> np.ndarray:
-    ways = ["predict_proba", "decision_function"] * (metric == "roc_auc") + ["predict"]
-    way = next(name for name in ways if hasattr(model, name))
+    ways = ("predict_proba", "decision_function") if metric == "roc_auc" else ()
+    way = next((name for name in ways if hasattr(model, name)), "predict")
     output = np.asarray(getattr(model, way)(data)).reshape(len(data), -1)
     return output[:, -1] if metric in ("roc_auc", "r2") else decisions(output)

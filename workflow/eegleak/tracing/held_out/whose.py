@@ -12,43 +12,32 @@ import numpy as np
 from eegleak.harness import inside
 from eegleak.tracing import scope
 from eegleak.tracing.labels import as_array
-from eegleak.tracing.rows import Rows, as_rows, members
-from eegleak.tracing.session import Session
+from eegleak.tracing.record.matching import nearest
+from eegleak.tracing.record.rows import Rows, as_rows, members
+from eegleak.tracing.session import current
 
-LEAST_KNOWN, MOST_TABLES, ROWS_AT_ONCE = 0.9, 6, 256
-
-
-def session() -> Session:
-    assert Session.current
-    return Session.current
-
-
-def numbers_of(rows: Rows) -> np.ndarray:
-    return session().recorder.follow(rows, scope.here()).ids
+LEAST_KNOWN, MOST_TABLES = 0.9, 6
 
 
 def are_known(ids: np.ndarray, people: np.ndarray) -> bool:
     """Rows that a resampler made up are nobody's, and neither is the odd flat window."""
-    is_real = ~np.isin(ids, members(session().recorder.ledger.synthetic))
+    is_real = ~np.isin(ids, members(current().ledger.synthetic))
     return bool(is_real.any() and (people[is_real] != "").mean() >= LEAST_KNOWN)
 
 
 def people_of(rows: Rows, ids: np.ndarray) -> np.ndarray | None:
     """A row that is nobody's goes with the person whose row is most like it."""
-    people = session().people.of(ids)
+    people = current().people.of(ids)
     if not are_known(ids, people):
         return None
-    known, strangers = np.flatnonzero(people != ""), np.flatnonzero(people == "")
-    values = np.nan_to_num(rows.values)
-    theirs = values[known]
-    lengths = (theirs**2).sum(axis=1)
-    for start in range(0, len(strangers), ROWS_AT_ONCE):
-        some = strangers[start : start + ROWS_AT_ONCE]
-        people[some] = people[known[(lengths - 2 * values[some] @ theirs.T).argmin(axis=1)]]
+    if (is_stranger := people == "").any():
+        values = np.nan_to_num(rows.values)
+        alike, _ = nearest(values[is_stranger], values[~is_stranger])
+        people[is_stranger] = people[~is_stranger][alike]
     return people
 
 
-class Whose:
+class SplitPeople:
     def __init__(self, files: dict[str, str]) -> None:
         names = [PurePath(file).name for file in files]
         self.files = {**files}
@@ -62,10 +51,8 @@ class Whose:
 
     def of(self, arrays: Sequence[Any], count: int) -> np.ndarray | None:
         """This may be wrong, so the hook checks who was trained on and tested in the end."""
-        for people in self._candidates(arrays, count):
-            if people is not None and len(people) == count:
-                return people
-        return None
+        found = self._candidates(arrays, count)
+        return next((it for it in found if it is not None and len(it) == count), None)
 
     def _candidates(self, arrays: Sequence[Any], count: int) -> Iterator[np.ndarray | None]:
         yield from map(_by_values, arrays)
@@ -79,16 +66,18 @@ class Whose:
             picked, count = first, int(first.max()) + 1
         yield from (people[picked] for people in self.earlier if len(people) == count)
         is_index = isinstance(picked, np.ndarray)
-        tables = [it for it in scope.variables()[0] if len(it) == count or is_index]
-        tables = sorted((it for it in tables if len(it) >= count), key=len)
-        for table in sorted(tables, key=lambda it: not hasattr(it, "ravel"))[:MOST_TABLES]:
+        tables = sorted(scope.variables()[0], key=lambda it: (not hasattr(it, "ravel"), len(it)))
+        tables = [it for it in tables if len(it) == count or (is_index and len(it) > count)]
+        for table in tables[:MOST_TABLES]:
             people = _by_values(table)
             yield None if people is None else people[picked]
 
 
 def _by_values(data: Any) -> np.ndarray | None:
     rows = as_rows(data) or _first_parts(data)
-    return people_of(rows, numbers_of(rows)) if rows and len(rows.measured) else None
+    if not rows or not len(rows.measured):
+        return None
+    return people_of(rows, current().ledger.follow(rows, scope.here()).ids)
 
 
 def _first_parts(data: Any) -> Rows | None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, Dict, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from eegleak.tracing.people.names import GUESS, NOBODY, SURE
 # More different texts than this are not searched for names.
 MOST_NAMES = 20_000
 TRAITS = ("age", "sex", "gender", "education", "iq", "mmse", "height", "bmi")
+
+# Arrays that lie beside some data and may hold its ids, by name.
+Beside = Dict[str, Any]
 
 
 class Ids(NamedTuple):
@@ -37,6 +41,9 @@ class Wanted:
 
     def is_name(self, name: object) -> bool:
         return self.text is not None and str(name).strip().lower() == self.text.strip().lower()
+
+    def is_surely(self, name: object) -> bool:
+        return self.is_name(name) or names.column_certainty(name) == SURE
 
     def may_be(self, name: object) -> bool:
         return self.is_name(name) or bool(names.column_certainty(name))
@@ -65,15 +72,12 @@ def in_table(table: Any, path: str, wanted: Wanted) -> Ids | None:
 
 
 def _may_hold(table: Any, at: int, wanted: Wanted) -> bool:
-    name = table.columns[at]
-    return wanted.may_be(name) or (
-        len(table) > 0
-        and at in (*range(20), *range(table.shape[1] - 20, table.shape[1]))
-        and isinstance(table.iat[0, at], str)
-    )
+    is_near_an_end = at < 20 or at >= table.shape[1] - 20
+    is_text = is_near_an_end and len(table) > 0 and isinstance(table.iat[0, at], str)
+    return is_text or wanted.may_be(table.columns[at])
 
 
-def among(columns: dict[Any, Any], kind: str, path: str, wanted: Wanted) -> Ids | None:
+def among(columns: Beside, kind: str, path: str, wanted: Wanted) -> Ids | None:
     """The surest. Of two, the one with fewer people, which cannot hide a leak."""
     found = (in_values(name, values, kind, path, wanted) for name, values in columns.items())
     return max(filter(None, found), key=lambda ids: (ids.certainty, -len(ids.people)), default=None)
@@ -84,9 +88,7 @@ def in_values(
 ) -> Ids | None:
     first = np.asarray(values[:1] if hasattr(values, "iloc") else values, dtype=object).ravel()[:1]
     text = _text(first[0]) if len(first) else ""
-    is_spelled = bool(re.search(r"\d", text)) and any(
-        map(names.KEYWORD.fullmatch, names.words(text))
-    )
+    is_spelled = bool(re.search(r"\d", text)) and names.spells_person(text)
     is_spelled |= bool(names.PIECE.fullmatch(text))
     is_matched = bool(wanted.pattern and wanted.pattern.search(text))
     if not (wanted.may_be(name) or is_spelled or is_matched or least):
@@ -95,22 +97,19 @@ def in_values(
     there = [cell for cell in cells if cell]
     if not there or all(re.fullmatch(r"-?\d*\.\d{4,}(e.*)?", cell) for cell in there[:5]):
         return None
-    certainty = max(least, names.column_certainty(name, len(there)), GUESS * is_spelled)
+    certainty = max(
+        least, names.column_certainty(name, len(there)), GUESS if is_spelled else NOBODY
+    )
     if wanted.is_name(name):
-        named = names.Named(dict(zip(there, there)), SURE)
-    elif wanted.pattern and (
-        certainty or not names.by_pattern(wanted.pattern, path.split("/")[-1])
-    ):
-        matches = {cell: names.by_pattern(wanted.pattern, cell) for cell in there}
-        named = names.Named({cell: person for cell, person in matches.items() if person}, SURE)
+        named = names.NamedPeople(dict(zip(there, there)), SURE)
+    elif wanted.pattern and (certainty or not names.by_pattern(wanted.pattern, Path(path).name)):
+        named = names.all_by_pattern(wanted.pattern, there)
     elif wanted.text or not certainty or (certainty == GUESS and len(there) > MOST_NAMES):
         return None
     else:
         named = names.in_cells(there, certainty)
-        if named.certainty == GUESS and len(set(named.people.values())) == len(
-            inverse
-        ):  # it counts the rows
-            return None
+        if named.certainty == GUESS and len(set(named.people.values())) == len(inverse):
+            return None  # it counts the rows
         group = names.group_in("/".join(path.split("/")[-2:]))
         named = named._replace(people={cell: group + who for cell, who in named.people.items()})
     people = sorted(set(named.people.values()))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -12,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.ledger import Ledger
 from eegleak.tracing.people import columns, names, text_tables
-from eegleak.tracing.people.columns import Ids, Wanted
+from eegleak.tracing.people.columns import Beside, Ids, Wanted
 from eegleak.tracing.people.fragments import Fragments, Harvest, as_values
-from eegleak.tracing.people.names import SURE
-from eegleak.tracing.rows import Rows, is_frame, is_tensor
+from eegleak.tracing.record.ledger import Ledger
+from eegleak.tracing.record.recorder import Notes
+from eegleak.tracing.record.rows import Rows, is_frame, is_tensor
 
 NOT_DATA = re.compile(
     r"\.(pyc?|ipynb|ya?ml|toml|ini|cfg|log|md|ttf|otf|mplstyle)$|/\.[^/]*/?[^/]*$"
@@ -62,6 +61,7 @@ class Evidence:
         self.origins = 0
         self.keeps_fragments = True
         self._many_in: set[str] = set()
+        self._in_tables = Notes()
 
     def opened(self, named: str, writing: bool = False) -> None:
         if writing and named not in self.copies:
@@ -79,9 +79,9 @@ class Evidence:
                     if last and values is not None:
                         self.fragments.add(values, self.files[last])
             self.last_file = named
-            self.files.setdefault(named, self._new_origins(1))
+            self.add_file(named)
 
-    def opened_elsewhere(self, named: str) -> None:
+    def add_file(self, named: str) -> None:
         if not NOT_DATA.search(named):
             self.files.setdefault(named, self._new_origins(1))
 
@@ -93,7 +93,13 @@ class Evidence:
         file = self.copies.get(file, file)
         return file if file.strip("/") else re.sub(r"(\.\w+)/[^.]*$", r"\1", name)
 
-    def read(self, name: str, data: Any, beside: dict[str, Any]) -> None:
+    def in_table(self, table: Any, name: str) -> Ids | None:
+        """Two hooks may ask, and a long table takes a while."""
+        if id(table) not in self._in_tables:
+            self._in_tables.put(table, columns.in_table(table, name, self.wanted))
+        return self._in_tables.on(table)
+
+    def read(self, name: str, data: Any, beside: Beside) -> None:
         file = self.file_of(name)
         if file not in self.files:
             self.opened(file)
@@ -102,7 +108,7 @@ class Evidence:
         # What the script saved of its own is followed by its values, whatever it called the people.
         if key in self.reads or (file in self.written and set(self.files) - self.written):
             return
-        ids = columns.in_table(data, name, self.wanted) if is_frame(data) else None
+        ids = self.in_table(data, name) if is_frame(data) else None
         if ids:
             self.id_lists[name] = ids
         elif shape and max(shape) == np.prod(shape) and not is_frame(data):
@@ -115,12 +121,7 @@ class Evidence:
         if values is None:
             return
         if not ids and not beside and text_tables.is_text_table(name):
-            with suppress(IndexError, csv.Error):
-                beside = text_tables.id_columns(name, self.wanted.may_be)
-            beside = {
-                column: np.append([""] * (shape[0] == len(cells) + 1), cells)  # the header's row
-                for column, cells in beside.items()
-            }
+            beside = text_tables.id_columns(name, self.wanted.may_be, shape[0])
             ids = columns.among(_fitting(beside, shape[:1]), "the column", file, self.wanted)
         if not ids and shape:
             fitting = _fitting(beside, (1, shape[0], shape[-1]))
@@ -143,7 +144,7 @@ class Evidence:
         parsed = {read.file for read in self.reads.values()} if self.unparsed else set()
         for file in dict.fromkeys(self.unparsed):
             if file not in parsed and file not in self.written and text_tables.is_text_table(file):
-                with suppress(ValueError, IndexError, csv.Error):  # it is no table
+                with suppress(ValueError, *text_tables.MALFORMED):
                     self.read(file, text_tables.numbers(file), {})
         self.unparsed.clear()
 
@@ -169,9 +170,10 @@ class Evidence:
     def whose_reads(self, files: dict[str, Ids]) -> dict[str, Ids]:
         inside: dict[str, list[str]] = defaultdict(list)
         for read in self.reads.values():
-            inside[read.file] += [read.name] * (read.name != read.file)
+            if read.name != read.file:
+                inside[read.file].append(read.name)
         by_key: dict[str, Ids] = {}
-        for keys in filter(None, inside.values()):
+        for keys in inside.values():
             by_key.update(self._by_name(keys, "the names within a file"))
         is_lone = len({ids.people[0] for ids in files.values()}) == 1
         found = {}
@@ -203,18 +205,15 @@ class Evidence:
 
     def _by_name(self, paths: list[str], source: str) -> dict[str, Ids]:
         if self.wanted.pattern:
-            matches = {path: names.by_pattern(self.wanted.pattern, path) for path in paths}
-            named = names.Named({path: who for path, who in matches.items() if who}, SURE)
+            named = names.all_by_pattern(self.wanted.pattern, paths)
         else:
             named = names.in_paths([] if self.wanted.text else paths)
         source += f", {columns.example(named.people)}" if named.people else ""
         one = np.zeros(1, dtype=int)
-        return {
-            path: Ids([who], one, named.certainty, source) for path, who in named.people.items()
-        }
+        return {at: Ids([who], one, named.certainty, source) for at, who in named.people.items()}
 
 
-def _fitting(arrays: dict[str, Any], sizes: tuple[int, ...]) -> dict[str, Any]:
+def _fitting(arrays: Beside, sizes: tuple[int, ...]) -> Beside:
     return {name: array for name, array in arrays.items() if np.size(array) in sizes}
 
 

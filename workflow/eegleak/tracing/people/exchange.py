@@ -9,13 +9,13 @@ import json
 import os
 import time
 from pathlib import Path
-from typing import Any
 
 ASKED, ANSWERED = "asked.json", "answered.json"
 
 
-def ask(folder: Path, request: dict[str, Any]) -> list[str]:
-    leave(folder / ASKED, request)
+def ask(folder: Path, runs: int) -> list[str]:
+    """It returns how they failed, if any did."""
+    leave(folder / ASKED, runs)
     parent = os.getppid()
     while not (folder / ANSWERED).exists():
         if os.getppid() != parent:
@@ -24,7 +24,7 @@ def ask(folder: Path, request: dict[str, Any]) -> list[str]:
     return list(json.loads((folder / ANSWERED).read_bytes()))
 
 
-def leave(file: Path, content: Any) -> None:
+def leave(file: Path, content: int | list[str]) -> None:
     """So that the other side never reads half of it."""
     file.with_suffix(".part").write_text(json.dumps(content), encoding="utf-8")
-    file.with_suffix(".part").rename(file)
+    file.with_suffix(".part").replace(file)

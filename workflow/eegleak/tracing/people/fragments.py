@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from eegleak.tracing import scope
-from eegleak.tracing.rows import CELLS_AT_ONCE, UNKNOWN, as_rows, is_frame, is_tensor
+from eegleak.tracing.record.rows import CELLS_AT_ONCE, UNKNOWN, as_rows, has_rows, is_frame, mix
 
 LENGTH = 4
 # Beyond so many fragments only one in a block is kept, and beyond the most none.
@@ -30,8 +30,7 @@ def _hashes(values: np.ndarray) -> np.ndarray:
     bits, mixed = values.view(np.uint32), np.zeros((*values.shape[:-1], count), dtype=np.uint64)
     for at in range(LENGTH):
         mixed += bits[..., at : at + count]
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-        mixed ^= mixed >> np.uint64(29)
+        mix(mixed)
     same = bits[..., 1:] == bits[..., :-1]
     mixed[same[..., :count] & same[..., 1 : count + 1] | same[..., 1:-1] & same[..., 2:]] = _FLAT
     return mixed
@@ -65,7 +64,7 @@ class Fragments:
 
     def _index(self, values: np.ndarray, marks: np.ndarray) -> None:
         step = max(1, CELLS_AT_ONCE // values[0].size)
-        for at in range(0, len(values) * (self._count < MOST), step):
+        for at in range(0, len(values), step) if self._count < MOST else ():
             hashes = _hashes(values[at : at + step])
             starts = np.arange(0, hashes.shape[-1], BLOCK if self._count > ALL_KEPT else 1)
             if len(starts) < hashes.shape[-1]:
@@ -102,11 +101,7 @@ def as_values(data: Any) -> np.ndarray | None:
     rows = as_rows(data[None] if shape and len(shape) == 1 else data)
     if rows is None:
         return None
-    return (
-        rows.values.reshape([length for length in shape if length > 1] or -1)
-        if shape
-        else rows.values
-    )
+    return rows.values.reshape([n for n in shape if n > 1] or -1) if shape else rows.values
 
 
 class Harvest:
@@ -133,7 +128,7 @@ class Harvest:
 
     def _new(self, value: Any, depth: int) -> Iterator[Any]:
         kind = type(value)
-        if is_frame(value) or is_tensor(value) or issubclass(kind, np.ndarray):
+        if has_rows(value):
             if self._arrays.get(id(value)) is not value and value.ndim and len(value):
                 self._arrays[id(value)] = value
                 yield value
@@ -149,9 +144,8 @@ class Harvest:
             yield from self._within(list(value.values()), depth)
         elif kind.__module__.startswith(("__main__", "mne.")) and kind is not type:
             state = getattr(value, "__dict__", {})
-            yield from self._within(
-                [state["_data"]] if "_data" in state else list(state.values()), depth
-            )
+            parts = [state["_data"]] if "_data" in state else list(state.values())
+            yield from self._within(parts, depth)
 
     def _within(self, items: Any, depth: int) -> Iterator[Any]:
         numbers = [item for item in items if isinstance(item, (float, np.floating))]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 # A guess can show a leak, but never clears a script.
@@ -41,6 +42,7 @@ STATES = re.compile(
     r"train(ing)?|test(ing)?|val(idation)?|rest(ing)?|eyes|open|closed?|ec|eo|pre|post|before|"
     r"after|on|off|baseline|eeg|data|labels?|features?|x|y"
 )
+NO_NAME = re.compile("|".join(it.pattern for it in (NOT_A_PERSON, STATES, PATIENTS, CONTROLS)))
 # Public data sets whose names hide the person.
 KNOWN = re.compile(
     r"""(?:^|/)(?:
@@ -62,7 +64,7 @@ LETTERED = re.compile(
 )
 
 
-class Named(NamedTuple):
+class NamedPeople(NamedTuple):
     """The person of each name that has one."""
 
     people: dict[str, str]
@@ -71,6 +73,10 @@ class Named(NamedTuple):
 
 def words(text: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text)]
+
+
+def spells_person(text: str) -> bool:
+    return any(map(KEYWORD.fullmatch, words(text)))
 
 
 def column_certainty(name: object, distinct: int = LEAST_GUESSED) -> int:
@@ -83,27 +89,24 @@ def column_certainty(name: object, distinct: int = LEAST_GUESSED) -> int:
     return GUESS if NAME_COLUMN.fullmatch(joined) and distinct >= LEAST_GUESSED else NOBODY
 
 
-def in_cells(cells: list[str], certainty: int) -> Named:
+def in_cells(cells: list[str], certainty: int) -> NamedPeople:
     """The people in the distinct cells of a column of ids, which may name their recordings."""
     pieces = {cell: piece[1] for cell in cells if (piece := PIECE.fullmatch(cell))}
     if pieces:
-        return Named(pieces, GUESS)
+        return NamedPeople(pieces, GUESS)
     named = in_paths(cells)
-    if (
-        certainty == GUESS
-        and not named.people
-        and NOT_A_PERSON.fullmatch([*words(cells[0]), ""][0])
-    ):
+    is_numbering = NOT_A_PERSON.fullmatch([*words(cells[0]), ""][0])
+    if certainty == GUESS and not named.people and is_numbering:
         return named
     if named.certainty == SURE and len(named.people) == len(cells):
         # In a column of people, S1_07 may as well be site 1's seventh as a recording of S1.
-        spelled = all(any(map(KEYWORD.fullmatch, words(cell))) for cell in cells)
+        spelled = all(map(spells_person, cells))
         has_more = any(re.search(r"\d[-_ .]\d+$", cell) for cell in cells)
         is_merged = len(set(named.people.values())) < len(cells)
         if spelled or certainty != SURE or not (has_more and is_merged):
             return named
         certainty = GUESS
-    return Named({cell: _plain(cell) for cell in cells}, certainty)
+    return NamedPeople({cell: _plain(cell) for cell in cells}, certainty)
 
 
 def by_pattern(pattern: re.Pattern[str], text: str) -> str | None:
@@ -112,6 +115,10 @@ def by_pattern(pattern: re.Pattern[str], text: str) -> str | None:
     found = next(filter(None, (pattern.search(text[at:].lstrip("/")) for at in starts[::-1])), None)
     found = found or pattern.search(text)
     return _plain(found[1]) if found and found[1] else None
+
+
+def all_by_pattern(pattern: re.Pattern[str], texts: Iterable[str]) -> NamedPeople:
+    return NamedPeople({text: who for text in texts if (who := by_pattern(pattern, text))}, SURE)
 
 
 def group_in(text: str) -> str:
@@ -124,18 +131,18 @@ def group_in(text: str) -> str:
     return ""
 
 
-def in_paths(paths: Iterable[str]) -> Named:
+def in_paths(paths: Iterable[str]) -> NamedPeople:
     """The people in the names of some files of one kind.
 
     Where the names leave doubt, each file that has a number is taken for a person of its own. That
     never joins two people, so a leak that it shows is one.
     """
     parts = _without_common_folders(paths)
+    if not parts:
+        return NamedPeople({}, NOBODY)
     people, before, by_letters = {}, defaultdict(set), set()
     tokens = {path: _numbers(part) for path, part in parts.items()}
-    everywhere = (
-        set.intersection(*({t[:2] for t in own} for own in tokens.values())) if parts else ()
-    )
+    everywhere = set.intersection(*({t[:2] for t in own} for own in tokens.values()))
     for path, part in parts.items():
         spelled = [token for token in tokens[path] if KEYWORD.fullmatch(token[0])]
         short = [
@@ -151,7 +158,7 @@ def in_paths(paths: Iterable[str]) -> Named:
         elif short:
             letters, number, lead = short[0]
             # In the ADHD data, v10p is a patient's name and no recording of v10.
-            mark = "p" * bool(re.search(rf"{number}p(\.|$)", part))
+            mark = "p" if re.search(rf"{number}p(\.|$)", part) else ""
             people[path] = group_in(part) + _plain(letters + number) + mark
             before[people[path]].add(lead)
             by_letters.add(letters)
@@ -160,20 +167,18 @@ def in_paths(paths: Iterable[str]) -> Named:
     # anna_s1 and ben_s1 are two people's first sessions.
     is_clear = enough and len(by_letters) <= 4 and all(len(own) == 1 for own in before.values())
     if people and (is_clear or not by_letters) and len(people) * 4 >= len(numbered) * 3:
-        return Named(people, SURE)
-    if parts and all(map(RECORDING.search, parts)):
-        return Named(parts, GUESS)
+        return NamedPeople(people, SURE)
+    if all(map(RECORDING.search, parts)):
+        return NamedPeople(parts, GUESS)
     if len(numbered) < LEAST_GUESSED:
-        return Named({}, NOBODY)
-    return Named({path: parts[path] for path in numbered}, GUESS)
+        return NamedPeople({}, NOBODY)
+    return NamedPeople({path: parts[path] for path in numbered}, GUESS)
 
 
 def _without_common_folders(paths: Iterable[str]) -> dict[str, str]:
     split = {path: re.split(r"[/\\]", path) for path in paths}
     levels = zip(*(parts[:-1] for parts in split.values()))
-    common = next((at for at, level in enumerate(levels) if len(set(level)) > 1), None)
-    if common is None:
-        common = min(map(len, split.values()), default=1) - 1
+    common = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return {path: "/".join(parts[common:]) for path, parts in split.items()}
 
 
@@ -186,10 +191,10 @@ def _numbers(name: str) -> list[tuple[str, str, tuple[str, ...]]]:
         word = "" if word.isdigit() else word
         if token.isdigit() and not NOT_A_PERSON.fullmatch(word) and following != "hz":
             found.append((word, token, tuple(lead)))
-            lead += [token] * (len(token) < 5)
-        elif not token.isdigit():
-            kinds = (NOT_A_PERSON, STATES, PATIENTS, CONTROLS)
-            lead += [token] * (len(token) > 1 and not any(kind.fullmatch(token) for kind in kinds))
+            if len(token) < 5:
+                lead.append(token)
+        elif len(token) > 1 and not token.isdigit() and not NO_NAME.fullmatch(token):
+            lead.append(token)
     return found
 
 
@@ -203,6 +208,4 @@ def _is_initial(letters: str, number: str) -> bool:
 def _plain(name: str) -> str:
     """So that s01, 01 and 1.0 are one person, wherever each was read."""
     match = re.fullmatch(r"([A-Za-z]*)0*(\d+)(\.0)?", name.strip())
-    return (
-        (match[1].lower() if match[1].lower() != "s" else "") + match[2] if match else name.strip()
-    )
+    return re.sub("^s$", "", match[1].lower()) + match[2] if match else name.strip()

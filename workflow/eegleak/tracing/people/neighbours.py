@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eegleak.tracing.events import Test
-from eegleak.tracing.ledger import Sighting
-from eegleak.tracing.rows import RowSet, members
+from eegleak.tracing.record.events import Fit, Test
+from eegleak.tracing.record.ledger import Sighting
+from eegleak.tracing.record.rows import RowSet, members
 
 LEAST_ROWS = 60
 # Holding out whole people or stretches leaves few tested rows next to a trained one.
@@ -16,16 +16,16 @@ LEAST_SHARE = 0.3
 LEAST_LIKENESS = 0.1
 
 
-class Cut(NamedTuple):
+class Adjacency(NamedTuple):
     """`is_leak` if the likeness fades within a few rows, so that it is not just that of a class."""
 
-    test: Test
+    fit: Fit
     beside: int
     tested: int
     is_leak: bool
 
 
-def cuts(sightings: list[Sighting], scored: dict[Test, RowSet]) -> list[Cut]:
+def cuts(sightings: list[Sighting], scored: dict[Test, RowSet]) -> list[Adjacency]:
     """The first test of each line whose rows have their neighbours in training."""
     found = []
     firsts = {test.fit.place: test for test in reversed(list(scored))}
@@ -37,11 +37,11 @@ def cuts(sightings: list[Sighting], scored: dict[Test, RowSet]) -> list[Cut]:
             beside = tested & (np.append(trained[1:], False) | np.append(False, trained[:-1]))
             if len(tested) < LEAST_ROWS or beside.sum() < max(8, LEAST_SHARE * tested.sum()):
                 continue
-            near, far = max(map(_likeness, (sighting.excerpt, sighting.powers)))
+            near, far = max(map(_likeness, sighting.summaries))
             least = max(LEAST_LIKENESS, 3.5 / np.sqrt(len(tested)))
             if near > least:
                 is_leak = bool(near - far > least)
-                found.append(Cut(test, int(beside.sum()), int(tested.sum()), is_leak))
+                found.append(Adjacency(test.fit, int(beside.sum()), int(tested.sum()), is_leak))
                 break
     return found
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.rows import UNKNOWN, is_frame, is_tensor
+from eegleak.tracing.record.rows import UNKNOWN, is_frame, is_tensor, spread
 
 # Fainter noise is lost when features are rounded to single precision.
 STRENGTH = 1e-3
@@ -27,8 +27,9 @@ def codes(people: int) -> np.ndarray:
     """For each person, the runs in which they get noise."""
     runs = next(k for k in itertools.count(2) if math.comb(k, k // 2) >= people)
     halves = list(itertools.combinations(range(runs), runs // 2))
-    chosen = np.linspace(0, len(halves) - 1, people).astype(int)
-    return np.array([[run in halves[at] for run in range(runs)] for at in chosen])
+    return np.array(
+        [[run in halves[at] for run in range(runs)] for at in spread(len(halves), people)]
+    )
 
 
 def with_noise(data: Any, chosen: np.ndarray, name: str, spared: list[str]) -> Any:
@@ -38,13 +39,12 @@ def with_noise(data: Any, chosen: np.ndarray, name: str, spared: list[str]) -> A
     """
     random = np.random.RandomState(zlib.crc32(name.encode("utf-8", "replace")))
     if is_frame(data):
-        changed = {}
+        columns = {}
         for at, (column, cells) in enumerate(data.items()):
+            columns[at] = cells.array
             if cells.dtype.kind in "iuf" and str(column) not in spared:
-                values = cells.to_numpy(dtype=float)
-                changed[at] = _shaken(values, chosen, random)
-                changed[at] = cells.array if changed[at] is values else changed[at]
-        columns = {at: changed.get(at, data.iloc[:, at].array) for at in range(data.shape[1])}
+                shaken = _shaken(values := cells.to_numpy(dtype=float), chosen, random)
+                columns[at] = cells.array if shaken is values else shaken
         copy = type(data)(columns, index=data.index)
         copy.columns = data.columns
         return copy
@@ -59,9 +59,8 @@ def _shaken(values: np.ndarray, chosen: np.ndarray, random: Any) -> np.ndarray:
     axis = int(np.argmax(values.shape))
     sample = values.take(np.linspace(0, values.shape[axis] - 1, 200).astype(int), axis)
     sample = np.nan_to_num(sample.astype(float))
-    steps = np.diff(
-        values.take(np.arange(min(400, values.shape[axis])), axis).astype(float), axis=axis
-    )
+    start = values.take(np.arange(min(400, values.shape[axis])), axis)
+    steps = np.diff(start.astype(float), axis=axis)
     levels = (np.diff(np.sort(sample, axis), axis=axis) > 0).sum(axis, keepdims=True)
     is_whole = (sample == sample.round()).all(axis, keepdims=True)
     # Times, counters and ages seldom fall from one row to the next.
@@ -96,22 +95,19 @@ def _moved(rows: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     from scipy.spatial import cKDTree
 
     ours, theirs = (np.where(np.isfinite(it), it, 0).astype(float) for it in (rows, theirs))
-    spread = np.abs(ours - np.median(ours, axis=0)).mean(axis=0)
-    spread = np.where(spread > 0, spread, np.abs(ours).max(axis=0) + 1e-30)
-    ours, theirs = ours / spread, theirs / spread
+    scale = np.abs(ours - np.median(ours, axis=0)).mean(axis=0)
+    scale = np.where(scale > 0, scale, np.abs(ours).max(axis=0) + 1e-30)
+    ours, theirs = ours / scale, theirs / scale
     # A feature that counts things jumps, so the nearest in a few columns may be another row.
-    few = np.unique(np.linspace(0, ours.shape[1] - 1, 12).astype(int))
+    few = spread(ours.shape[1], 12)
     tree = cKDTree(theirs[:, few], balanced_tree=False)
     shift = theirs[tree.query(ours[:, few], eps=1, p=1)[1]] - ours
     distance = np.abs(shift).mean(axis=1)
     if len(ours) < 20:
         return distance
     # Scaling by everyone's mean or range moves all rows, each column along a line.
-    centred, usual = ours - ours.mean(axis=0), distance <= 10 * np.quantile(distance, 0.9)
-    x, y = centred[usual] - centred[usual].mean(axis=0), shift[usual]
-    line = (
-        (centred - centred[usual].mean(axis=0))
-        * (x * y).sum(axis=0)
-        / ((x * x).sum(axis=0) + 1e-30)
-    )
+    usual = distance <= 10 * np.quantile(distance, 0.9)
+    centred = ours - ours[usual].mean(axis=0)
+    x, y = centred[usual], shift[usual]
+    line = centred * (x * y).sum(axis=0) / ((x * x).sum(axis=0) + 1e-30)
     return np.minimum(distance, np.abs(shift - line - y.mean(axis=0)).mean(axis=1))

@@ -11,20 +11,20 @@ import numpy as np
 
 from eegleak.harness import inside
 from eegleak.tracing import scope
-from eegleak.tracing.events import Trace
-from eegleak.tracing.ledger import Ledger, Sighting
 from eegleak.tracing.people import columns, names
 from eegleak.tracing.people.columns import Ids, Wanted
 from eegleak.tracing.people.evidence import Evidence
 from eegleak.tracing.people.fragments import elected
 from eegleak.tracing.people.names import GUESS, SURE
 from eegleak.tracing.people.neighbours import are_alike
-from eegleak.tracing.rows import UNKNOWN, Lookup, Rows, is_tensor, row_set
+from eegleak.tracing.record.events import Trace
+from eegleak.tracing.record.ledger import Ledger, Sighting
+from eegleak.tracing.record.rows import UNKNOWN, Lookup, Rows, is_series, is_tensor, row_set
 
 LEAST_ROWS = 20
 
 
-class People:
+class Owners:
     """People are numbered as they are met. `owner` has each row's, or a number below 0."""
 
     def __init__(self, ledger: Ledger, subject: str | None = None) -> None:
@@ -50,9 +50,8 @@ class People:
         """What the user says replaces all guesses. Equal rows of several people are nobody's."""
         people, numbers = np.unique(subjects, return_inverse=True)
         numbers = Lookup(rows.keys, numbers).find(rows.keys)
-        self.declared.append(
-            (self.ledger.declare(rows), Ids(people.tolist(), numbers, SURE, source))
-        )
+        ids = Ids(people.tolist(), numbers, SURE, source)
+        self.declared.append((self.ledger.declare(rows), ids))
 
     def _saw(self, sighting: Sighting) -> None:
         self.sightings.append(sighting)
@@ -64,8 +63,8 @@ class People:
         if len(sighting.ids) < LEAST_ROWS:
             return
         for name, value in scope.named_values().items():
-            is_list = isinstance(value, (list, np.ndarray)) or hasattr(type(value), "factorize")
-            if is_list and (self.wanted.is_name(name) or names.column_certainty(name) == SURE):
+            is_list = isinstance(value, (list, np.ndarray)) or is_series(value)
+            if is_list and self.wanted.is_surely(name):
                 with suppress(Exception):
                     self._variable(name, value, sighting)
 
@@ -73,9 +72,7 @@ class People:
         """A variable such as `subject_ids` counts if it is seen to be in the order of the rows."""
         if np.size(value) == len(value) == len(sighting.ids):
             ids = columns.in_values(name, value, "the script's variable", "", self.wanted)
-            if ids and any(
-                are_alike(it, ids.numbers) for it in (sighting.excerpt, sighting.powers)
-            ):
+            if ids and any(are_alike(it, ids.numbers) for it in sighting.summaries):
                 self._groups[sighting.ids.tobytes()] = sighting.ids, ids._replace(column=None)
 
     def _grouped(self, trace: Trace, groups: Any) -> None:
@@ -84,10 +81,8 @@ class People:
         called = [name for name, value in scope.named_values().items() if value is groups]
         called = [groups.name] if isinstance(getattr(groups, "name", None), str) else called
         words = [word for name in called for word in names.words(name)]
-        name = max(
-            called or ["groups"],
-            key=lambda it: (self.wanted.is_name(it), names.column_certainty(it)),
-        )
+        surest = max(called or ["groups"], key=names.column_certainty)
+        name = next(filter(self.wanted.is_name, called), surest)
         if self.wanted.is_name(name) or not any(map(names.NOT_A_PERSON.fullmatch, words)):
             name = "groups" if self.wanted.is_name("groups") else name
             values = groups.cpu().numpy() if is_tensor(groups) else groups
@@ -107,10 +102,6 @@ class People:
         """The names of these rows' people, which are empty where they are unknown."""
         self.settle()
         return np.array([*self.numbers, ""])[np.where(rows >= 0, self.owner[rows], UNKNOWN)]
-
-    def by_file(self) -> dict[str, str]:
-        self.settle()
-        return {file: ids.people[0] for file, ids in self.files.items()}
 
     def settle(self) -> None:
         """Bring `owner` and the ledger's `people` up to date."""
@@ -184,12 +175,10 @@ class People:
             return False
         sizes = sizes[sizes > 0]
         most = 2.5 * np.median(counts) * np.maximum(1, sizes / np.median(sizes))
-        met, last = (
-            np.bincount(found[(found >= 0) & it], minlength=1) for it in (~is_last, is_last)
-        )
-        return bool(
-            (counts <= most).all() and last.max() <= 1.5 * met.max() and (last > 0).sum() <= 3
-        )
+        met = np.bincount(found[(found >= 0) & ~is_last], minlength=1)
+        last = np.bincount(found[(found >= 0) & is_last], minlength=1)
+        is_last_usual = last.max() <= 1.5 * met.max() and (last > 0).sum() <= 3
+        return bool((counts <= most).all() and is_last_usual)
 
     def _from_groups(self) -> None:
         """What the script calls people, or passes as `groups`, counts if its data says less."""

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import functools
+import inspect
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
 import numpy as np
 
 from eegleak.harness import inside
-from eegleak.tracing.people.columns import Wanted
-from eegleak.tracing.people.names import SURE, column_certainty
-from eegleak.tracing.rows import is_frame, is_tensor
+from eegleak.tracing import patching
+from eegleak.tracing.patching import Busy, Call, Patches
+from eegleak.tracing.people.columns import Beside, Wanted
+from eegleak.tracing.record.rows import is_frame, is_tensor
 from eegleak.tracing.scope import is_users
 
 _TABLES = "csv table excel parquet feather pickle hdf json fwf"
@@ -33,18 +34,12 @@ READERS = {
     "mne": ["read_epochs", "read_epochs_eeglab"],
 }
 # Libraries that call a reader for the script. Any other reads files of its own, or headers.
-GO_BETWEENS = (
-    "pandas",
-    "concurrent",
-    "multiprocessing",
-    "joblib",
-    "_collections_abc",
-    "collections",
-)
+GO_BETWEENS = ("pandas", "concurrent", "multiprocessing", "joblib", "collections")
 DEEPEST = 6
 # It gets a path with the keys inside the file, an array or a table, and the ids that lie beside it.
 # It returns what the script gets instead.
-Visit = Callable[[str, Any, "dict[str, Any]"], Any]
+Visit = Callable[[str, Any, Beside], Any]
+After = Callable[[Call, Any], Any]
 
 
 class Readers:
@@ -52,121 +47,93 @@ class Readers:
         self.visit, self.wanted = visit, wanted
         # It is told of files that are opened in some other way than by these readers.
         self.on_bare_open: Callable[[str], None] = lambda named: None
-        self._thread, self._last_opened = threading.local(), ""
+        self._patches, self._reading, self._last_opened = Patches(), Busy(), ""
         inside.on_open(self._opened)
-        for module, names in READERS.items():
-            inside.once_imported(module, functools.partial(self._functions, names))
-        inside.once_imported("numpy", self._archives)
-        inside.once_imported("h5py", self._datasets)
+        for library, names in READERS.items():
+            self._hear(library, self._file, *names)
+        self._hear("numpy", self._archive, "lib.npyio.NpzFile.__getitem__")
+        self._hear("h5py", self._dataset, "Dataset.__getitem__")
+        self._hear("h5py", self._dataset, "Dataset.__array__", always=True)
         if with_signals:
-            inside.once_imported("mne", self._recordings)
-            inside.once_imported("pyedflib", self._channels)
+            # MNE has no public call through which all of a recording's samples pass.
+            self._hear("mne", self._recording, "io.BaseRaw._read_segment", always=True)
+            self._hear("pyedflib", self._channel, "EdfReader.readSignal", always=True)
 
     def _opened(self, named: str, real: str, writing: bool) -> None:
         self._last_opened = named
-        if not writing and not getattr(self._thread, "is_reading", False):
+        if not writing and threading.get_ident() not in self._reading.threads:
             self.on_bare_open(named)
 
-    def _wrap(self, owner: Any, name: str, after: Callable[..., Any], always: bool = False) -> Any:
-        function = getattr(owner, name)
+    def _hear(self, library: str, after: After, *paths: str, always: bool = False) -> None:
+        self._patches.library(library, partial(self._read, after, always), *paths)
 
-        @functools.wraps(function)
-        def read(*args: Any, **kwargs: Any) -> Any:
-            caller = sys._getframe(1)
-            while caller.f_code is sys._getframe(0).f_code and caller.f_back:  # stacked readers
-                caller = caller.f_back
-            is_asked = is_users(caller.f_code.co_filename) or (
-                caller.f_globals.get("__name__", "").startswith(GO_BETWEENS)
-            )
-            if getattr(self._thread, "is_reading", False) or not (is_asked or always):
-                return function(*args, **kwargs)
-            self._thread.is_reading = True
-            try:
-                value = function(*args, **kwargs)
-                # What cannot be looked at leaves its rows without people, and that is reported.
-                with suppress(Exception), np.errstate(all="ignore"):
-                    value = after(value, *args, **kwargs)
-                return value
-            finally:
-                self._thread.is_reading = False
-
-        setattr(owner, name, read)
-        return read
-
-    def _functions(self, names: list[str], module: Any) -> None:
-        def after(value: Any, *args: Any, **kwargs: Any) -> Any:
-            path = self._path(args[0] if args else next(iter(kwargs.values())))
-            if isinstance(kwargs.get("sheet_name"), str):
-                path += f"/{kwargs['sheet_name']}"
-            return self._walk(path, value, {}, DEEPEST)
-
-        for name in names:
-            if hasattr(module, name):
-                self._wrap(module, name, after).__module__ = module.__name__  # for pickle
+    def _read(self, after: After, always: bool, call: Call) -> Any:
+        if threading.get_ident() in self._reading.threads or not (always or _is_for_the_script()):
+            return call()
+        with self._reading:
+            value = call()
+            # What cannot be looked at leaves its rows without people, and that is reported.
+            with suppress(Exception), np.errstate(all="ignore"):
+                value = after(call, value)
+            return value
 
     def _path(self, source: Any) -> str:
         name = source if isinstance(source, (str, os.PathLike)) else getattr(source, "name", None)
-        return (
-            inside.named_path(name) if isinstance(name, (str, os.PathLike)) else self._last_opened
-        )
+        is_path = isinstance(name, (str, os.PathLike))
+        return inside.named_path(name) if is_path else self._last_opened
 
-    def _archives(self, numpy: Any) -> None:
-        def after(value: Any, archive: Any, key: str) -> Any:
-            beside = {name: archive[name] for name in archive.files if self.wanted.may_be(name)}
-            return self._walk(f"{self._path(archive.zip.filename)}/{key}", value, beside, DEEPEST)
+    def _file(self, call: Call, value: Any) -> Any:
+        path = self._path(call.argument(0, *call.kwargs))
+        if isinstance(call.kwargs.get("sheet_name"), str):
+            path += f"/{call.kwargs['sheet_name']}"
+        return self._walk(path, value, {}, DEEPEST)
 
-        self._wrap(numpy.lib.npyio.NpzFile, "__getitem__", after)
+    def _archive(self, call: Call, value: Any) -> Any:
+        archive, key = call.args
+        beside = {name: archive[name] for name in archive.files if self.wanted.may_be(name)}
+        return self._walk(f"{self._path(archive.zip.filename)}/{key}", value, beside, DEEPEST)
 
-    def _datasets(self, h5py: Any) -> None:
-        def after(value: Any, dataset: Any, *index: Any, **options: Any) -> Any:
-            rows = index[0][:1] if index and isinstance(index[0], tuple) else index[:1]
-            beside = {
-                name: other[()][tuple(row for row in rows if row is not None)]
-                for name, other in dataset.parent.items()
-                if self.wanted.may_be(name) and getattr(other, "shape", ())[:1] == dataset.shape[:1]
-            }
-            return self._walk(self._path(dataset.file.filename) + dataset.name, value, beside, 1)
+    def _dataset(self, call: Call, value: Any) -> Any:
+        dataset, index = call.args[0], call.args[1] if call.name == "__getitem__" else None
+        rows = index[:1] if isinstance(index, tuple) else (index,)
+        beside = {
+            name: other[()][tuple(row for row in rows if row is not None)]
+            for name, other in dataset.parent.items()
+            if self.wanted.may_be(name) and getattr(other, "shape", ())[:1] == dataset.shape[:1]
+        }
+        return self._walk(self._path(dataset.file.filename) + dataset.name, value, beside, 1)
 
-        self._wrap(h5py.Dataset, "__getitem__", after)
-        self._wrap(h5py.Dataset, "__array__", lambda value, it, *_, **__: after(value, it), True)
+    def _recording(self, call: Call, signal: Any) -> Any:
+        raw, start = call.args[0], call.argument(1, "start") or 0
+        ends = np.cumsum([0, *raw._raw_lengths]) - start  # recordings may have been joined
+        for file, first, last in zip(raw.filenames, ends.clip(0), ends[1:].clip(0)):
+            if signal[:, first:last].size:
+                signal[:, first:last] = self.visit(self._path(file), signal[:, first:last], {})
+        return signal
 
-    def _recordings(self, mne: Any) -> None:
-        def after(signal: Any, raw: Any, start: int = 0, *args: Any, **kwargs: Any) -> Any:
-            ends = np.cumsum([0, *raw._raw_lengths]) - start  # recordings may have been joined
-            for file, first, last in zip(raw.filenames, ends.clip(0), ends[1:].clip(0)):
-                if signal[:, first:last].size:
-                    signal[:, first:last] = self.visit(self._path(file), signal[:, first:last], {})
-            return signal
+    def _channel(self, call: Call, signal: Any) -> Any:
+        return self.visit(self._path(call.args[0].file_name), signal, {})
 
-        self._wrap(mne.io.BaseRaw, "_read_segment", after, always=True)
-
-    def _channels(self, pyedflib: Any) -> None:
-        def after(signal: Any, reader: Any, *args: Any, **kwargs: Any) -> Any:
-            return self.visit(self._path(reader.file_name), signal, {})
-
-        self._wrap(pyedflib.EdfReader, "readSignal", after, always=True)
-
-    def _walk(self, path: str, value: Any, beside: dict[str, Any], depth: int) -> Any:
+    def _walk(self, path: str, value: Any, beside: Beside, depth: int) -> Any:
         """Containers are changed in place, and only where a part was replaced."""
         is_array = isinstance(value, np.ndarray)
         if is_frame(value) or is_tensor(value) or (is_array and value.dtype.kind in "iufUS"):
             return self.visit(path, value, beside)
         if hasattr(type(value), "drop_bad") and value.preload:  # MNE's epochs
             columns = dict(value.metadata) if value.metadata is not None else {}
-            value._data = self.visit(path, value._data, columns)
+            data = value.get_data(copy=False)
+            data[...] = self.visit(path, data, columns)
             return value
         if (is_array or isinstance(value, list)) and self.wanted.may_be(Path(path).stem):
             self.visit(path, value, beside)
-        if isinstance(value, tuple) and type(value) is tuple:
+        if type(value) is tuple:
             return tuple(self._walk(path, list(value), beside, depth))
         entries = list(_entries(value)) if depth else []
-        ids = {
-            key: part for key, part in entries if isinstance(key, str) and self.wanted.may_be(key)
-        }
+        ids = {key: it for key, it in entries if isinstance(key, str) and self.wanted.may_be(key)}
         for key, part in ids.items():
             # A record of one person.
             one = np.asarray(part, dtype=object)
-            if one.size == 1 and (self.wanted.is_name(key) or column_certainty(key) == SURE):
+            if one.size == 1 and self.wanted.is_surely(key):
                 beside = {key: one.ravel()}
         for key, part in entries:
             inner = f"{path}/{key}" if isinstance(key, str) or isinstance(value, dict) else path
@@ -175,8 +142,21 @@ class Readers:
                 others = _of_entry(beside, key, len(entries))
             got = self._walk(inner, part, others, depth - 1)
             if got is not part:
-                (vars(value) if hasattr(value, "_fieldnames") else value)[key] = got
+                (vars(value) if _is_struct(value) else value)[key] = got
         return value
+
+
+def _is_for_the_script() -> bool:
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__") in (__name__, patching.__name__):
+        frame = frame.f_back
+    if frame is None or is_users(frame.f_code.co_filename):
+        return True
+    return frame.f_globals.get("__name__", "").lstrip("_").startswith(GO_BETWEENS)
+
+
+def _is_struct(value: Any) -> bool:
+    return type(value).__name__ == "mat_struct"
 
 
 def _entries(value: Any) -> Iterator[tuple[Any, Any]]:
@@ -184,7 +164,7 @@ def _entries(value: Any) -> Iterator[tuple[Any, Any]]:
         yield from value.items()
     elif isinstance(value, list) and value and not np.isscalar(value[0]):
         yield from enumerate(value)
-    elif hasattr(value, "_fieldnames"):  # a MATLAB struct
+    elif _is_struct(value):
         yield from vars(value).items()
     elif isinstance(value, np.ndarray) and value.dtype.names:
         yield from ((name, value[name]) for name in value.dtype.names)
@@ -192,7 +172,7 @@ def _entries(value: Any) -> Iterator[tuple[Any, Any]]:
         yield from ((at, value[at]) for at in np.ndindex(value.shape))
 
 
-def _of_entry(beside: dict[str, Any], key: Any, count: int) -> dict[str, Any]:
+def _of_entry(beside: Beside, key: Any, count: int) -> Beside:
     """A list with an entry for each id holds one person in each."""
     at = max(key, default=0) if isinstance(key, tuple) else key
     flat = {name: np.asarray(ids, dtype=object).ravel() for name, ids in beside.items()}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import os
+import pickle
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,13 @@ import numpy as np
 
 from eegleak.harness import inside
 from eegleak.tracing import scope
-from eegleak.tracing.ledger import Sighting
 from eegleak.tracing.people import names, noise
 from eegleak.tracing.people.evidence import read_key
-from eegleak.tracing.people.exchange import ASKED, ask
-from eegleak.tracing.people.owners import People
-from eegleak.tracing.rows import UNKNOWN, Lookup, Rows, as_rows, is_frame
+from eegleak.tracing.people.exchange import ask
+from eegleak.tracing.people.owners import Owners
+from eegleak.tracing.record.rows import UNKNOWN, Lookup, Rows, as_rows, is_frame
 
-PLAN, ROWS = "plan.npz", "rows.npz"
+PLAN, ROWS = "plan.pickle", "rows.pickle"
 
 
 class Pool:
@@ -28,13 +27,13 @@ class Pool:
     Test rows are mostly there before the first fit, so a rerun need not wait for their test.
     """
 
-    def __init__(self, people: People) -> None:
+    def __init__(self, people: Owners) -> None:
         self.people, self.steps = people, 0
         self.excerpts: dict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
         self._done = 0
 
     def note(self) -> None:
-        new: list[Sighting] = self.people.sightings[self._done :]
+        new = self.people.sightings[self._done :]
         self._done, self.steps = len(self.people.sightings), self.steps + bool(new)
         for sighting in new:
             pool = self.excerpts[sighting.width]
@@ -52,16 +51,14 @@ class Pool:
         return self.steps
 
     def save(self, file: Path) -> None:
-        joined = {
-            w: np.concatenate([held for _, held in pool]) for w, pool in self.excerpts.items()
-        }
-        distinct: dict[str, Any] = {
-            str(w): it[np.unique(Rows(it).keys, return_index=True)[1]] for w, it in joined.items()
-        }
-        np.savez(file, **distinct)
+        distinct = {}
+        for width, pool in self.excerpts.items():
+            rows = Rows(np.concatenate([held for _, held in pool]))
+            distinct[width] = rows.values[np.unique(rows.keys, return_index=True)[1]]
+        file.write_bytes(pickle.dumps(distinct))
 
 
-def trace(people: People, pool: Pool, wanted: np.ndarray, folder: Path, made: list[str]) -> str:
+def trace(people: Owners, pool: Pool, wanted: np.ndarray, folder: Path, made: list[str]) -> str:
     """Find the people of the `wanted` rows. Returns what went wrong, if anything did."""
     parts = defaultdict(list)
     is_wanted = np.zeros(len(people.owner), dtype=bool)
@@ -78,16 +75,15 @@ def trace(people: People, pool: Pool, wanted: np.ndarray, folder: Path, made: li
     code = noise.codes(len(present))
     in_runs = np.zeros((len(people.numbers) + 1, code.shape[1]), dtype=bool)
     in_runs[present] = code
-    np.savez(folder / PLAN, *plan.values(), keys=np.array(list(plan)), in_runs=in_runs)
     until = max(pool.step_for(width, excerpt) for width, excerpt in excerpts.items())
-    failures = ask(folder, {"runs": code.shape[1], "until": until, "hidden": made})
-    if failures:
+    (folder / PLAN).write_bytes(pickle.dumps((plan, in_runs, until, made)))
+    if failures := ask(folder, code.shape[1]):
         return f"a run with faint noise failed ({failures[0]})"
-    runs = [dict(np.load(folder / str(run) / ROWS)) for run in range(code.shape[1])]
+    runs = [pickle.loads((folder / str(run) / ROWS).read_bytes()) for run in range(code.shape[1])]
     keys, owners = [], []
     for width, excerpt in excerpts.items():
-        if all(str(width) in run for run in runs):
-            found = noise.owners(excerpt, [run[str(width)] for run in runs], code)
+        if all(width in run for run in runs):
+            found = noise.owners(excerpt, [run[width] for run in runs], code)
             keys.append(Rows(excerpt).keys)
             owners.append(np.where(found >= 0, present[found], UNKNOWN))
     if keys:
@@ -98,18 +94,17 @@ def trace(people: People, pool: Pool, wanted: np.ndarray, folder: Path, made: li
 class Noisy:
     """One run with noise. It ends as soon as the script holds the rows in question."""
 
-    def __init__(self, people: People, pool: Pool, folder: Path, run: int) -> None:
+    def __init__(self, people: Owners, pool: Pool, folder: Path, run: int) -> None:
         self.people, self.pool = people, pool
-        with inside.unseen(), np.load(folder / PLAN) as plan:
-            request = json.loads((folder / ASKED).read_bytes())
-            flags = plan["in_runs"][:, run]
-            self.chosen = {key: flags[plan[f"arr_{at}"]] for at, key in enumerate(plan["keys"])}
-        self.until = request["until"]
+        self.saved = folder / str(run) / ROWS
+        with inside.unseen():
+            plan, in_runs, self.until, made = pickle.loads((folder / PLAN).read_bytes())
+        self.chosen = {key: in_runs[owners, run] for key, owners in plan.items()}
         people.evidence.keeps_fragments = False
         os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # a worker would read without noise
         # The script must not find the cache that its first run left, until it makes it again.
         self.swaps = inside.paths.swaps if inside.paths else {}
-        self.swaps.update(dict.fromkeys(request["hidden"], str(folder / "missing")))
+        self.swaps.update(dict.fromkeys(made, str(folder / "missing")))
 
     def changed(self, name: str, data: Any) -> Any:
         evidence, wanted = self.people.evidence, self.people.wanted
@@ -128,6 +123,6 @@ class Noisy:
         spared = [str(label) for label in data if is_id(label)] if is_frame(data) else []
         return noise.with_noise(data, chosen, name, spared)
 
-    def stop_if_done(self) -> None:
-        if self.pool.steps >= self.until:
-            inside.stop()
+    @property
+    def is_done(self) -> bool:
+        return self.pool.steps >= self.until

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from eegleak.harness import inside
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 LARGEST = 10**8
+MALFORMED = (IndexError, csv.Error)
 
 
 def is_text_table(named: str) -> bool:
@@ -22,12 +23,16 @@ def is_text_table(named: str) -> bool:
         return named.lower().endswith(SUFFIXES) and real.is_file() and real.stat().st_size < LARGEST
 
 
-def id_columns(named: str, may_be_ids: Callable[[str], bool]) -> dict[str, np.ndarray]:
-    with _lines(named) as lines:
+def id_columns(named: str, may_be_ids: Callable[[str], bool], count: int) -> dict[str, np.ndarray]:
+    """For the `count` rows that the script read, of which the header may be the first."""
+    with suppress(*MALFORMED), _lines(named) as lines:
         header = next(lines, [])
         wanted = [at for at, name in enumerate(header) if may_be_ids(name)]
-        cells = np.array([[line[at] for at in wanted] for line in lines] if wanted else [])
-    return {header[at]: column for at, column in zip(wanted, cells.T)}
+        cells = [[line[at] for at in wanted] for line in lines] if wanted else []
+        if count == len(cells) + 1:
+            cells.insert(0, [""] * len(wanted))
+        return {header[at]: column for at, column in zip(wanted, np.array(cells).T)}
+    return {}
 
 
 def numbers(named: str) -> np.ndarray:

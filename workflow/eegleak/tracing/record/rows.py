@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -16,6 +15,7 @@ UNKNOWN, AMBIGUOUS = -1, -2
 CELLS_AT_ONCE = 2**16
 # An excerpt of a wide row is so many stretches of so many values.
 STRETCHES, STRETCH = 4, 19
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 # Bit i is set if row i belongs. A fit of leave-one-out would otherwise keep a list of every row.
 RowSet = int
@@ -38,7 +38,19 @@ def members(rows: RowSet) -> np.ndarray:
 
 
 def size(rows: RowSet) -> int:
-    return rows.bit_count() if sys.version_info >= (3, 10) else bin(rows).count("1")
+    # Python before 3.10 lacks the first way, which is far quicker.
+    return rows.bit_count() if hasattr(rows, "bit_count") else bin(rows).count("1")
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """Positions from the first to the last of so many."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def mix(hashes: np.ndarray) -> None:
+    """Let each bit of these numbers bear on the others, in place."""
+    hashes *= MIXER
+    hashes ^= hashes >> np.uint64(29)
 
 
 def is_frame(data: Any) -> bool:
@@ -46,8 +58,16 @@ def is_frame(data: Any) -> bool:
     return hasattr(type(data), "select_dtypes")
 
 
+def is_series(data: Any) -> bool:
+    return hasattr(type(data), "factorize")
+
+
 def is_tensor(data: Any) -> bool:
     return hasattr(type(data), "requires_grad")
+
+
+def has_rows(data: Any) -> bool:
+    return issubclass(type(data), np.ndarray) or is_frame(data) or is_tensor(data)
 
 
 @dataclass(eq=False)
@@ -64,6 +84,9 @@ class Rows:
     def width(self) -> int:
         return self.values.shape[1]
 
+    def columns(self, chosen: Any) -> Rows:
+        return Rows(self.values.take(chosen, 1))
+
     @cached_property
     def keys(self) -> np.ndarray:
         """A 64-bit hash of each row, whatever the order of its columns."""
@@ -71,8 +94,7 @@ class Rows:
         step = max(1, CELLS_AT_ONCE // self.width)
         for start in range(0, len(self), step):
             mixed = self.values[start : start + step].view(np.uint32).astype(np.uint64)
-            mixed *= np.uint64(0x9E3779B97F4A7C15)
-            mixed ^= mixed >> np.uint64(29)
+            mix(mixed)
             mixed.sum(axis=1, out=keys[start : start + step])
         return keys
 
@@ -94,11 +116,11 @@ class Rows:
     def shapes(self) -> np.ndarray:
         """A hash of the order of each row's first values."""
         order = np.argsort(self.values[:, :64], axis=1, kind="stable").astype(np.uint64)
-        return order @ np.cumprod(np.full(order.shape[1], 0x9E3779B97F4A7C15, dtype=np.uint64))
+        return order @ np.cumprod(np.full(order.shape[1], MIXER))
 
     @cached_property
     def by_shape(self) -> Lookup:
-        return Lookup(self.shapes, np.arange(len(self)))
+        return Lookup(self.shapes)
 
     @cached_property
     def measured(self) -> np.ndarray:
@@ -137,9 +159,10 @@ def as_rows(data: Any) -> Rows | None:
 
 
 class Lookup:
-    """From a key to its row's number. A key that several rows have is AMBIGUOUS."""
+    """From a key to its row's number, or position. A key that several rows have is AMBIGUOUS."""
 
-    def __init__(self, keys: np.ndarray, ids: np.ndarray) -> None:
+    def __init__(self, keys: np.ndarray, ids: np.ndarray | None = None) -> None:
+        ids = np.arange(len(keys)) if ids is None else ids
         self.keys, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         self.ids = ids[first]
         self.ids[inverse[self.ids[inverse] != ids]] = AMBIGUOUS

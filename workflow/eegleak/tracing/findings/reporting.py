@@ -4,25 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.events import Score
-from eegleak.tracing.judging import Judgement
-from eegleak.tracing.labels import are_classes
-from eegleak.tracing.rows import RowSet, row_set, union
-from eegleak.tracing.scope import Place
-from eegleak.tracing.scores import MAIN_METRICS
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from eegleak.tracing.findings.judging import Judgement
+from eegleak.tracing.record.events import Score
+from eegleak.tracing.record.rows import RowSet, row_set, union
+from eegleak.tracing.record.scores import MAIN_METRICS
 
 FIXED_CHANCE = {"roc_auc": 0.5, "r2": 0.0, "kappa": 0.0, "mcc": 0.0}
 
 
 @dataclass
-class Result:
+class Summed:
     """`key` is the same in every run of a script, whatever the labels."""
 
     key: str
@@ -56,13 +51,13 @@ def chance(scores: list[Score]) -> float | None:
     return sum(max(shares.values()) for _, shares in data_sets) / len(scores)
 
 
-def results(judgement: Judgement) -> list[Result]:
+def results(judgement: Judgement) -> list[Summed]:
     """In the order in which the script finished them."""
     series: dict[str, list[Score]] = {}
     for score in judgement.scores:
         if score.metric in MAIN_METRICS and chance([score]) is not None:
             lines = "<".join(map(str, score.place.callers))
-            key = f"{lines} {score.tests[0].fit.name} {score.metric}"
+            key = f"{lines} {score.fit.name} {score.metric}"
             series[key] = [*series.pop(key, []), score]
 
     def rank(score: Score) -> tuple[bool, int]:
@@ -79,20 +74,16 @@ def results(judgement: Judgement) -> list[Result]:
     ]
 
 
-def reported(every: list[Result]) -> Result | None:
+def reported(every: list[Summed]) -> Summed | None:
     """The last, never the highest: the best of several models lies above chance by luck."""
-
-    def is_own(result: Result) -> tuple[bool, bool]:
-        first = result.scores[0]
-        return "Dummy" not in first.tests[0].fit.name, first.by_script
-
-    return max(reversed(every), key=is_own, default=None)
+    real = [it for it in every if "Dummy" not in it.scores[0].fit.name] or every
+    return max(reversed(real), key=lambda it: it.scores[0].by_script, default=None)
 
 
-def _summed(key: str, scores: list[Score], keeps_best: bool) -> Result:
+def _summed(key: str, scores: list[Score], keeps_best: bool) -> Summed:
     by_fit: dict[Any, list[Score]] = {}
     for score in scores:
-        by_fit.setdefault(score.tests[0].fit, []).append(score)
+        by_fit.setdefault(score.fit, []).append(score)
     # One model on the same rows again is a later epoch. Other rows are a further batch.
     epochs = [_rounds(own) for own in by_fit.values()]
     if any(len(own) > 1 for own in epochs):
@@ -105,7 +96,7 @@ def _summed(key: str, scores: list[Score], keeps_best: bool) -> Result:
             best = max(rounds, key=lambda own: np.mean([score.value for score in own]))
             folds, how = [[score] for score in best], "best"
     kept = [score for fold in folds for score in fold]
-    return Result(key, kept, how, float(np.mean([_pooled(fold) for fold in folds])), chance(kept))
+    return Summed(key, kept, how, float(np.mean([_pooled(fold) for fold in folds])), chance(kept))
 
 
 def _rounds(scores: list[Score]) -> list[list[Score]]:
@@ -125,52 +116,3 @@ def _rounds(scores: list[Score]) -> list[list[Score]]:
 def _pooled(batches: list[Score]) -> float:
     weights = [1 if score.true is None else len(score.true) for score in batches]
     return float(np.average([score.value for score in batches], weights=weights))
-
-
-def as_json(judgement: Judgement, locate: Callable[[Place], Any]) -> dict[str, Any]:
-    numbers = {test: number for number, test in enumerate(judgement.scored, 1)}
-
-    def common(score: Score) -> dict[str, Any]:
-        return {
-            "metric": score.metric,
-            **locate(score.place),
-            "model": score.tests[0].fit.name,
-            "by": "script" if score.by_script else "watch",
-        }
-
-    def told(result: Result) -> dict[str, Any]:
-        return {
-            **common(result.scores[0]),
-            "value": result.value,
-            "chance": result.chance,
-            "key": result.key,
-            "count": len(result.scores),
-            "how": result.how,
-        }
-
-    every, labelled = results(judgement), judgement.labels
-    last = reported(every)
-    return {
-        "scores": [
-            {
-                **common(score),
-                "value": score.value,
-                "chance": chance([score]),
-                "test": [numbers[test] for test in score.tests if test in numbers],
-                "rows": None if score.true is None else len(score.true),
-                "classes": _classes(score.true),
-            }
-            for score in judgement.scores
-        ],
-        "results": [told(result) for result in every],
-        "reported": last and told(last),
-        "labels": None
-        if labelled is None
-        else {"classes": _classes(labelled), "count": len(labelled)},
-    }
-
-
-def _classes(labels: np.ndarray | None) -> dict[str, int] | None:
-    if labels is None or not are_classes(labels):
-        return None
-    return {str(name): count for name, count in sorted(Counter(labels.tolist()).items())}

@@ -3,32 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.events import Fit, Score, Test
 from eegleak.tracing.labels import (
     MOST_CLASSES,
-    Labelled,
     Labels,
+    RowLabels,
     are_classes,
     as_array,
     as_labels,
     translation,
 )
-from eegleak.tracing.patching import Patches, argument
-from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet, members, row_set, size, union
-from eegleak.tracing.scope import Place, here
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from eegleak.tracing.patching import Function
+from eegleak.tracing.record.events import Fit, Gap, Score, Test
+from eegleak.tracing.record.ledger import Ledger
+from eegleak.tracing.record.rows import RowSet, members, row_set, size, union
+from eegleak.tracing.scope import Place
 
 OF_CLASSES = {
     "accuracy_score": "accuracy",
@@ -68,22 +63,21 @@ class Prediction:
     def decisions(self) -> np.ndarray:
         return decisions(self.output)
 
+    def __getitem__(self, at: np.ndarray) -> Prediction:
+        labels = None if self.labels is None else self.labels[at]
+        return Prediction(self.tests, self.ids[at], self.output[at], labels)
 
-class Scores:
-    def __init__(self, recorder: Recorder, wants_predictions: bool) -> None:
-        self.recorder, self.labels = recorder, Labels(recorder.ledger)
+
+class ScoreLog:
+    def __init__(self, ledger: Ledger, gaps: list[Gap]) -> None:
+        self.ledger, self.gaps, self.labels = ledger, gaps, Labels(ledger)
         self.computed: list[Score] = []
-        self.wants_predictions = wants_predictions
         self.count = 0  # of the calls that predicted anything
         # By line and model, the latest last.
         self.streams: dict[Any, deque[Prediction]] = {}
         # A network's batch is known to be a test only once no gradient has come back through it.
         self.is_waiting = False
         self._put_off: list[tuple[Any, ...]] = []
-
-    def install(self, patches: Patches) -> None:
-        names = (*OF_CLASSES, *OF_NUMBERS)
-        patches.functions("sklearn.metrics", {name: partial(self._metric, name) for name in names})
 
     def predicted(
         self, tests: list[Test], ids: np.ndarray, output: Any, place: Place
@@ -99,18 +93,19 @@ class Scores:
         self.streams[key] = stream
         return made
 
-    def tested(
-        self, test: Test, ids: np.ndarray, output: Any, labels: Any = None
-    ) -> Prediction | None:
+    def tested(self, test: Test, ids: np.ndarray, output: Any, labels: Any) -> Prediction | None:
         """Keep a test's predictions, and their labels, which may be out of reach later."""
         if made := self.predicted([test], ids, output, test.place):
-            known = as_labels(labels)
-            is_known = known is not None and len(known) == len(ids)
-            made.labels = known if is_known else self.labels.of(ids, test.fit)
-            test.has_labels |= is_known
+            known = as_labels(labels, len(ids))
+            made.labels = self.labels.of(ids, test.fit) if known is None else known
+            test.has_labels |= known is not None
         return made
 
-    def add(self, score: Score) -> None:
+    def note(self, test: Test, metric: str, value: Any, ids: np.ndarray, labels: Any) -> None:
+        """A score that a library computed for one test."""
+        self._add(Score(metric, float(value), test.place, [test], as_labels(labels), None, ids))
+
+    def _add(self, score: Score) -> None:
         for test in score.tests:
             rows = test.rows if score.ids is None else row_set(score.ids) & test.rows
             test.compared = max(test.compared, rows, key=size)
@@ -125,19 +120,16 @@ class Scores:
         for score in own:
             parts = by_test.get(score.tests[0]) if score.predicted is None else None
             if parts and score.true is not None and len(parts[-1].ids) == len(score.true):
-                score.predicted = self._predicted(score, parts[-1].output)
-        with_chance = {
-            test for score in own if score.metric in MAIN_METRICS for test in score.tests
-        }
-        others = {test: rows for test, rows in scored.items() if test not in with_chance}
-        every = own + list(self._by_hand(others, by_test))
+                output = parts[-1].output
+                if score.metric in ("roc_auc", "r2"):
+                    score.predicted = output[:, -1]
+                else:
+                    score.predicted = self._as_classes(output, score.true, score.fit)
+        with_chance = {test for it in own if it.metric in MAIN_METRICS for test in it.tests}
+        others = [test for test in scored if test in by_test and test not in with_chance]
+        by_hand = (self._by_hand(test, scored[test], _joined(by_test[test])) for test in others)
+        every = [*own, *filter(None, by_hand)]
         return sorted(every, key=lambda score: max(test.call for test in score.tests))
-
-    def _predicted(self, score: Score, output: np.ndarray) -> np.ndarray | None:
-        assert score.true is not None
-        if score.metric in ("roc_auc", "r2"):
-            return output[:, -1]
-        return _as_classes(output, score.true, self._classes(score.tests[0].fit, score.true))
 
     def _by_test(self) -> dict[Test, list[Prediction]]:
         """Labelled predictions, of one kind for each test."""
@@ -150,41 +142,40 @@ class Scores:
             by_test = {**parts, **by_test}
         return by_test
 
-    def _by_hand(
-        self, scored: dict[Test, RowSet], by_test: dict[Test, list[Prediction]]
-    ) -> Iterator[Score]:
-        for test in filter(by_test.__contains__, scored):
-            made = _joined(by_test[test])
-            assert made.labels is not None
-            kept = np.isin(made.ids, members(scored[test])) | (made.ids < 0)
-            true, output = made.labels[kept], made.output[kept]
-            predicted = _as_classes(output, true, self._classes(test.fit, true))
-            if predicted is not None:
-                metric, value = "accuracy", np.mean(true == predicted)
-            elif output.shape[1] == 1 and true.dtype.kind in "iuf" and true.std() > 0:
-                predicted = output.ravel()
-                metric, value = "r2", 1 - np.mean((true - predicted) ** 2) / true.var()
-            else:
-                continue
-            ids = made.ids[kept]
-            yield Score(metric, float(value), test.place, [test], true, predicted, ids, False)
+    def _by_hand(self, test: Test, rows: RowSet, made: Prediction) -> Score | None:
+        made = made[np.isin(made.ids, members(rows)) | (made.ids < 0)]
+        true, output = made.labels, made.output
+        assert true is not None
+        if (predicted := self._as_classes(output, true, test.fit)) is not None:
+            metric, value = "accuracy", np.mean(true == predicted)
+        elif output.shape[1] == 1 and true.dtype.kind in "iuf" and true.std() > 0:
+            predicted = output.ravel()
+            metric, value = "r2", 1 - np.mean((true - predicted) ** 2) / true.var()
+        else:
+            return None
+        return Score(metric, float(value), test.place, [test], true, predicted, made.ids, False)
 
-    def _classes(self, fit: Fit, true: np.ndarray) -> np.ndarray:
-        known = [it.labels for it in self.labels.given if it.taught is fit]
-        return np.unique(known[0] if known else true)
+    def _as_classes(self, output: np.ndarray, true: np.ndarray, fit: Fit) -> np.ndarray | None:
+        taught = self.labels.taught(fit)
+        classes = np.unique(taught.labels if taught else true)
+        if not are_classes(true) or not are_classes(classes):
+            return None
+        decided, width = decisions(output), output.shape[1]
+        if width == 1 and (output.dtype.kind != "f" or (output == output.round()).all()):
+            return decided if (decided.dtype.kind in "US") == (true.dtype.kind in "US") else None
+        if len(classes) == max(width, 2):
+            return classes[decided]
+        # A test may lack some classes, but a much wider output is features.
+        are_numbered = true.dtype.kind in "biuf" and 0 <= true.min() <= true.max() < max(width, 2)
+        return decided if are_numbered and width <= true.max() + 6 else None
 
-    def _metric(self, name: str, function: Function, args: Any, kwargs: Any) -> Any:
-        if self.recorder.is_inside:
-            return function(*args, **kwargs)
-        with self.recorder.inside():
-            result = function(*args, **kwargs)
-        with self.recorder.guarded():
-            true = as_labels(argument(args, kwargs, 0, "y_true", "y1"))
-            output = as_array(argument(args, kwargs, 1, "y_pred", "y_score", "y2"))
-            self._put_off.append((name, true, output, result, here()))
-            if not self.is_waiting:
-                self.go_on()
-        return result
+    def metric(self, name: str, true: Any, output: Any, result: Any, place: Place) -> None:
+        """The script called this function of scikit-learn's."""
+        true, output = as_labels(true), as_array(output)
+        if true is not None and output is not None:
+            self._put_off.append((name, true, output, result, place))
+        if not self.is_waiting:
+            self.go_on()
 
     def go_on(self) -> None:
         """Record the scores that waited for their batches."""
@@ -193,8 +184,6 @@ class Scores:
             self._record(*score)
 
     def _record(self, name: str, true: Any, output: Any, result: Any, place: Place) -> None:
-        if true is None or output is None:
-            return
         metric = {**OF_CLASSES, **OF_NUMBERS}[name]
         predicted = decisions(output.reshape(len(true), -1))
         made, is_exact = self._source(true, predicted)
@@ -202,16 +191,15 @@ class Scores:
             swapped, is_exact = self._source(predicted, true)
             if is_exact:  # the script gave the predictions first
                 made, true, predicted = swapped, predicted, true
-        if made is None and len(np.unique(predicted)) == 1:
-            return  # a baseline
-        if made is None and any(
-            _is_merged(it, true, predicted) for it in self._candidates(len(true))
-        ):
-            return  # one class against the rest, of a test that is known
+        if made is None:
+            is_baseline = len(np.unique(predicted)) == 1
+            candidates = self._candidates(len(true))
+            if is_baseline or any(_is_merged(it, true, predicted) for it in candidates):
+                return
         tests = made.tests if made else self._latest_round()
         if not tests:
             if made is None and name in OF_CLASSES:
-                self.recorder.lost.append((place, UNSEEN))
+                self.gaps.append(Gap(place, UNSEEN))
             return
         is_read_off = metric == "accuracy" and name != "accuracy_score"
         value = np.mean(true == predicted) if is_read_off else np.mean(result)
@@ -220,9 +208,9 @@ class Scores:
         if (name in OF_NUMBERS or "auc" in name) and output.size == len(true):
             predicted = output.ravel()
         ids = made.ids if made and len(made.ids) else None
-        self.add(Score(metric, float(value), place, tests, true, predicted, ids))
+        self._add(Score(metric, float(value), place, tests, true, predicted, ids))
         if made and ids is not None and made.labels is None:
-            known = Labelled(ids, true)
+            known = RowLabels(ids, true)
             for part in self._parts_of(tests):
                 part.labels = known.of(part.ids) if part.labels is None else part.labels
 
@@ -240,8 +228,8 @@ class Scores:
         """
         likely = None
         for made in self._candidates(len(true)):
-            fits = made.labels is None or _agree(made.labels, true)
-            if _agree(made.decisions, predicted):
+            fits = made.labels is None or translation(made.labels, true)
+            if translation(made.decisions, predicted):
                 if fits:
                     return made, True
                 likely = likely or made
@@ -256,17 +244,17 @@ class Scores:
                 made = _joined(parts)
                 yield made
                 if len(made.tests) > 1:  # folds, put back into the table's order
-                    known = Labelled(made.ids, made.ids)
-                    views = self.recorder.ledger.views
+                    known = RowLabels(made.ids, made.ids)
+                    views = self.ledger.views
                     orders = [it.ids for it in self.labels.given] + [v.trace.ids for v in views]
                     for ids in {o.tobytes(): o for o in orders if len(o) == count}.values():
                         if known.of(ids) is not None:
-                            yield _picked(made, known.positions(ids), ids)
+                            yield replace(made[known.positions(ids)], ids=ids)
             last = stream[-1]
             if len(last.tests) == 1 and len(last.ids) > count:  # all rows, of which the new count
                 new = ~np.isin(last.ids, members(last.tests[0].fit.rows))
                 if new.sum() == count:
-                    yield _picked(last, new, last.ids[new])
+                    yield last[new]
 
     def _latest_round(self) -> list[Test]:
         """The last line's tests, back to one whose rows it tested again."""
@@ -286,18 +274,20 @@ class Scores:
         if score.ids is not None or score.true is None:
             return True
         rows, count = union(test.rows for test in score.tests), len(score.true)
-        people = [own for own in self.recorder.ledger.people.values() if own & rows]
+        people = [own for own in self.ledger.people.values() if own & rows]
         most = VOTES_A_PERSON * len(people) if people else size(rows)
         return count <= min(most, size(rows) / 2) or any(size(it & rows) == count for it in people)
 
-    def unseen(self) -> list[tuple[Place, str]]:
+    def unseen(self) -> list[Gap]:
         """A line that scores one test over and over resamples it, as for an interval."""
         unexplained: Counter[Any] = Counter(
             (score.place, *score.tests)
             for score in self.computed
             if score.metric in OF_CLASSES.values() and not self._is_explained(score)
         )
-        return [(key[0], UNSEEN) for key, times in unexplained.items() if times < FEWEST_RESAMPLES]
+        return [
+            Gap(key[0], UNSEEN) for key, count in unexplained.items() if count < FEWEST_RESAMPLES
+        ]
 
 
 def decisions(output: np.ndarray) -> np.ndarray:
@@ -311,19 +301,6 @@ def decisions(output: np.ndarray) -> np.ndarray:
     return (values > (0.5 if 0 <= values.min() <= values.max() <= 1 else 0)).astype(int)
 
 
-def _as_classes(output: np.ndarray, true: np.ndarray, classes: np.ndarray) -> np.ndarray | None:
-    if not are_classes(true) or not are_classes(classes):
-        return None
-    decided, width = decisions(output), output.shape[1]
-    if width == 1 and (output.dtype.kind != "f" or (output == output.round()).all()):
-        return decided if (decided.dtype.kind in "US") == (true.dtype.kind in "US") else None
-    if len(classes) == max(width, 2):
-        return classes[decided]
-    # A test may lack some classes, but a much wider output is features.
-    are_numbered = true.dtype.kind in "biuf" and 0 <= true.min() <= true.max() < max(width, 2)
-    return decided if are_numbered and width <= true.max() + 6 else None
-
-
 def _is_of(score: Score, scored: dict[Test, RowSet]) -> bool:
     """A score on all rows, where only the new ones count, is no test score."""
     if not all(test in scored for test in score.tests):
@@ -333,12 +310,8 @@ def _is_of(score: Score, scored: dict[Test, RowSet]) -> bool:
     return not row_set(score.ids) & ~scored[score.tests[0]]
 
 
-def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    return translation(ours, theirs) is not None
-
-
 def _is_merged(made: Prediction, true: np.ndarray, predicted: np.ndarray) -> bool:
-    """Whether these are its labels and its decisions, with some classes taken together."""
+    """Whether these are its labels and its decisions, as for one class against the rest."""
     return made.labels is not None and all(
         len(set(zip(ours.tolist(), theirs.tolist()))) == len(np.unique(ours))
         for ours, theirs in ((made.labels, true), (made.decisions, predicted))
@@ -365,10 +338,4 @@ def _joined(parts: list[Prediction]) -> Prediction:
         np.concatenate([made.ids for made in parts]),
         np.concatenate([made.output for made in parts]),
         np.concatenate(labels) if len(labels) == len(parts) else None,
-    )
-
-
-def _picked(made: Prediction, at: np.ndarray, ids: np.ndarray) -> Prediction:
-    return Prediction(
-        made.tests, ids, made.output[at], None if made.labels is None else made.labels[at]
     )

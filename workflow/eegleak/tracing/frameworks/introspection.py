@@ -1,4 +1,4 @@
-"""What a fitted estimator says about itself: whether it learned, from what, and what it chose."""
+"""What an estimator says about itself: whether it learned, from what, and how it is scored."""
 
 from __future__ import annotations
 
@@ -6,49 +6,27 @@ import dis
 import inspect
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from eegleak.tracing.labels import are_classes, as_labels
+from eegleak.tracing.patching import Keywords
 from eegleak.tracing.scope import is_users
 
 # These take labels only so that they fit into a pipeline.
-IGNORE_LABELS = (
-    *(
-        f"sklearn.{module}"
-        for module in (
-            "cluster",
-            "compose",
-            "covariance",
-            "decomposition",
-            "feature_extraction",
-            "feature_selection._variance",
-            "impute",
-            "kernel_approximation",
-            "manifold",
-            "mixture",
-            "pipeline",
-            "preprocessing",
-            "random_projection",
-        )
-    ),
-    "imblearn.pipeline",
-    "mne.decoding.transformer",
-    "mne.decoding.time_frequency",
-    "mne.decoding.ssd",
-    "mne_features",
-    "pyriemann.estimation",
-    "pyriemann.preprocessing",
-    "pyriemann.tangentspace",
+IGNORE_LABELS = re.compile(
+    r"sklearn\.(cluster|compose|covariance|decomposition|feature_extraction|impute|manifold|"
+    r"kernel_approximation|mixture|pipeline|preprocessing|random_projection)|"
+    r"imblearn\.pipeline|mne_features|mne\.decoding\.(transformer|time_frequency|ssd)|"
+    r"pyriemann\.(estimation|preprocessing|tangentspace)"
 )
 READ_LABELS_ALL_THE_SAME = ("TargetEncoder", "XdawnCovariances", "ERPCovariances", "FGDA")
 # These stop before they reach the best weights, so where they started matters.
 STOCHASTIC = ("SGD", "Perceptron", "PassiveAggressive")
 STOPS_EARLY = re.compile(r"(?i)early_?stop|n_iter_no_change|od_wait")
 DEEPEST = 6
-MERITS = ("scores_", "feature_importances_", "coef_")
-# What a script reads to learn which columns an estimator prefers.
-CHOICES = (*MERITS, "get_support", "support_", "ranking_", "get_feature_names_out")
 
 
 def name_of(estimator: Any) -> str:
@@ -64,6 +42,30 @@ def library_of(thing: Any) -> str:
     return next((m for m in modules if m in ("skorch", "xgboost", "lightgbm", "catboost")), "")
 
 
+def predicts(estimator: Any) -> bool:
+    try:
+        return hasattr(estimator, "predict")
+    except Exception:  # a property of an unfitted estimator may raise anything
+        return False
+
+
+def metric_of(estimator: Any, labels: Any, scoring: Any, name: str = "score") -> str:
+    """What a `scoring` gives under this name, or without one the estimator's `score`."""
+    if isinstance(scoring, dict):
+        scoring = scoring.get(name, "score")
+    elif name != "score":
+        scoring = name
+    if isinstance(scoring, str):
+        return "roc_auc" if scoring.startswith("roc_auc") else scoring
+    if scoring is not None:
+        function = re.match(r"make_scorer\((\S+?)(_score)?[,)]", repr(scoring))
+        return function[1] if function else "score"
+    kinds = " ".join(kind.__name__ for it in parts_of(estimator) for kind in type(it).__mro__)
+    is_regressor = "Regressor" in kinds and "Classifier" not in kinds
+    known = as_labels(labels)
+    return "accuracy" if known is not None and are_classes(known) and not is_regressor else "r2"
+
+
 def is_own(estimator: Any) -> bool:
     code = getattr(inspect.unwrap(getattr(type(estimator), "fit", len)), "__code__", None)
     return code is not None and is_users(code.co_filename)
@@ -75,9 +77,8 @@ def reads_labels(estimator: Any) -> bool:
         methods = (inspect.unwrap(getattr(kind, name, len)) for name in ("fit", "fit_transform"))
         codes = [m.__code__ for m in methods if hasattr(m, "__code__")]
         return any(_reads_third_argument(code) for code in codes if is_users(code.co_filename))
-    return kind.__name__ in READ_LABELS_ALL_THE_SAME or not kind.__module__.startswith(
-        IGNORE_LABELS
-    )
+    ignores = IGNORE_LABELS.match(kind.__module__) or kind.__name__ == "VarianceThreshold"
+    return kind.__name__ in READ_LABELS_ALL_THE_SAME or not ignores
 
 
 def _reads_third_argument(code: Any) -> bool:
@@ -95,11 +96,8 @@ def parts_of(value: Any, depth: int = DEEPEST) -> list[Any]:
         value = value.__self__
     if not hasattr(type(value), "fit") and not hasattr(type(value), "predict"):
         return []
-    given = [
-        item
-        for name, item in getattr(value, "__dict__", {}).items()
-        if "_" not in name[:1] + name[-1:]
-    ]
+    state = getattr(value, "__dict__", {})
+    given = [item for name, item in state.items() if "_" not in name[:1] + name[-1:]]
     return [value, *parts_of(given, depth - 1)] if depth else [value]
 
 
@@ -108,10 +106,8 @@ def frozen_in(estimator: Any) -> list[Any]:
     frozen = []
     for part in parts_of(estimator):
         state = getattr(part, "__dict__", {})
-        is_prefit = state.get("prefit") is True or (type(state.get("cv")), state.get("cv")) == (
-            str,
-            "prefit",
-        )
+        cv = state.get("cv")
+        is_prefit = state.get("prefit") is True or (isinstance(cv, str) and cv == "prefit")
         if is_prefit or type(part).__name__ == "FrozenEstimator":
             inner = state.get("estimator", state.get("base_estimator"))
             frozen += [it for _, it in state.get("estimators", [("", inner)])]
@@ -128,15 +124,14 @@ def keeps_weights(estimator: Any) -> bool:
     is_linear = kind.__module__.startswith("sklearn.linear_model")
     if is_linear and not kind.__name__.startswith(STOCHASTIC):
         # A convex model ends at the same weights wherever it starts, if it gets that far.
-        return bool(
-            state.get("warm_start") and np.max(state.get("n_iter_", 0)) >= state["max_iter"]
-        )
+        is_warm = bool(state.get("warm_start"))
+        return is_warm and bool(np.max(state.get("n_iter_", 0)) >= state["max_iter"])
     return state.get("warm_start") is True
 
 
-def settings_of(estimator: Any) -> dict[str, Any]:
+def settings_of(estimator: Any) -> Keywords:
     """Of a fitted estimator and its parts, with the defaults that CatBoost filled in."""
-    settings: dict[str, Any] = {}
+    settings: Keywords = {}
     for part in parts_of(estimator):
         for name in ("get_params", "get_all_params"):
             settings.update(getattr(part, name, dict)())
@@ -151,7 +146,7 @@ def loaded(library: str, path: str) -> Any:
     return module.Booster(model_file=path)
 
 
-def stops_early(settings: dict[str, Any]) -> bool:
+def stops_early(settings: Keywords) -> bool:
     """Whether these settings let scores on validation rows end the training."""
     callbacks = settings.get("callbacks")
     for callback in callbacks if isinstance(callbacks, (list, tuple)) else [callbacks]:
@@ -162,25 +157,18 @@ def stops_early(settings: dict[str, Any]) -> bool:
             return True
     if settings.get("early_stopping") is False:
         return False
-    return any(
-        value and STOPS_EARLY.search(name)
-        for name, value in settings.items()
-        if isinstance(value, (int, str))
-    )
+    is_set = (name for name, value in settings.items() if isinstance(value, (int, str)) and value)
+    return any(map(STOPS_EARLY.search, is_set))
 
 
-def leaf_settings(estimator: Any, settings: dict[str, Any]) -> set[tuple[str, str, str]]:
+def leaf_settings(estimator: Any, settings: Keywords) -> set[tuple[str, str, str]]:
     """Settings such as `svc__C`, by their owner's class, whatever the pipeline around it."""
     every, found = estimator.get_params(), set()
     for key, value in settings.items():
         path, _, name = key.rpartition("__")
         owner = every.get(path, estimator)
-        is_number = isinstance(value, (int, float, np.number))
-        text = (
-            type(value).__name__
-            if hasattr(value, "fit")
-            else str(float(value) if is_number else value)
-        )
+        plain = float(value) if isinstance(value, (int, float, np.number)) else value
+        text = type(value).__name__ if hasattr(value, "fit") else str(plain)
         found.add((type(owner).__name__, name, text))
     return found
 
@@ -217,17 +205,16 @@ def numbers_in(value: Any, depth: int = DEEPEST) -> dict[int, Any]:
 def mark_of(estimator: Any) -> int | None:
     """Some of what an estimator learned, by which a copy or a reloaded file is known."""
     library = library_of(estimator)
+    if library in ("xgboost", "lightgbm") and hasattr(estimator, "fit"):
+        with suppress(AttributeError):  # which it raises if it is not fitted
+            return mark_of(estimator.get_booster() if library == "xgboost" else estimator.booster_)
+        return None
     if library == "xgboost":
-        booster = vars(estimator).get("_Booster", estimator)
-        trees = booster.get_dump() if hasattr(booster, "get_dump") else []
-        return (
-            hash(tuple(re.findall(r"leaf=(.{5})", "".join(trees[:1] + trees[-1:]))))
-            if trees
-            else None
-        )
+        trees = estimator.get_dump()
+        leaves = re.findall(r"leaf=(.{5})", "".join(trees[:1] + trees[-1:]))
+        return hash(tuple(leaves)) if trees else None
     if library == "lightgbm":
-        booster = vars(estimator).get("_Booster", estimator)
-        return booster and hash(tuple(re.findall(r"leaf_value=.*", booster.model_to_string())))
+        return hash(tuple(re.findall(r"leaf_value=.*", estimator.model_to_string())))
     if library == "catboost":
         return hash(estimator.get_leaf_values().tobytes()) if estimator.is_fitted() else None
     numbers = (
@@ -237,14 +224,3 @@ def mark_of(estimator: Any) -> int | None:
     arrays = [a for a in numbers if isinstance(a, np.ndarray) and a.size > 2]
     samples = (a.flat[:: a.size // 16 + 1].tobytes() for a in arrays[:20])
     return hash((name_of(estimator), *samples)) if arrays else None
-
-
-def best_columns(estimator: Any, count: int) -> np.ndarray | None:
-    """The columns that a script would keep if it asked this estimator for so many."""
-    if hasattr(estimator, "get_support") and estimator.get_support().sum() == count:
-        return np.flatnonzero(estimator.get_support())
-    for name in MERITS:
-        merit = getattr(estimator, name, None)
-        if isinstance(merit, np.ndarray):
-            return np.argsort(np.nan_to_num(np.abs(np.atleast_2d(merit)).sum(axis=0)))[-count:]
-    return None

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from eegleak.tracing import source_code
-from eegleak.tracing.events import Choice, Fit, Routes, Score, Test
-from eegleak.tracing.recorder import Recorder
-from eegleak.tracing.rows import RowSet, size, union
+from eegleak.tracing.record.events import Choice, Fit, Gap, Routes, Score, Test
+from eegleak.tracing.record.recorder import Recorder
+from eegleak.tracing.record.rows import RowSet, size, union
 from eegleak.tracing.scope import Place
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    import numpy as np
 
 # A script that predicts less of its data than this with a last model only shows some examples.
 LEAST_SCORED = 0.1
@@ -59,44 +54,45 @@ class Fault:
 
 @dataclass
 class Judgement:
+    # Those of a suspected fit are faults only if the script chose its columns by it.
     faults: list[Fault]
     # In validation sets within the training data, which a later test makes harmless.
     inner_faults: list[Fault]
-    lost: list[tuple[Place, str]]
-    tests: int
-    # Faults only if the script chose its columns by that fit.
-    suspicions: list[Fault]
+    gaps: list[Gap]
     # The tests that count, each with its rows, and those of which the script keeps the best.
     scored: dict[Test, RowSet]
     best_kept: set[Test]
     scores: list[Score] = field(default_factory=list)
-    # The most labels that any call was given.
-    labels: np.ndarray | None = None
 
 
-def judge(recorder: Recorder, tests: list[Test]) -> Judgement:
-    scored = _scored(recorder, [test for test in tests if test.rows])
+def judge(recorder: Recorder, tests_from: int = 0, gaps_from: int = 0) -> Judgement:
+    with recorder.guarded():
+        recorder.catch_up()
+    scored = _scored(recorder, [test for test in recorder.tests[tests_from:] if test.rows])
     everything = union(scored.values())
-    lost = list(_lost(recorder, scored))
+    gaps = list(_gaps(recorder, scored))
     inner = {test for test in scored if _is_inner(recorder, test, scored, everything)}
     # A search whose scores the script never reads only picks the settings of a last model.
     unread = {test for test in scored if not test.is_read}
-    inner |= unread if len(unread) < len(scored) else set()
+    if len(unread) < len(scored):
+        inner |= unread
     outer = {test: rows for test, rows in scored.items() if test not in inner}
     best_kept = {test for test in outer if test.epochs > 1 and _chosen(test, outer[test])}
     faults = _faults(recorder, outer)
     faults += _reuse(outer, scored, source_code.keeps_best(recorder.files), best_kept)
     # The script's own `fit` was given tested rows, and what it did with them is unknown.
     doubts = [fault for fault in faults if fault.choice and not fault.choice.how]
-    lost += [(it.at, f"{it.fit.name}.fit was also given rows that are tested") for it in doubts]
+    gaps += [Gap(it.at, f"{it.fit.name}.fit was also given rows that are tested") for it in doubts]
     faults = [fault for fault in faults if fault not in doubts]
     inner_faults = _faults(recorder, {test: scored[test] for test in scored if test in inner})
     if not any(it.is_leak for it in faults) and not _only_validates(inner - unread, outer):
         unfair = {it.tested_at for it in inner_faults if it.code == "subject_in_training"}
-        lost += [(place, MAY_BE_THE_RESULT) for place in unfair]
-    certain = [fault for fault in faults if not fault.fit.is_suspected]
-    suspicions = [fault for fault in faults if fault.fit.is_suspected]
-    return Judgement(certain, inner_faults, lost, len(outer), suspicions, outer, best_kept)
+        gaps += [Gap(place, MAY_BE_THE_RESULT) for place in unfair]
+    judgement = Judgement(faults, inner_faults, gaps, outer, best_kept)
+    with recorder.guarded():
+        judgement.scores = recorder.scores.of(outer)
+    gaps += recorder.gaps[gaps_from:]
+    return judgement
 
 
 def _only_validates(inner: set[Test], outer: dict[Test, RowSet]) -> bool:
@@ -131,20 +127,17 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
             within.append((test, covers_training))
         elif not covers_training:
             scored[test] = test.rows
-        elif any(it.fit is test.fit and _is_apart(it) and not new & ~it.rows for it in tests):
+        elif any(it.fit is test.fit and it.is_apart and not new & ~it.rows for it in tests):
             continue  # a training score, with the rows that the library kept for validation
         elif size(test.compared) >= 0.9 * size(test.rows) and not any(
-            it.rows & new and _is_apart(it) for it in tests
+            it.rows & new and it.is_apart for it in tests
         ):
             scored[test] = test.rows  # the only score is one of trained and new rows together
         elif new := new & ~test.fit.carried:
             scored[test] = new
     tested_fits = {test.fit for test in scored}
     trained = union(test.fit.rows for test in tests)
-    data = union(
-        it for it in [*recorder.ledger.sources, *recorder.ledger.people.values()] if it & trained
-    )
-    data |= union(recorder.ledger.people.values())
+    data = recorder.ledger.owned | union(it for it in recorder.ledger.sources if it & trained)
     # Rows from elsewhere that are never scored may be made up, or have no labels.
     has_new_rows = any(t.is_read and (t.has_labels or t.rows & data) for t in scored)
     held_out = recorder.test_sides | set(scored.values())
@@ -161,10 +154,6 @@ def _scored(recorder: Recorder, tests: list[Test]) -> dict[Test, RowSet]:
     return scored
 
 
-def _is_apart(test: Test) -> bool:
-    return not test.rows & test.fit.rows
-
-
 def _chosen(test: Test, rows: RowSet) -> list[Choice]:
     return [choice for choice in test.fit.choices if choice.rows & rows]
 
@@ -176,9 +165,8 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
         return False
     real = test.fit.rows & ~recorder.ledger.synthetic
     sources = union(source for source in recorder.ledger.sources if source & used)
-    last = max(
-        other.call for other in scored if other.fit is test.fit and scored[other] == scored[test]
-    )
+    same_fit = {other: rows for other, rows in scored.items() if other.fit is test.fit}
+    last = max(other.call for other, rows in same_fit.items() if rows == scored[test])
     # Rows from elsewhere may be unlabelled ones, predicted after the score that counts.
     validates = test.is_fold or test.fit.in_batches
 
@@ -189,7 +177,7 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
         return other.call > last
 
     # A fold's validation people are the next fold's too, and are no later test of this one.
-    seen = union(rows for it, rows in scored.items() if it.fit is test.fit and it.call < test.call)
+    seen = union(rows for other, rows in same_fit.items() if other.call < test.call)
     return any(
         is_later(other)
         and not rows & (used if other.fit is test.fit else used | seen)
@@ -274,10 +262,14 @@ def _reuse(
             yield found
 
 
-def _lost(recorder: Recorder, scored: dict[Test, RowSet]) -> Iterator[tuple[Place, str]]:
+def _gaps(recorder: Recorder, scored: dict[Test, RowSet]) -> Iterator[Gap]:
     ledger = recorder.ledger
+    data = ledger.owned | union(test.rows | test.fit.rows for test in recorder.tests)
+    yield from recorder.weights.unseen(data or -1)
+    for still_open in recorder.open_gaps:
+        yield from still_open()
     if ledger.people:
-        owned = union(ledger.people.values()) | ledger.synthetic
+        owned = ledger.owned | ledger.synthetic
         strangers: dict[tuple[Place, str], RowSet] = defaultdict(int)
         for test, rows in scored.items():
             used = test.fit.rows | rows
@@ -288,10 +280,10 @@ def _lost(recorder: Recorder, scored: dict[Test, RowSet]) -> Iterator[tuple[Plac
             strangers[test.place, f"{test.fit.name} was tested"] |= rows & ~owned
         for (place, what), rows in strangers.items():
             if rows:
-                yield place, f"{what} on {size(rows):,} rows that match nobody's"
+                yield Gap(place, f"{what} on {size(rows):,} rows that match nobody's")
     # A step whose rows reach no model broke the trail, and may hide what it learned.
     used = union(test.fit.rows | rows for test, rows in scored.items())
     for step in recorder.steps if scored else ():
         is_loose = step.rows and not step.rows & used and step.rows.bit_length() < used.bit_length()
         if is_loose and step.saw_labels:
-            yield step.place, f"the rows of {step.name} were not recognised in any later model"
+            yield Gap(step.place, f"the rows of {step.name} were not recognised in any later model")

@@ -7,9 +7,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from eegleak.tracing.events import Fit, Trace
-from eegleak.tracing.recorder import continued
-from eegleak.tracing.rows import RowSet, row_set, size
+from eegleak.tracing.record.events import Fit, Gap, Trace
+from eegleak.tracing.record.rows import RowSet, size
 from eegleak.tracing.scope import Place
 
 # A wider output is features, and fewer rows only try a network out.
@@ -35,7 +34,7 @@ class Weights:
         """Weights that first learned without labels, as an autoencoder's do, are a step."""
         if before and before.fit.saw_labels is False and fresh.saw_labels is not False:
             trace, before = trace.through(before.fit), None
-        fit = continued(*(before or Learned(fresh, 0)), trace)
+        fit = before.fit.continued(before.rows, trace) if before else fresh.continued(0, trace)
         return Learned(fit, fit.rows)
 
     def changed(self, before: list[int], after: list[int], learned: Learned) -> None:
@@ -46,12 +45,12 @@ class Weights:
 
     def used_unseen(self, marks: list[int], name: str, place: Place, trace: Trace) -> None:
         name, place, rows = self._unknown.get(tuple(marks), (name, place, 0))
-        self._unknown[tuple(marks)] = name, place, rows | row_set(trace.ids)
+        self._unknown[tuple(marks)] = name, place, rows | trace.rows
 
-    def unseen(self, data: RowSet) -> list[tuple[Place, str]]:
+    def unseen(self, data: RowSet) -> list[Gap]:
         """Networks that gave answers for the script's data, and were never trained in sight."""
         return [
-            (place, f"{name} was trained where watch did not see it")
+            Gap(place, f"{name} was trained where watch did not see it")
             for marks, (name, place, rows) in self._unknown.items()
             if size(rows & data) >= FEWEST_TESTED and self._learned.keys().isdisjoint(marks)
         ]

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from eegleak.tracing.rows import AMBIGUOUS, UNKNOWN, Lookup, Rows
+from eegleak.tracing.record.rows import AMBIGUOUS, MIXER, UNKNOWN, Lookup, Rows, spread
 
 PROBES, MOST_COLUMNS = 24, 512
 SIEVE = 2**22 - 1
@@ -23,7 +23,7 @@ MOST_PAIRS = 4 * 10**9
 def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | None:
     """Match on the columns that kept their values. Also returns those columns of `query`."""
     columns = query.measured[:: len(query.measured) // MOST_COLUMNS + 1]
-    probes = query.values[_spread(len(query))].take(columns, 1)
+    probes = query.values[spread(len(query), PROBES)].take(columns, 1)
     if not probes.size:
         return None
     pairs: dict[int, int] = {}
@@ -45,8 +45,7 @@ def shared_columns(query: Rows, known: Rows) -> tuple[np.ndarray, np.ndarray] | 
     used = whole or pairs
     if not used or len(used) * len(probes) < 4:
         return None
-    lookup = Lookup(Rows(known.values.take(list(used.values()), 1)).keys, np.arange(len(known)))
-    found = lookup.find(Rows(query.values.take(list(used), 1)).keys)
+    found = Lookup(known.columns(list(used.values())).keys).find(query.columns(list(used)).keys)
     return (found, np.array(list(pairs))) if (found >= 0).mean() > 0.5 else None
 
 
@@ -55,7 +54,7 @@ def same_order(query: Rows, known: Rows, picks: Iterable[np.ndarray]) -> np.ndar
 
     Scaling and logarithms keep the order of a column's values, and a wrong row breaks it.
     """
-    probes = _spread(len(query))
+    probes = spread(len(query), PROBES)
     orders = _orders(query.values[probes])
     for pick in picks:
         if len(query) < ORDERED_VALUES:
@@ -107,12 +106,11 @@ def rescaled(query: Rows, known: Rows) -> np.ndarray | None:
         pairs = _column_pairs(query, known)
         if len(pairs) < 3:
             return None
-        query = Rows(query.values.take(list(pairs), 1))
-        known = Rows(known.values.take(list(pairs.values()), 1))
+        query, known = query.columns(list(pairs)), known.columns(list(pairs.values()))
     run = max(2, -(-96 // query.width))
     if min(len(query), len(known)) < run + 4:
         return None
-    anchors = Lookup(_signs(known, run), np.arange(len(known) - run)).find(_signs(query, run))
+    anchors = Lookup(_signs(known, run)).find(_signs(query, run))
     at = np.flatnonzero(anchors >= 0)[:500]
     if len(at) < 4:
         return None
@@ -121,12 +119,12 @@ def rescaled(query: Rows, known: Rows) -> np.ndarray | None:
     x, y = ours[at + run // 2], theirs[anchors[at] + run // 2]
     slope = np.median(np.diff(y, axis=0) / np.diff(x, axis=0), axis=0)
     restored = ours * slope + np.median(y - x * slope, axis=0)
-    spread = theirs.std(axis=0)
-    if len(columns) < 3 or not np.isfinite(restored / spread).all():
+    scale = theirs.std(axis=0)
+    if len(columns) < 3 or not np.isfinite(restored / scale).all():
         return None
     from scipy.spatial import cKDTree
 
-    distance, found = cKDTree(theirs / spread).query(restored / spread, distance_upper_bound=1e-3)
+    distance, found = cKDTree(theirs / scale).query(restored / scale, distance_upper_bound=1e-3)
     return np.where(distance < 1e-3, found, UNKNOWN) if (distance < 1e-3).mean() > 0.9 else None
 
 
@@ -141,12 +139,12 @@ def noisy_copies(query: Rows, known: Rows) -> np.ndarray | None:
         return None
     distinct = np.unique(known.keys, return_index=True)[1]
     theirs = np.nan_to_num(known.excerpt[distinct])
-    middle, spread = theirs.mean(axis=0), theirs.std(axis=0)
-    spread[spread == 0] = np.inf
-    ours, theirs = (np.nan_to_num(query.excerpt) - middle) / spread, (theirs - middle) / spread
-    if np.median(_nearest(ours[_spread(len(ours))], theirs)[1]) > 0.6:
+    middle, scale = theirs.mean(axis=0), theirs.std(axis=0)
+    scale[scale == 0] = np.inf
+    ours, theirs = (np.nan_to_num(query.excerpt) - middle) / scale, (theirs - middle) / scale
+    if np.median(nearest(ours[spread(len(ours), PROBES)], theirs)[1]) > 0.6:
         return None
-    found, ratio = _nearest(ours, theirs)
+    found, ratio = nearest(ours, theirs)
     # New rows among the copies are further from their nearest than the copies are.
     distance = np.linalg.norm(ours - theirs[found], axis=1)
     is_copy = (ratio < 0.5) | ((ratio < 0.9) & (distance < 2 * np.median(distance)))
@@ -155,15 +153,19 @@ def noisy_copies(query: Rows, known: Rows) -> np.ndarray | None:
     return np.where(is_copy, distinct[found], UNKNOWN) if is_spread else None
 
 
-def _nearest(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each of our rows the nearest of theirs, and its distance over that of the next."""
+def nearest(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of our rows the nearest of theirs, and its distance over that of the next.
+
+    SciPy's trees are slow for rows as wide as these, and the script's interpreter may lack them.
+    """
     found, ratios, lengths = [], [], (theirs**2).sum(axis=1)
     for part in np.array_split(ours, min(len(ours), len(ours) * len(theirs) // 2**22 + 1)):
-        squares = ((part**2).sum(axis=1)[:, None] + lengths - 2 * part @ theirs.T).clip(1e-12)
+        squares = lengths - 2 * part @ theirs.T  # less our own lengths, which change no order
         at = np.arange(len(part)), squares.argmin(axis=1)
         least, squares[at] = squares[at], np.inf
+        first, second = ((part**2).sum(axis=1) + np.array([least, squares.min(axis=1)])).clip(1e-12)
         found.append(at[1])
-        ratios.append(np.sqrt(least / squares.min(axis=1)))
+        ratios.append(np.sqrt(first / second))
     return np.concatenate(found), np.concatenate(ratios)
 
 
@@ -174,16 +176,12 @@ def _column_pairs(query: Rows, known: Rows) -> dict[int, int]:
     theirs, pairs = (np.diff(known.values[:, :512], axis=0) > 0).T.tobytes(), {}
     for column in query.measured[:12]:
         ours = np.diff(query.values[:, column]) > 0
-        for start in _spread(len(ours) - SIGNS_IN_A_RUN + 1)[::6]:
+        for start in spread(len(ours) - SIGNS_IN_A_RUN + 1, PROBES)[::6]:
             run = ours[start : start + SIGNS_IN_A_RUN]
             if 0.2 < run.mean() < 0.8 and (at := theirs.find(run.tobytes())) >= 0:
                 pairs[int(column)] = at // (len(known) - 1)
                 break
     return pairs
-
-
-def _spread(count: int) -> np.ndarray:
-    return np.linspace(0, count - 1, min(count, PROBES)).astype(int)
 
 
 def _orders(values: np.ndarray) -> dict[bytes, int]:
@@ -203,6 +201,6 @@ def _rises(ours: np.ndarray, theirs: np.ndarray) -> bool:
 def _signs(rows: Rows, run: int) -> np.ndarray:
     up = np.diff(rows.values[:, :96], axis=0) > 0
     steps = Rows((up * np.sqrt(np.arange(2, up.shape[1] + 2))).astype(np.float32, order="C")).keys
-    weights = np.cumprod(np.full(run, 0x9E3779B97F4A7C15, dtype=np.uint64))
+    weights = np.cumprod(np.full(run, MIXER))
     count = len(steps) - run + 1
     return np.sum([steps[at : at + count] * weights[at] for at in range(run)], axis=0)

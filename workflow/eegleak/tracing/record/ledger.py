@@ -4,14 +4,24 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from eegleak.tracing import matching, scope
-from eegleak.tracing.events import DIRECT, Route, Trace
-from eegleak.tracing.rows import AMBIGUOUS, UNKNOWN, Lookup, Rows, RowSet, as_rows, row_set
+from eegleak.tracing.record import matching
+from eegleak.tracing.record.events import DIRECT, Route, Trace
+from eegleak.tracing.record.rows import (
+    AMBIGUOUS,
+    UNKNOWN,
+    Lookup,
+    Rows,
+    RowSet,
+    as_rows,
+    row_set,
+    union,
+)
+from eegleak.tracing.scope import Place, variables
 
 MOST_VIEWS = 400
 MOST_ROUTES = 128
@@ -21,22 +31,17 @@ CELLS_WITH_VALUES = 10**8
 SEARCHES_IN_VAIN = 4
 
 
-@dataclass(eq=False)
 class View:
-    """Some rows in one of their forms: as read, as scaled, as selected."""
+    """Some rows in one of their forms: as read, as scaled, as selected.
 
-    rows: Rows | None
-    trace: Trace
-    is_source: bool = False
-    # Whether it is safe to take other values of the same length for these rows in this order.
-    is_whole: bool = False
-    was_searched: bool = False
-    width: int = field(init=False)
-    lookup: Lookup = field(init=False)
+    `is_whole` if it is safe to take other values of the same length for these rows in this order.
+    """
 
-    def __post_init__(self) -> None:
-        assert self.rows is not None
-        self.width, self.lookup = self.rows.width, Lookup(self.rows.keys, self.trace.ids)
+    def __init__(self, rows: Rows, trace: Trace, is_source: bool, is_whole: bool) -> None:
+        self.rows: Rows | None = rows
+        self.trace, self.is_source, self.is_whole = trace, is_source, is_whole
+        self.width, self.lookup = rows.width, Lookup(rows.keys, trace.ids)
+        self.was_searched = False
 
 
 @dataclass
@@ -48,6 +53,10 @@ class Sighting:
     powers: np.ndarray
     width: int
 
+    @property
+    def summaries(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.excerpt, self.powers
+
 
 class Ledger:
     def __init__(self) -> None:
@@ -57,7 +66,8 @@ class Ledger:
         self.people: dict[str, RowSet] = {}
         self.synthetic: RowSet = 0
         self.recent_picks: deque[np.ndarray] = deque(maxlen=4)
-        self.changed_by_hand: set[scope.Place] = set()
+        self.changed_by_hand: set[Place] = set()
+        # For those who find the people.
         self.on_new: Callable[[Sighting], None] = lambda sighting: None
         self.before_following: Callable[[], None] = lambda: None
         self.on_followed: Callable[[], None] = lambda: None
@@ -65,9 +75,9 @@ class Ledger:
         self._source_sizes: set[int] = set()
         self._declared: list[View] = []
         self._largest = 0
-        self._copied_from: dict[scope.Place, View] = {}
-        self._scaled_from: dict[scope.Place, View] = {}
-        self._in_vain: Counter[scope.Place] = Counter()
+        self._copied_from: dict[Place, View] = {}
+        self._scaled_from: dict[Place, View] = {}
+        self._in_vain: Counter[Place] = Counter()
 
     def declare(self, rows: Rows) -> np.ndarray:
         """Number the rows of a table whose people are known, and keep its values."""
@@ -77,10 +87,15 @@ class Ledger:
         self.views.appendleft(self._declared[-1])
         return trace.ids
 
+    @property
+    def owned(self) -> RowSet:
+        """The rows that have a person."""
+        return union(self.people.values())
+
     def __contains__(self, rows: Rows) -> bool:
         return self._unchanged(rows) is not None
 
-    def follow(self, rows: Rows, place: scope.Place) -> Trace:
+    def follow(self, rows: Rows, place: Place) -> Trace:
         """Number these rows. Any that cannot be recognised count as a new source of data."""
         self.before_following()
         trace = self._unchanged(rows)
@@ -95,9 +110,9 @@ class Ledger:
                 view = views.get(place)
                 positions = match(rows, view.rows) if view and view.rows else None
                 if view and positions is not None and (positions != UNKNOWN).all():
-                    return _picked(view.trace, positions)
+                    return view.trace.at(positions)
             if self._in_vain[place] < SEARCHES_IN_VAIN:
-                tables, indices = scope.variables()
+                tables, indices = variables()
                 found = self._search(rows, tables, [*self.recent_picks, *indices], place, depth=3)
                 self._in_vain[place] = 0 if found else self._in_vain[place] + 1
                 trace = found or trace
@@ -200,12 +215,7 @@ class Ledger:
         return Trace(ids, (steps,)) if (ids >= 0).any() else None
 
     def _search(
-        self,
-        rows: Rows,
-        tables: list[Any],
-        indices: list[np.ndarray],
-        place: scope.Place,
-        depth: int,
+        self, rows: Rows, tables: list[Any], indices: list[np.ndarray], place: Place, depth: int
     ) -> Trace | None:
         """Look among the known views, and among the script's variables for a step in between."""
 
@@ -217,13 +227,13 @@ class Ledger:
                 others = [it for it in tables if it is not table and len(it) != picked]
                 trace = self._search(parent, others, indices, place, depth - 1) or trace
                 trace = self._kept(parent, trace)
-            return _picked(trace, found)
+            return trace.at(found)
 
         candidates = [table for table in tables if len(table) >= len(rows)][:12] if depth else []
         for table in candidates:
             fits = len(table) > len(rows) and np.prod(table.shape[1:]) == rows.width
             if fits and (parent := as_rows(table)):
-                found = Lookup(parent.keys, np.arange(len(parent))).find(rows.keys)
+                found = Lookup(parent.keys).find(rows.keys)
                 if (found != UNKNOWN).all():
                     return by_way_of(table, parent, found)
         # What a search found is a form of another view, so only the latest are worth a look.
@@ -234,8 +244,8 @@ class Ledger:
         for table in candidates:
             parent = as_rows(table)
             if parent and not np.array_equal(parent.keys, rows.keys):
-                view = View(parent, Trace(np.arange(len(parent))))
-                view.is_whole = not self.views or len(parent) in self._source_sizes
+                is_whole = not self.views or len(parent) in self._source_sizes
+                view = View(parent, Trace(np.arange(len(parent))), False, is_whole)
                 if trace := self._changed(rows, [view], indices, place):
                     trace = self._with_copies(rows, trace, [view], place) or trace
                     return by_way_of(table, parent, trace.ids)
@@ -245,7 +255,7 @@ class Ledger:
         for table in [table for table in tables if np.prod(table.shape[1:]) == rows.width][:6]:
             parent = as_rows(table) if depth else None
             if parent and not np.isin(rows.keys, parent.keys).all():
-                view = View(parent, Trace(np.arange(len(parent))))
+                view = View(parent, Trace(np.arange(len(parent))), False, False)
                 exact = Trace(view.lookup.find(rows.keys))
                 trace = self._with_copies(rows, exact, [view], place)
                 if trace and (trace.ids != UNKNOWN).mean() > 0.9 and self._is_older(parent):
@@ -258,7 +268,7 @@ class Ledger:
         return not read or bool(_by_columns(rows, read))
 
     def _with_copies(
-        self, rows: Rows, trace: Trace | None, views: list[View], place: scope.Place
+        self, rows: Rows, trace: Trace | None, views: list[View], place: Place
     ) -> Trace | None:
         """Give unknown rows that are noisy copies the numbers of their originals."""
         ids = np.full(len(rows), UNKNOWN) if trace is None else trace.ids.copy()
@@ -268,12 +278,12 @@ class Ledger:
             if found is not None:
                 if view in self.views:
                     self._copied_from[place] = view
-                ids[ids == UNKNOWN] = _picked(view.trace, found).ids
+                ids[ids == UNKNOWN] = view.trace.at(found).ids
                 return Trace(ids, view.trace.routes)
         return trace
 
     def _changed(
-        self, rows: Rows, views: list[View], indices: list[np.ndarray], place: scope.Place
+        self, rows: Rows, views: list[View], indices: list[np.ndarray], place: Place
     ) -> Trace | None:
         # Where several views would do, blame no step that the rows need not have come through.
         views = sorted(
@@ -291,13 +301,13 @@ class Ledger:
                 found = matching.rescaled(rows, values)
             if found is not None and (found != UNKNOWN).all():
                 self.changed_by_hand.add(place)
-                return _picked(view.trace, found)
+                return view.trace.at(found)
         for view, values in known:
             found = matching.same_shape(rows, values) if view.is_whole else None
             if found is not None:
                 if view in self.views:
                     self._scaled_from[place] = view
-                return _picked(view.trace, found)
+                return view.trace.at(found)
             if view.is_whole and matching.moves_with(rows, values):
                 self.changed_by_hand.add(place)
                 return view.trace
@@ -311,16 +321,12 @@ def _by_columns(rows: Rows, known: list[tuple[View, Rows]]) -> Trace | None:
         match = None if explained.all() else matching.shared_columns(rows, values)
         if match and not explained[match[1]].all():
             explained[match[1]] = True
-            part = _picked(view.trace, match[0])
+            part = view.trace.at(match[0])
             if trace is None:
                 trace = part
             else:
                 trace.routes = tuple(route | part.routes[0] for route in trace.routes)
     return trace
-
-
-def _picked(trace: Trace, positions: np.ndarray) -> Trace:
-    return Trace(np.where(positions >= 0, trace.ids[positions.clip(0)], positions), trace.routes)
 
 
 def _picks(rows: Rows, among: int, indices: list[np.ndarray]) -> Iterator[np.ndarray]:

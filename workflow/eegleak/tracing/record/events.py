@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import FrozenSet, NamedTuple, Tuple
 
 import numpy as np
 
-from eegleak.tracing.rows import RowSet
+from eegleak.tracing.record.rows import RowSet, row_set, size
 from eegleak.tracing.scope import Place
 
-if TYPE_CHECKING:
-    # The fitted steps that some rows came through.
-    Route = frozenset["Fit"]
-    # Equal values can come by several routes, as when two folds select the same features. They
-    # hold nothing of the test rows if any one route does not.
-    Routes = tuple[Route, ...]
-else:
-    Route, Routes = frozenset, tuple
+# The fitted steps that some rows came through.
+Route = FrozenSet["Fit"]
+# Equal values can come by several routes, as when two folds select the same features. They hold
+# nothing of the test rows if any one route does not.
+Routes = Tuple[Route, ...]
 DIRECT: Routes = (frozenset(),)
+EARLY_STOPPING = "decided when its training stopped, or which of its rounds was kept"
 
 
 @dataclass
@@ -31,8 +29,23 @@ class Trace:
     def __getitem__(self, rows: np.ndarray | slice) -> Trace:
         return Trace(self.ids[rows], self.routes)
 
-    def through(self, *steps: Fit) -> Trace:
-        return Trace(self.ids, tuple(route.union(steps) for route in self.routes))
+    @property
+    def rows(self) -> RowSet:
+        return row_set(self.ids)
+
+    def at(self, positions: np.ndarray) -> Trace:
+        """Positions below 0 say that a row was not found, and stay as they are."""
+        return Trace(np.where(positions >= 0, self.ids[positions.clip(0)], positions), self.routes)
+
+    def through(self, *steps: Fit | None) -> Trace:
+        return Trace(self.ids, tuple(route.union(filter(None, steps)) for route in self.routes))
+
+
+class Gap(NamedTuple):
+    """Something that could not be followed. A script with a gap is never cleared."""
+
+    place: Place
+    why: str
 
 
 class Choice(NamedTuple):
@@ -68,6 +81,26 @@ class Fit:
     # Since the last update, by the lines that asked.
     tests: dict[tuple[int, ...], Test] = field(default_factory=dict)
 
+    def validate(self, rows: RowSet, stops_early: bool, place: Place) -> None:
+        self.validated |= rows
+        if stops_early:
+            self.choices.append(Choice(rows, EARLY_STOPPING, place))
+
+    def continued(self, learned: RowSet, trace: Trace) -> Fit:
+        """Train on a further batch, from weights that had `learned` those of this fit's rows."""
+        for test in self.tests.values():
+            if size(test.rows & self.rows) * 10 < size(test.rows):
+                self.held_out |= test.rows & ~self.rows
+        self.tests, fit, batch = {}, self, trace.rows
+        if batch & self.held_out or learned != self.rows:
+            fit = Fit(
+                self.name, self.place, 0, set(), self.saw_labels, True, self.carried | learned
+            )
+        if batch & ~fit.rows:
+            fit.rows |= batch
+        fit.routes.add(trace.routes)
+        return fit
+
 
 @dataclass(eq=False)
 class Test:
@@ -88,6 +121,10 @@ class Test:
     compared: RowSet = 0
     has_labels: bool = False
 
+    @property
+    def is_apart(self) -> bool:
+        return not self.rows & self.fit.rows
+
 
 @dataclass(eq=False)
 class Score:
@@ -102,3 +139,7 @@ class Score:
     ids: np.ndarray | None = None
     # Otherwise watch compared the predictions with the labels.
     by_script: bool = True
+
+    @property
+    def fit(self) -> Fit:
+        return self.tests[0].fit

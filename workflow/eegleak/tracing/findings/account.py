@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from typing import Any, TypedDict
 
 CLEAN, LEAK, NOT_CLEARED = 0, 1, 2
 NAME_THEM = "--subject, which takes a column, a pattern for the files' names, or row"
 
 
-class Remark(TypedDict):
+class Location(TypedDict):
     """In a notebook, `line` counts within `cell`."""
 
     file: str
     cell: int | None
     line: int
+
+
+class Remark(Location):
     message: str
 
 
-class Finding(Remark, total=False):
+class ScriptFinding(Remark, total=False):
     code: str
     count: int
     leak: bool
@@ -37,34 +40,48 @@ class Whose(TypedDict):
     files: dict[str, str] | None
 
 
+class ScoreEntry(Location, total=False):
+    """One score, or with a `key` the sum of a line's. It is `by` the script or by watch."""
+
+    metric: str
+    model: str
+    by: str
+    value: float
+    chance: float | None
+    test: list[int]
+    rows: int | None
+    classes: dict[str, int] | None
+    key: str
+    count: int
+    how: str
+
+
+class LabelCounts(TypedDict):
+    classes: dict[str, int] | None
+    count: int
+
+
 @dataclass
 class Account:
     """What watch has to say. Its fields are the keys of the JSON."""
 
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ScriptFinding] = field(default_factory=list)
     untraced: list[Remark] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     people: Whose | None = None
     tests: int = 0
     failure: str | None = None
-    scores: dict[str, Any] = field(default_factory=lambda: {"scores": []})
-
-    @classmethod
-    def from_json(cls, told: dict[str, Any]) -> Account:
-        own = {it.name: told[it.name] for it in fields(cls) if it.name in told}
-        return cls(**{**own, "scores": {"scores": told.get("scores", [])}})
+    scores: list[ScoreEntry] = field(default_factory=list)
+    results: list[ScoreEntry] = field(default_factory=list)
+    reported: ScoreEntry | None = None
+    labels: LabelCounts | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            **asdict(self),
-            **self.scores,
-            "people_checked": bool(self.people),
-            "script_failed": bool(self.failure),
-            "status": self.status,
-        }
+        checks = {"people_checked": bool(self.people), "script_failed": bool(self.failure)}
+        return {**asdict(self), **checks, "status": self.status}
 
     @property
-    def leaks(self) -> list[Finding]:
+    def leaks(self) -> list[ScriptFinding]:
         leaks = [found for found in self.findings if found["leak"]]
         # What looks like a test on training rows may have been followed by a real one.
         unsure = {where(it) for it in leaks if self.failure and it["count"] == it.get("tested")}
@@ -101,7 +118,7 @@ class Account:
             return "LEAK: the score does not say how the model does on new people."
         if self.missing:
             return f"Not cleared: {self.missing}"
-        return f"No leak seen in {self.tests} test{'s' * (self.tests > 1)} of a model."
+        return f"No leak seen in {self.tests} test{'s' if self.tests > 1 else ''} of a model."
 
     def __str__(self) -> str:
         lines = []
@@ -115,11 +132,12 @@ class Account:
             lines.append(f"{count:,} {were} {how} from {self.people['source']}.")
         elif self.leaks:
             lines.append(f"People could not be checked. Name them with {NAME_THEM}.")
-        lines += [f"The script failed: {self.failure}."] * bool(self.failure)
+        if self.failure:
+            lines.append(f"The script failed: {self.failure}.")
         return "\n".join([*lines, self.conclusion])
 
 
-def where(remark: Any) -> str:
+def where(remark: Location) -> str:
     if remark["cell"]:
         return f"cell {remark['cell']}, line {remark['line']}"
     return f"{remark['file']}:{remark['line']}"
