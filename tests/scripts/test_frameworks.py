@@ -128,6 +128,20 @@ cross_val_score(KNN(), keras.Model(inputs, code).predict(X, verbose=0), y, cv=fo
         {FITTED},
     ),
     "keras: called": (WINDOWS + "m = net(); fit(m, A, a); m(B)", {PEOPLE}),
+    "keras: a model of two inputs, within another": (
+        """
+def inputs(): return [keras.Input((24,)), keras.Input((24,))]
+own = inputs(); inner = keras.Model(own, keras.layers.Dense(1)(keras.layers.add(own)))
+own = inputs(); m = keras.Model(own, inner(own)); m.compile("sgd", "mse")
+fit(m, [X[tr], X[tr]], y[tr]); m([X[te], X[te]])""",
+        set(),
+    ),
+    "tensorflow: zipped, then cut between people": (
+        "slices = tf.data.Dataset.from_tensor_slices\n"
+        "data = tf.data.Dataset.zip((slices(X), slices(y))).batch(25)\n"
+        "m = net(); fit(m, data.take(8)); said = test(m, data.skip(8))",
+        set(),
+    ),
     "tensorflow: datasets": (
         "def data(at): return tf.data.Dataset.from_tensor_slices((X[at], y[at]))\n"
         "m = net(); fit(m, data(tr).shuffle(99).batch(32).prefetch(1))\n"
@@ -289,6 +303,13 @@ def test_a_network_that_was_trained_elsewhere_is_not_cleared():
     pytest.importorskip("torch")
     seen = followed("cross_val_score(KNN(), X, y, cv=folds); test(net(), loader(X, y))", TORCH)
     assert seen.lost == ["Sequential was trained where watch did not see it"]
+
+
+def test_a_dataset_from_an_unknown_step_is_not_cleared():
+    pytest.importorskip("tensorflow")
+    code = "data = tf.data.Dataset.from_tensor_slices((X, y)).shard(2, 0).batch(32)\n"
+    seen = followed(code + "m = net(); fit(m, X[tr], y[tr]); test(m, data)", BEFORE["tensorflow"])
+    assert seen.lost == ["watch could not read these rows"]
 
 
 def test_keras_can_be_asked_for_the_predictions_behind_its_score():

@@ -8,6 +8,8 @@ import pickle
 from pathlib import Path
 from textwrap import dedent
 
+import h5py
+import mne
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +18,7 @@ from scipy.io import savemat
 from eegleak.harness.launch import Script
 from eegleak.tracing.people.names import GUESS, SURE, in_paths
 from eegleak.tracing.watching import watch
+from held import edf
 
 START = """\
 import os, pickle
@@ -31,11 +34,13 @@ X, truth = [], []
 END = """
 X, truth = np.array(X, dtype=float), np.array(truth)
 y = np.unique(truth, return_inverse=True)[1] % 2
-tested = {}
+tested = np.isin(truth, np.unique(truth)[1:3])
 Nearest().fit(X[~tested], y[~tested]).predict(X[tested])
 """
-BY_WINDOW = "np.arange(len(X)) % 4 == 0"
-BY_PERSON = "np.isin(truth, np.unique(truth)[1:3])"
+BY_WINDOW = """\
+tested = np.arange(len(X)) % 4 == 0
+Nearest().fit(X[~tested], y[~tested]).predict(X[tested])
+"""
 PEOPLE = 6
 
 
@@ -78,6 +83,23 @@ def arrays_with_ids():
 def samples_in_a_table():
     parts = [pd.DataFrame(signal(p, 5, 384).T).assign(ID=f"v{p}p") for p in range(PEOPLE)]
     pd.concat(parts).round(2).to_csv("samples.csv", index=False)
+
+
+def recordings():
+    for person in range(PEOPLE):
+        edf(f"Subject{person:02}.edf", list("abcde"), signal(person, 5, 400))
+
+
+def epochs_with_metadata():
+    data = np.concatenate([signal(person, 12, 5, 32) for person in range(PEOPLE)])
+    whose = pd.DataFrame({"subject": np.repeat(np.arange(PEOPLE), 12)})
+    mne.EpochsArray(data, mne.create_info(5, 100, "eeg"), metadata=whose).save("all-epo.fif")
+
+
+def datasets_with_ids():
+    with h5py.File("all.h5", "w") as file:
+        file["X"] = np.concatenate([signal(person, 12, 5, 32) for person in range(PEOPLE)])
+        file["subject"] = np.repeat(np.arange(PEOPLE), 12)
 
 
 def features_in_a_table():
@@ -149,6 +171,25 @@ SCRIPTS = {
         arrays_with_ids,
         'X, truth = power(np.load("X.npy")), np.load("subjects.npy")',
     ),
+    "HDF5, with ids beside the windows": (
+        datasets_with_ids,
+        """
+        import h5py
+        X, truth = h5py.File("all.h5")["X"][:], np.repeat(range(6), 12)""",
+    ),
+    "MNE's epochs, with ids in their metadata": (
+        epochs_with_metadata,
+        """
+        import mne
+        X, truth = mne.read_epochs("all-epo.fif").get_data(), np.repeat(range(6), 12)""",
+    ),
+    "recordings that MNE joins before any is read": (
+        recordings,
+        """
+        import mne
+        raw = mne.concatenate_raws([mne.io.read_raw_edf(file) for file in sorted(glob("*.edf"))])
+        X, truth = power(raw.get_data().reshape(5, -1, 40).swapaxes(0, 1)), np.arange(60) // 10""",
+    ),
     "a table of samples, cut into windows": (
         samples_in_a_table,
         """
@@ -187,27 +228,21 @@ SCRIPTS = {
 }
 
 
-def watched(code, split, subject=None, data=None):
-    Path("train.py").write_text(START + dedent(code) + END.format(split))
-    return watch(Script(Path("train.py"), data=data), Path("run"), subject, cores=1, seed=0)
+def watched(code, then="", data=None):
+    Path("train.py").write_text(START + dedent(code) + END + then)
+    return watch(Script(Path("train.py"), data=data), Path("run"), cores=1, seed=0)
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
-def test_a_split_of_windows_shows_every_person(name):
+def test_a_split_of_people_is_fair_and_a_split_of_windows_shows_every_person(name):
     write, code = SCRIPTS[name]
     write()
     told = watched(code, BY_WINDOW)
-    found = [(it["code"], it["count"]) for it in told["findings"]]
-    assert (found, told["status"]) == ([("subject_in_training", PEOPLE)], 1), told["text"]
-
-
-@pytest.mark.parametrize("name", SCRIPTS)
-def test_a_split_of_people_is_cleared(name):
-    write, code = SCRIPTS[name]
-    write()
-    told = watched(code, BY_PERSON)
-    assert told["status"] == 0, told["text"]
-    assert told["people"]["count"] == PEOPLE
+    last_line = Path("train.py").read_text().count("\n")
+    found = [(it["code"], it["count"], it["line"]) for it in told["findings"]]
+    assert found == [("subject_in_training", PEOPLE, last_line)], told["text"]
+    assert (told["status"], told["tests"], told["untraced"]) == (1, 2, []), told["text"]
+    assert (told["people"]["count"], told["people"]["sure"]) == (PEOPLE, True)
 
 
 def test_a_folder_that_the_script_only_writes_into_is_there_for_the_runs_with_noise():
@@ -215,7 +250,7 @@ def test_a_folder_that_the_script_only_writes_into_is_there_for_the_runs_with_no
     write()
     Path("data/out").mkdir(parents=True)
     saving = 'assert os.path.isdir("/content/out"); np.save("/content/out/note", [1])'
-    told = watched(saving + dedent(code), BY_PERSON, data=Path("data"))
+    told = watched(saving + dedent(code), data=Path("data"))
     assert told["status"] == 0, told["text"]
 
 

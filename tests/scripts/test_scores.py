@@ -49,6 +49,11 @@ SCRIPTS = {
         "['test_accuracy'].mean()",
         "accuracy",
     ),
+    "a scorer": (
+        "scorer = make_scorer(balanced_accuracy_score)\n"
+        "said = cross_val_score(KNN(), X, y, cv=folds, scoring=scorer).mean()",
+        "balanced_accuracy",
+    ),
     "cross_val_predict": (
         "said = accuracy_score(y, cross_val_predict(KNN(), X, y, cv=folds))",
         "accuracy",

@@ -264,7 +264,7 @@ def table():
 
 def watched(code, *words, config=True):
     Path("train.py").write_text(START + dedent(code))
-    flags = ["--config", "config.yaml"] * config
+    flags = ["--config", "config.yaml"] if config else []
     status = main(["watch", *flags, "--json", "out.json", "train.py", *words])
     return status, json.loads(Path("out.json").read_bytes())
 
@@ -273,7 +273,7 @@ def account_of(code, has_people=True):
     uses_torch = "net()" in code or "nn." in code
     if uses_torch:
         pytest.importorskip("torch")
-    account = followed(code, TORCH * uses_torch, has_people=has_people).account
+    account = followed(code, TORCH if uses_torch else "", has_people=has_people).account
     return account.status, account.as_json()
 
 

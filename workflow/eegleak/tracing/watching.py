@@ -70,7 +70,7 @@ def watch(
         "seconds": told.get("seconds", outcome.seconds),
         "printed": outcome.printed,
         "opened": [str(path) for path in outcome.opened],
-        "again": {"seed": seed, "subject": subject, "table": options["table"]},
+        "again": {"subject": subject, "table": options["table"]},
     }
 
 
