@@ -7,8 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.analyses.settings import StoredSettings
-from eegleak.analyses.summary import FORMAT as FORMAT
-from eegleak.analyses.summary import Summary
+from eegleak.analyses.summary import FORMAT, Summary
 from eegleak.config.built_in_models import entry_named
 from eegleak.core.files import read_json, write_json, write_tsv
 from eegleak.evaluation.results import Scores
