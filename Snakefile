@@ -4,4 +4,7 @@
 include: "workflow/Snakefile"
 
 
-RUN.call.keep_default_target("all")
+# Snakemake takes no default target from an included file.
+rule default:
+    input:
+        rules.all.input,

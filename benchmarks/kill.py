@@ -56,7 +56,7 @@ def killed(command: list[str], log: Path, progress: float, how: int, whole_group
 
 def main(folder: Path) -> bool:
     whole = measure(workflow(folder / "whole", CONFIG))
-    lines = whole.output.partition("localrule all:")[0].count("\n")
+    lines = whole.output.partition("localrule default:")[0].count("\n")
     rng, is_sound = random.Random(42), True
     for moment in range(MOMENTS):
         own, how = folder / str(moment), SIGNALS[moment % 3]

@@ -4,9 +4,9 @@ Jobs run within that fork. It takes a second where a real start takes five, so i
 what reruns, and not tests of the workers.
 """
 
-import json
 import multiprocessing
 import os
+import pickle
 import re
 import shutil
 import sys
@@ -35,11 +35,11 @@ def copy_of_eegleak(folder):
     return folder
 
 
-def snakemake(config, *flags, folder=".", root=ROOT, fails=False):
+def snakemake(config, *flags, folder=".", root=ROOT, fails=False, cores=1):
     from running import Run, command
 
     folder = Path(folder).resolve()
-    words = command(config, *flags, folder=folder, root=root)[3:]
+    words = command(config, *flags, folder=folder, root=root, cores=cores)[3:]
     child = FORKS.Process(target=_main, args=(words, folder, root))
     child.start()
     child.join()
@@ -52,7 +52,7 @@ def snakemake(config, *flags, folder=".", root=ROOT, fails=False):
 def planned(config, *targets, **where):
     """The jobs that a run would do, by rule."""
     output = snakemake(config, *targets, "--dry-run", **where).output
-    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+):$", output, re.MULTILINE))
+    return Counter(re.findall(r"^ *(?:local)?rule (?!all:|default:)(\w+):$", output, re.MULTILINE))
 
 
 def _main(words, folder, root):
@@ -64,9 +64,10 @@ def _main(words, folder, root):
 
     from snakemake import cli
 
-    from eegleak.runner import dispatch, worker
-    from eegleak.runner.records import Request
+    from eegleak.runner import dispatch, lifecycle, worker
 
-    dispatch.start_worker = lambda *_: None
-    dispatch.ask = lambda request: worker.attempt(Request(**json.loads(json.dumps(vars(request)))))
-    cli.main(words)
+    dispatch.ask = lambda job: worker.attempt(pickle.loads(pickle.dumps(job)))
+    try:
+        cli.main(words)
+    finally:
+        lifecycle.say_last_words()  # a fork ends without calling what is registered for its exit

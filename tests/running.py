@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace as Files
 
 import pandas as pd
 import yaml
@@ -16,55 +17,65 @@ from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.config.loading import check_settings
 from eegleak.config.models import Model
 from eegleak.core.files import read_json
-from eegleak.core.paths import native_path
 from eegleak.models.building import Classifier
 from eegleak.models.catalogue import as_model
-from eegleak.runner.jobs import job
 from eegleak.runner.plan import Plan
-from eegleak.runner.worker import task_named
+from eegleak.runner.worker import evaluate
 from made import ROOT
 
+ROLES = ("plan", "survey", "epochs", "notes", "features", "people", "table", "description")
+NO_FILES = Files(**dict.fromkeys(ROLES))
 
-def call(task, paths, **settings):
-    return task_named(task)(**paths, **job(task, **settings)["settings"])
+
+class Inspected(Plan):
+    """What the first jobs would be given, for tests that look at that."""
+
+    def surveying(self):
+        return {"reads": list(map(Path, self.survey(NO_FILES).reads))}
+
+    def preprocessing(self, stem):
+        return {"reads": list(map(Path, self.preprocess(stem, NO_FILES, NO_FILES).reads))}
+
+    def describing(self):
+        return {"also": ",".join(self.features(NO_FILES, NO_FILES).digests)}
+
+    def gathering(self):
+        return self.cohort(NO_FILES, NO_FILES).keywords
 
 
 def subjects(dataset, **settings):
     """Survey, preprocess and describe every subject. Return the plan and the files' folder."""
-    plan = Plan(check_settings({"name": "t", "dataset": dataset, **settings}))
-    chosen, folder = plan.settings, Path(f"out{len(list(Path().glob('out*')))}")
+    plan = Inspected(check_settings({"name": "t", "dataset": dataset, **settings}))
+    folder = Path(f"out{len(list(Path().glob('out*')))}")
     folder.mkdir()
     if plan.is_table:
-        paths = {
-            "features": folder / "f",
-            "rows": folder / "t.parquet",
-            "notes": folder / "t.notes",
-        }
-        file = native_path(plan.dataset.path)
-        call("sources.feature_table", paths, file=file, dataset=plan.dataset, keep=chosen.keep)
+        output = Files(features=folder / "f", rows=folder / "t.parquet", notes=folder / "t.notes")
+        evaluate(plan.import_table(output), {})
         return plan, folder
     if plan.manifest.made_by == "split_table":
         files = [Path(recording.path) for recording in plan.every_recording]
         files[0].parent.mkdir(parents=True, exist_ok=True)
-        call("sources.sample_table", {"files": files}, **plan.splitting())
-    agreed = {"plan": folder / "plan.json"}
-    call("signal.survey", agreed | {"survey": folder / "survey.json"}, **plan.surveying())
-    agreed = {} if chosen.bad_channels == "error" else agreed
+        evaluate(plan.split_table(Files(files=files)), {})
+    surveyed = Files(plan=folder / "plan.json", survey=folder / "survey.json")
+    evaluate(plan.survey(surveyed), {})
+    agreed = Files(plan=None) if plan.settings.bad_channels == "error" else surveyed
     for stem in plan.recordings:
-        epochs = {"epochs": folder / f"{stem}-epo.fif"}
-        notes = {"notes": folder / f"{stem}.notes"}
-        call("signal.preprocess", agreed | epochs | notes, **plan.preprocessing(stem))
-        features = {"features": folder / f"{stem}.parquet"}
-        call("features.extract", epochs | features, **plan.describing())
+        windows = Files(epochs=folder / f"{stem}-epo.fif", notes=folder / f"{stem}.notes")
+        evaluate(plan.preprocess(stem, agreed, windows), {})
+        evaluate(plan.features(windows, Files(features=folder / f"{stem}.parquet")), {})
     return plan, folder
 
 
 def gathered(dataset, **settings):
     plan, folder = subjects(dataset, **settings)
+    parts = Files(
+        features=sorted(folder.glob("*.parquet")),
+        notes=sorted(folder.glob("*.notes")),
+        survey=None if plan.is_table else folder / "survey.json",
+        people=None,
+    )
     files = {"table": folder / "cohort", "description": folder / "cohort.json"}
-    parts = {"features": sorted(folder.glob("*.parquet")), "notes": sorted(folder.glob("*.notes"))}
-    survey = {} if plan.is_table else {"survey": folder / "survey.json"}
-    call("cohort.gather", files | parts | survey, **plan.gathering())
+    evaluate(plan.cohort(parts, Files(**files)), {})
     return Cohort(**files)
 
 
@@ -86,7 +97,9 @@ class Run:
 
     @property
     def jobs(self):
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (?!all\b)(\w+)\)", self.output))
+        return Counter(
+            re.findall(r"Finished jobid: \d+ \(Rule: (?!all\b|default\b)(\w+)\)", self.output)
+        )
 
     @property
     def summary(self):

@@ -7,3 +7,10 @@ scheduler: greedy
 # After a crash, the same command resumes. eegleak has its own lock, which ends with its process.
 rerun-incomplete: true
 nolock: true
+# The jobs' own records cover settings, code and the set of inputs, wherever the results have been.
+rerun-triggers: mtime
+# On one machine, every job would take the same GPU. On a cluster this is the limit for each job.
+resources:
+  - gpu=1
+set-resource-scopes:
+  - gpu=local

@@ -1,20 +1,14 @@
 import re
-import shutil
-import subprocess
-import sys
 
 import made
-from forked import planned, snakemake
+from forked import copy_of_eegleak, planned, snakemake
 from made import ROOT
 
 BLOCK = re.compile(r"^```\w+\n\{?# (\S+/\S+).*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def test_the_guides_analysis_runs_and_redrawing_it_refits_nothing(tmp_path):
-    root = tmp_path / "code"
-    for name in ("workflow", "profiles", "config"):
-        shutil.copytree(ROOT / name, root / name, symlinks=True)
-    shutil.copy(ROOT / "Snakefile", root)
+    root = copy_of_eegleak(tmp_path / "code")
     package = root / "workflow/eegleak"
     files = dict(BLOCK.findall((ROOT / "docs/code.md").read_text()))
     registry, line = package / "config/analyses.py", files.pop("config/analyses.py")
@@ -42,12 +36,7 @@ def test_the_guides_analysis_runs_and_redrawing_it_refits_nothing(tmp_path):
         assert planned(config, root=root) == {"report": 1}
         path.write_text(text)
 
-
-def test_declarations_import_nothing_heavy():
-    code = (
-        f"import sys; sys.path.insert(0, {str(ROOT / 'workflow')!r}); "
-        "import eegleak.analyses.registry; print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "eegleak.analyses.verdict" in loaded
-    assert not {"mne", "sklearn", "matplotlib", "scipy", "pandas"} & set(loaded)
+    rules = package / "analyses/majority/rules.smk"
+    rules.write_text(rules.read_text().replace('stamp=stamp("majority"),', ""))
+    output = snakemake(config | {"seed": 1}, "--forcerun", "majority", root=root, fails=True).output
+    assert 'needs the input stamp=stamp("majority")' in output

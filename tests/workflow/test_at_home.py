@@ -17,12 +17,13 @@ import forked
 import made
 from eegleak.core.errors import InputError
 from eegleak.runner import contents
+from eegleak.runner.command_line import LOOKING, purpose
 from eegleak.runner.launch import run_config
-from eegleak.runner.snakemake_internals import LOOKING, runs_jobs
-from running import snakemake
+from eegleak.runner.plan import COMPARED
 
 pytestmark = pytest.mark.xdist_group("at home")
 CONFIG = {"name": "t", "classifiers": ["logistic"], "analyses": ["verdict"], "repeats": 1}
+NET = "from sklearn.dummy import DummyClassifier\ndef make(device): return DummyClassifier()"
 
 
 def eegleak_run(*flags, **environment):
@@ -50,11 +51,11 @@ def config(first_run):
     return first_run[1]
 
 
-def test_a_run_shows_stages_and_then_the_result(first_run):
+def test_a_run_shows_its_progress_and_then_the_result(first_run):
     folder, _, done = first_run
     lines = done.stdout.splitlines()
     assert done.returncode == 0 and len(lines) <= 40 and lines[-1].startswith("Report: ")
-    for said in ("Scoring the models: done", "future: table.csv", "cannot be written to"):
+    for said in ("jobs are done", "future: table.csv", "cannot be written to"):
         assert said in done.stdout
     assert "jobid" not in done.stdout
     assert "Finished jobid" in (folder / "results/t/logs/snakemake.log").read_text()
@@ -99,7 +100,7 @@ def test_a_run_whose_data_is_gone_retires_the_report(config):
 
 def test_the_flags_that_only_look_are_snakemakes():
     assert set(LOOKING.split()) <= set(vars(get_argument_parser().parse_args([])))
-    assert runs_jobs(["-c2", "--nolock", "-pk"]) and not runs_jobs(["--executor", "dryrun"])
+    assert purpose(["-c2", "--nolock", "-pk"]) == "run" and purpose(["-e", "dryrun"]) == "look"
 
 
 def test_snakemakes_report_holds_the_figures(config):
@@ -113,27 +114,34 @@ def test_the_module_in_the_docs():
     page = (made.ROOT / "docs/cluster.md").read_text()
     (snakefile,) = re.findall("```python\n(.*?)```", page, re.DOTALL)
     Path("eegleak").symlink_to(made.ROOT)
-    Path("Snakefile").write_text(snakefile)
-    Path("config.yaml").write_text("name: the importer's own\nseed: none")
+    Path("Snakefile").write_text(snakefile.replace('"python ', f'"{sys.executable} '))
     Path("export_features.py").write_text("import shutil\nshutil.copy('raw.csv', 'features.csv')")
-    words = [sys.executable, "-m", "snakemake", "--force-use-threads", "--configfile=config.yaml"]
-    words += ["-c1", "results/pilot/scores.tsv"]
-    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    scores = []
-    for effect in (0, 3):  # the second run makes the table anew, and must notice
-        made.table(effect=effect).drop(columns=["recording", "onset"]).to_csv(
-            "raw.csv", index=False
+    importers = {"name": "the importer's own", "seed": "none"}
+    scores = Path("results/pilot/scores.tsv")
+
+    def run(**expected):
+        return forked.snakemake(
+            importers, str(scores), "--force-use-threads", root=Path(), **expected
         )
-        done = subprocess.run(words, env=os.environ | path, capture_output=True, text=True)
-        assert not done.returncode and "rule eegleak_evaluate" in done.stderr, done.stderr[-3000:]
-        scores.append(Path("results/pilot/scores.tsv").read_text())
-    assert scores[0] != scores[1]
+
+    made_so_far = []
+    for effect in (0, 3):  # the second run makes the table anew, and must notice
+        table = made.table(effect=effect).drop(columns=["recording", "onset"])
+        table.to_csv("raw.csv", index=False)
+        assert run().jobs["eegleak_evaluate"] == 2
+        made_so_far.append(scores.read_text())
+    assert made_so_far[0] != made_so_far[1] and not run().jobs
+
+    scores.write_text("mine")
+    assert run().jobs == {"eegleak_summary": 1} and scores.read_text() == made_so_far[1]
+    assert [file.read_text() for file in scores.parent.glob("set-aside/*/*")] == ["mine"]
+
+    Path("Snakefile").write_text(snakefile.replace("    config:", '    prefix: "a"\n    config:'))
+    assert "takes no prefix" in run(fails=True).output
 
 
 def test_only_jobs_that_fit_ask_for_a_gpu():
-    Path("net.py").write_text(
-        "from sklearn.dummy import DummyClassifier\ndef make(device): return DummyClassifier()"
-    )
+    Path("net.py").write_text(NET)
     net = {"factory": "net.py:make", "params": {"device": "cuda"}}
     config = {
         "dataset": made.table_config(made.table()),
@@ -163,24 +171,14 @@ def test_an_unchanged_file_is_read_once(monkeypatch):
 
 
 def test_jobs_on_one_machine_take_its_gpu_in_turn():
-    Path("net.py").write_text(
-        "import pathlib, time\n"
-        "from sklearn.dummy import DummyClassifier\n"
-        "class Net(DummyClassifier):\n"
-        "    def fit(self, X, y):\n"
-        "        (taken := pathlib.Path('gpu')).mkdir()\n"
-        "        time.sleep(0.5)\n"
-        "        taken.rmdir()\n"
-        "        return super().fit(X, y)\n"
-        "def make(device): return Net()\n"
-    )
-    net = {"factory": "net.py:make", "params": {"device": "cuda"}}
+    Path("net.py").write_text(NET)
     config = {
         "dataset": made.table_config(made.table()),
-        "models": {"net": net},
+        "models": {"net": {"factory": "net.py:make", "params": {"device": "cuda"}}},
         "classifiers": ["net"],
-        "protocols": {"random_window": {"splits": 2}, "subject_held_out": {"folds": 2}},
-        "analyses": [],
     }
-    assert snakemake(config, "results/t/summary.json", cores=2).jobs["evaluate"] == 2
-    assert "gpu" in snakemake(config, "-F", "--resources", "gpu=2", cores=2, fails=True).output
+    both = [f"results/t/work/evaluate/{protocol}/net.json" for protocol in COMPARED]
+    forked.snakemake(config, *both)
+    for flags, at_once in (([], 1), (["--resources", "gpu=2"], 2)):
+        output = forked.snakemake(config, *both, "--force", "--touch", *flags, cores=2).output
+        assert set(re.findall(r"Execute (\d) jobs", output)) == {str(at_once)}

@@ -8,7 +8,7 @@ from pathlib import Path
 import forked
 import made
 from made import ROOT
-from running import snakemake
+from running import command, snakemake
 
 
 def test_cluster_jobs_give_the_local_results():
@@ -41,7 +41,7 @@ def test_the_installed_package_runs_in_any_folder():
         "classifiers: [logistic]\nanalyses: []\n"
     )
     environment = os.environ | {"PYTHONPATH": str(Path("site").resolve())}
-    for expected in ("Writing the report: done", "Nothing to be done"):
+    for expected in ("jobs are done", "Nothing to be done"):
         words = ["site/bin/eegleak", "run", "my.yaml", "--cores", "1"]
         done = subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
         assert expected in done.stderr and "site/eegleak/bundle/profiles" in done.stderr
@@ -49,6 +49,9 @@ def test_the_installed_package_runs_in_any_folder():
 
 
 def test_reading_the_workflow_imports_nothing_heavy():
-    script = "import sys, eegleak.runner.lifecycle; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    run = "from snakemake import cli\ntry: cli.main()\nfinally: print(*sys.modules)"
+    words = command({"dataset": {"kind": "simulated"}}, "--dry-run", "--quiet", "all")[3:]
+    script = [sys.executable, "-c", f"import sys\n{run}", *words]
+    loaded = subprocess.check_output(script, text=True).split()
+    assert "eegleak.runner.staleness" in loaded
     assert not {"mne", "sklearn", "matplotlib", "pandas"} & set(loaded)

@@ -12,7 +12,8 @@ from filelock import FileLock
 import forked
 import made
 from eegleak.runner import dispatch, worker
-from eegleak.runner.records import Request
+from eegleak.runner.calls import Lazy
+from eegleak.runner.jobs import Job
 from running import command, snakemake
 
 SUMMARY = "results/t/summary.json"
@@ -112,15 +113,14 @@ def test_a_wrong_setting_stops_before_any_job(config):
 
 def test_a_full_disk_leaves_no_half_written_file():
     dataset = {"kind": "simulated", "channels": 19}
-    settings = {"dataset": dataset, "seed": 0, "subject": "a", "label": "rest"}
-    job = {"task": "sources.synthetic_eeg", "settings": settings}
-    dispatch.start_worker()
-    process = dispatch._idle.queue[-1]
+    call = Lazy("sources.synthetic_eeg").run(dataset, 0, "a", "rest", file := "out/a_raw.fif")
+    job = Job(call, "key", [], [], [file], None, {}, "job.log", "out")
+    dispatch._idle.put(process := dispatch._take_worker())
     # A limit on file size fails a write as a full disk does, and needs no privileges.
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (50_000, 50_000))
     with pytest.raises(dispatch.JobFailed):
-        dispatch.dispatch(job, {}, {"file": "out/a_raw.fif"}, "job.log", "out")
-    process.communicate()
-    assert "the disk is full" in dispatch.failures.pop("job.log")
+        dispatch.dispatch(job)
+    dispatch.end_workers()
+    assert "the disk is full" in dispatch.failure_in(Path("job.log"))
     assert list(Path("out").iterdir()) == []
-    assert worker.attempt(Request(job, {}, {"file": "out/a_raw.fif"}, "out", "job.log")) is None
+    assert worker.attempt(job) is None

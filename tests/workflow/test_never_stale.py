@@ -64,6 +64,8 @@ RESULTS = [
     "work/cohort.parquet",
     "work/records",
 ]
+NOT_THE_USERS = shutil.ignore_patterns("results", ".snakemake", "__pycache__")
+FRESH = {}  # what a run in an empty folder gives, by the state of the project
 digits = st.integers(1, 9)
 people = st.integers(0, 4)
 
@@ -150,10 +152,18 @@ class Project(RuleBasedStateMachine):
     def a_rerun_equals_a_fresh_run(self):
         self.latest = self.outcome(self.folder)
         self.history.append(shutil.copytree(self.results, self.base / str(len(self.history))))
-        if len(self.history) > 1:
-            ignored = shutil.ignore_patterns("results", ".snakemake", "__pycache__")
-            fresh = shutil.copytree(self.folder, f"{self.history[-1]}-fresh", ignore=ignored)
-            assert self.latest == self.outcome(fresh)
+        if len(self.history) == 1:
+            FRESH[self.state()] = self.latest
+        if self.state() not in FRESH:
+            fresh = shutil.copytree(self.folder, f"{self.history[-1]}-fresh", ignore=NOT_THE_USERS)
+            FRESH[self.state()] = self.outcome(fresh)
+        assert self.latest == FRESH[self.state()]
+
+    def state(self):
+        """All that the edits change, but for the results."""
+        files = [self.folder / name for name in HELPERS] + sorted(self.folder.glob("data/*"))
+        files += [self.code / "workflow/eegleak" / name for name, _, _ in OWN_CODE]
+        return repr(self.config), *(file.read_bytes() for file in files)
 
     def outcome(self, folder):
         tables = [

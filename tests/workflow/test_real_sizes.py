@@ -1,11 +1,9 @@
-"""Large cohorts: jobs by fold, models that are left out, the forecast, and sampled probes."""
+"""Large cohorts: jobs by fold, models that are left out, and sampled probes."""
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 import forked
@@ -13,13 +11,7 @@ import made
 from eegleak.analyses.identity import compute as identity
 from eegleak.analyses.identity_map import compute as identity_map
 from eegleak.cohort import columns
-from eegleak.config.loading import check_settings
-from eegleak.core.folds import Folds
 from eegleak.core.window_table import KEY
-from eegleak.evaluation import forecast
-from eegleak.evaluation.learner import Learner
-from eegleak.runner import waiting
-from eegleak.runner.plan import Plan
 from running import findings, gathered, snakemake, subjects
 
 SUMMARY = "results/t/summary.json"
@@ -98,47 +90,6 @@ def test_boosting_is_scikit_learns(is_number):
     expected = model.fit(train.filter(like="x"), train["label"]).predict(test.filter(like="x"))
     ours = test[KEY].merge(run.parquet(saved))["predicted"].tolist()
     assert ours == (pytest.approx(list(expected), abs=1e-4) if is_number else list(expected))
-
-
-class Ticking(ClassifierMixin, BaseEstimator):
-    """Moves a clock of its own, by a known function of its rows."""
-
-    now = 0.0
-
-    def __init__(self, power=1, n_estimators=1, fixed=0):
-        self.power, self.n_estimators, self.fixed = power, n_estimators, fixed
-
-    def fit(self, X, y):
-        Ticking.now += self.fixed + self.n_estimators * 0.01 * (len(X) / 400) ** self.power
-        self.classes_ = np.unique(y)
-        return self
-
-    def predict(self, X):
-        return np.zeros(len(X), int)
-
-
-@pytest.mark.parametrize(
-    ("power", "rounds", "fixed"), [(1, 1, 0), (2, 1, 0), (1, 300, 0), (1.1, 1, 0.3)]
-)
-def test_the_forecast_finds_how_a_fit_grows_from_a_small_part_of_the_work(
-    power, rounds, fixed, monkeypatch
-):
-    monkeypatch.setattr(forecast.time, "process_time", lambda: Ticking.now)
-    rows, began = np.arange(200_000), Ticking.now
-    learner = Learner("t", Ticking(power, rounds, fixed), np.zeros((len(rows), 1)), rows % 2, 0)
-    seconds = forecast.timer(learner, Folds.partition(rows // 100_000, rows))
-    whole = fixed + rounds * 0.01 * 250**power
-    assert seconds(100_000) == pytest.approx(whole, rel=0.2) and Ticking.now - began < 0.6 * whole
-
-
-def test_the_forecast_names_each_model_and_what_would_shorten_the_slowest():
-    plan = Plan(check_settings({"name": "t", "dataset": {"kind": "simulated"}}))
-    seconds = {"logistic": {"protocols": 4}, "svm": {"protocols": 200, "nulls": 1000}}
-    text = " ".join(waiting.in_sentences(plan, 4, seconds, 100).split())
-    assert "On 4 cores" in text and "5 minutes (logistic a few seconds; svm 5 minutes)" in text
-    assert "lower permutations from 200" in text
-    assert "roughly 10 minutes" in waiting.in_sentences(plan, 64, seconds, 600)
-    assert waiting.in_sentences(plan, 4, {"logistic": {"protocols": 4}}, 2) == ""
 
 
 def test_the_probes_take_a_sample_of_a_large_cohort_and_say_so(monkeypatch):

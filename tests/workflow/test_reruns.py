@@ -1,7 +1,8 @@
 """One result folder goes through every kind of change. Each step builds on the one before."""
 
-import re
+import os
 import shutil
+import time
 from collections import Counter
 
 import pandas as pd
@@ -27,8 +28,7 @@ class Project:
 
     def planned(self, **changes):
         where = {"folder": self.folder, "root": self.root}
-        output = forked.snakemake(self.config | changes, SUMMARY, "--dry-run", **where).output
-        return Counter(re.findall(r"(?m)^ *(?:local)?rule (\w+):$", output))
+        return forked.planned(self.config | changes, SUMMARY, **where)
 
     def edit(self, module):
         with (self.root / "workflow/eegleak" / module).open("a") as file:
@@ -51,6 +51,29 @@ def test_nothing_changed(project):
     for module in ("report/page", "sources/feature_table", "sources/eegmat", "evaluation/outside"):
         project.edit(f"{module}.py")
     assert project.run() == {}
+
+
+def test_a_deleted_result_is_made_only_when_it_is_needed(project):
+    (windows := project.folder / "results/t/preprocessed/s1-epo.fif").unlink()
+    assert project.planned() == {}
+    where = {"folder": project.folder, "root": project.root}
+    # Snakemake examines no job below the survey once that has to run.
+    (project.folder / "results/t/work/records/work/channels.json.record").unlink()
+    forked.snakemake(project.config, "results/t/preprocessed/s1-epo.fif", **where)
+    assert windows.exists()
+
+
+@pytest.mark.parametrize("date", [0, time.time() + 86_400], ids=["undated", "tomorrow"])
+def test_one_stale_file_is_made_again_whatever_its_date_and_without_snakemakes_notes(project, date):
+    folds, where = "results/t/folds/random_window.parquet", {"folder": project.folder}
+    project.run()
+    before = (project.folder / folds).read_bytes()
+    shutil.rmtree(project.folder / ".snakemake")
+    for file in (project.folder / "results").rglob("*"):
+        os.utime(file, (date, date))
+    project.config["seed"] = 1 + (date > 0)
+    jobs = forked.snakemake(project.config, folds, root=project.root, **where).jobs
+    assert jobs == {"folds": 1} and (project.folder / folds).read_bytes() != before
 
 
 def test_filter_or_window_changed(project):

@@ -4,23 +4,24 @@
 #       → the first run with people held out → the others → placebos with people held out ↗
 
 from eegleak import __version__
-from eegleak.runner import dispatch
 from eegleak.runner.audit_run import AuditRun
-from eegleak.runner.jobs import job
+from eegleak.runner.calls import lazy_imports
 
-PLAN = AuditRun(workflow, config).plan
-RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
-RUNNING = PLAN.running()
-WATCHED = {"watched": f"{WORK}/watch.json", "people": f"{WORK}/people.npz"}
+with lazy_imports():
+    from eegleak.audit import held_out, page, runs, verdict
 
+RUN = AuditRun(workflow, config)
+PLAN, work, of_script = RUN.plan, RUN.work, RUN.of_script
+RESULTS, WORK, LOGS = RUN.results, f"{RUN.results}/work/audit", f"{RUN.results}/logs"
+WATCHED = {"watched": RUN.watched, "people": f"{WORK}/people.npz"}
 MOST_RUNS_HELD_OUT = 10
 
-
-def work(params, input, output, log, threads=1):
-    dispatch.dispatch(params.job, input, output, str(log[0]), RESULTS, threads)
+stamp = lambda name: lambda wildcards: RUN.stamp(getattr(rules, name), wildcards, [])
 
 
 rule watch:
+    input:
+        stamp=stamp("watch"),
     output:
         result=WATCHED["watched"],
         people=WATCHED["people"],
@@ -30,66 +31,99 @@ rule watch:
         f"{LOGS}/watch.log",
     threads: workflow.cores
     params:
-        job=lambda w: job("audit.runs:watch", **RUNNING),
+        job=lambda w, input, output: of_script(
+            runs.watch(PLAN.script, PLAN.subject, output.people, output.labels, output.printed)
+        ),
     run:
-        work(params, input, output, log, threads)
+        work(wildcards, input, output, params, log, threads)
+        RUN.tell_what_watch_found()
 
 
 rule first_placebo:
     input:
         **WATCHED,
         labels=rules.watch.output.labels,
+        stamp=stamp("first_placebo"),
     output:
         result=f"{WORK}/first_placebo.json",
     log:
         f"{LOGS}/placebo/1.log",
     priority: 1
     params:
-        job=lambda w: job("audit.runs:first_placebo", **RUNNING),
+        job=lambda w, input, output: of_script(
+            runs.first_placebo(
+                PLAN.script, PLAN.subject, input.watched, input.people, input.labels
+            )
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
+
+
+PLACEBO_INPUT = {
+    **WATCHED,
+    "labels": rules.watch.output.labels,
+    "first": rules.first_placebo.output.result,
+}
 
 
 rule placebo:
     input:
-        **rules.first_placebo.input,
-        first=rules.first_placebo.output.result,
+        **PLACEBO_INPUT,
+        stamp=stamp("placebo"),
     output:
         result=rf"{WORK}/placebo/{{draw,\d+}}.json",
     log:
         f"{LOGS}/placebo/{{draw}}.log",
     params:
-        job=lambda w: job("audit.runs:placebo", **RUNNING, draw=int(w.draw)),
+        job=lambda w, input, output: of_script(
+            runs.placebo(
+                PLAN.script,
+                PLAN.subject,
+                input.watched,
+                input.people,
+                input.labels,
+                input.first,
+                int(w.draw),
+            )
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule first_held_out:
     input:
         **WATCHED,
+        stamp=stamp("first_held_out"),
     output:
         result=f"{WORK}/first_held_out.json",
     log:
         f"{LOGS}/held_out/0.log",
     priority: 1
     params:
-        job=lambda w: job("audit.held_out:first", **RUNNING),
+        job=lambda w, input, output: of_script(
+            held_out.first(PLAN.script, PLAN.subject, input.watched, input.people)
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule held_out:
     input:
         **WATCHED,
         first=rules.first_held_out.output.result,
+        stamp=stamp("held_out"),
     output:
         result=rf"{WORK}/held_out/{{turn,\d+}}.json",
     log:
         f"{LOGS}/held_out/{{turn}}.log",
     params:
-        job=lambda w: job("audit.held_out:further", **RUNNING, turn=int(w.turn)),
+        job=lambda w, input, output: of_script(
+            held_out.further(
+                PLAN.script, PLAN.subject, input.watched, input.people, input.first, int(w.turn)
+            )
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 HELD_OUT = [
@@ -100,16 +134,28 @@ HELD_OUT = [
 
 rule mended:
     input:
-        **rules.placebo.input,
+        **PLACEBO_INPUT,
         held_out=HELD_OUT,
+        stamp=stamp("mended"),
     output:
         result=rf"{WORK}/mended/{{draw,\d+}}.json",
     log:
         f"{LOGS}/mended/{{draw}}.log",
     params:
-        job=lambda w: job("audit.held_out:on_placebo", **RUNNING, draw=int(w.draw)),
+        job=lambda w, input, output: of_script(
+            held_out.on_placebo(
+                PLAN.script,
+                PLAN.subject,
+                input.watched,
+                input.people,
+                input.labels,
+                input.first,
+                input.held_out,
+                int(w.draw),
+            )
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule summary:
@@ -121,32 +167,37 @@ rule summary:
         ],
         held_out=HELD_OUT,
         mended=expand(
-            rules.mended.output.result,
-            draw=range(1, min(PLAN.placebos, MOST_RUNS_HELD_OUT) + 1),
+            rules.mended.output.result, draw=range(1, min(PLAN.placebos, MOST_RUNS_HELD_OUT) + 1)
         ),
+        stamp=stamp("summary"),
     output:
         summary=f"{RESULTS}/summary.json",
     log:
         f"{LOGS}/summary.log",
     params:
-        job=lambda w: job(
-            "audit.verdict",
+        job=lambda w, input, output: verdict.run(
             settings={"name": PLAN.name, "script": PLAN.script.path.name},
             version=__version__,
+            watched=input.watched,
+            placebos=input.placebos,
+            held_out=input.held_out,
+            mended=input.mended,
+            summary=output.summary,
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule report:
     default_target: True
     input:
         summary=rules.summary.output.summary,
+        stamp=stamp("report"),
     output:
         page=f"{RESULTS}/report.html",
     log:
         f"{LOGS}/report.log",
     params:
-        job=lambda w: job("audit.page"),
+        job=lambda w, input, output: page.run(input.summary, output.page),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)

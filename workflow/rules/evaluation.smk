@@ -1,28 +1,40 @@
 # Draw each protocol's folds, and score each classifier on them.
 
+with lazy_imports():
+    from eegleak.evaluation import evaluate, export_folds, size_check
+
 
 rule size_check:
     input:
         **COHORT,
+        stamp=stamp("size_check", after=[]),
     output:
-        result=f"{WORK}/size_check.json",
+        result=SIZE_CHECK,
     log:
         f"{LOGS}/size_check.log",
     priority: 10
     localrule: True
-    threads: 1
     resources:
-        mem_mb=memory(800),
+        **needs(minutes=5, mb=800),
     params:
-        job=lambda w: job("evaluation.size_check", **PLAN.size_checking()),
+        job=lambda w, input, output: size_check.run(cohort_in(input), PLAN.maybe_too_slow()),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
+
+
+# A prefix of a `module` statement would move the paths of the user's data too.
+if rules.size_check.output.result != SIZE_CHECK:
+    sys.exit(
+        "Error: the module eegleak takes no prefix, since that would also move the paths of your "
+        "data. Remove it; the config's name sets the folder under results/."
+    )
 
 
 rule folds:
     input:
         **COHORT,
-        tracked=lambda w: tracked(PLAN.outside_files(w.protocol).values()),
+        own=lambda w: tracked([PLAN.own_split(w.protocol)]),
+        stamp=stamp("folds", after=[]),
     output:
         exported=f"{RESULTS}/folds/{{protocol}}.parquet",
         masks=f"{WORK}/folds/{{protocol}}.npz",
@@ -30,75 +42,79 @@ rule folds:
     log:
         f"{LOGS}/folds/{{protocol}}.log",
     priority: 4
-    threads: 1
     resources:
-        mem_mb=memory(800, 4),
-        runtime=minutes(15),
+        **needs(minutes=15, mb=800, times_input=4),
     params:
-        job=lambda w: job(
-            "evaluation.export_folds",
-            protocol=w.protocol,
-            options=PLAN.options(w.protocol),
-            seed=SETTINGS.seed,
-            reads=PLAN.outside_files(w.protocol).values(),
-            unused=unless_outside(PLAN.outside_files(w.protocol)),
-            **PLAN.outside_files(w.protocol),
+        job=lambda w, input, output: from_elsewhere(
+            export_folds.run(
+                cohort_in(input),
+                protocol=w.protocol,
+                options=PLAN.options(w.protocol),
+                seed=SETTINGS.seed,
+                own=PLAN.own_split(w.protocol),
+                exported=output.exported,
+                masks=output.masks,
+            ),
+            PLAN.own_split(w.protocol),
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule evaluate_fold:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
         masks=rules.folds.output.masks,
+        stamp=stamp("evaluate_fold"),
     output:
-        fitted=f"{WORK}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.npz",
+        result=f"{WORK}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.npz",
     log:
         f"{LOGS}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.log",
     priority: slowest_first
     threads: model_threads
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=protocol_gpus,
+        **fitting(minutes=120, left_out=[]),
     params:
-        job=lambda w: fold_job(
-            w,
-            "evaluation.evaluate",
-            PLAN.folds_of(w.protocol),
-            **PLAN.fitting(w.classifier),
-            unused=unless_outside([]),
+        job=lambda w, input, output: by_fold.run(
+            from_elsewhere(
+                evaluate.tasks(cohort_in(input), PLAN.classifier(w.classifier), input.masks), None
+            ),
+            part=int(w.fold),
+            parts=PLAN.folds_of(w.protocol),
+            fitted=output.result,
         ),
+        analysis="models",
     run:
-        work(params, input, output, log, threads)
+        work(wildcards, input, output, params, log, threads)
 
 
 rule evaluate:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
         masks=rules.folds.output.masks,
         fitted=fitted_ahead(rules.evaluate_fold, lambda w: PLAN.folds_of(w.protocol)),
-        tracked=lambda w: tracked(PLAN.outside_files(w.protocol, w.classifier).values()),
+        imported=lambda w: tracked([PLAN.own_predictions(w.protocol, w.classifier)]),
+        stamp=stamp("evaluate"),
     output:
         predictions=f"{RESULTS}/predictions/{{protocol}}/{{classifier}}.parquet",
         result=f"{WORK}/evaluate/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/evaluate/{{protocol}}/{{classifier}}.log",
     priority: slowest_first
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(240),
-        gpu=unless_split(protocol_gpus),
+        **fitting(minutes=240, left_out=[]),
     params:
-        job=lambda w: job(
-            "evaluation.evaluate",
-            **PLAN.fitting(w.classifier),
-            protocol=w.protocol,
-            reads=PLAN.outside_files(w.protocol, w.classifier).values(),
-            unused=unless_outside(PLAN.outside_files(w.protocol, w.classifier)),
-            **PLAN.outside_files(w.protocol, w.classifier),
+        job=lambda w, input, output: from_elsewhere(
+            evaluate.run(
+                cohort_in(input),
+                PLAN.classifier(w.classifier),
+                protocol=w.protocol,
+                masks=input.masks,
+                fitted=input.fitted,
+                imported=PLAN.own_predictions(w.protocol, w.classifier),
+                predictions=output.predictions,
+            ),
+            PLAN.own_predictions(w.protocol, w.classifier),
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)

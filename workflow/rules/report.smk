@@ -1,7 +1,13 @@
 # Collect every number in the summary, and draw the report from it.
 
 from eegleak import __version__
-from eegleak.analyses.registry import ANALYSES
+from eegleak.runner.digests import code_digest
+
+with lazy_imports():
+    from eegleak.analyses.settings import StoredSettings
+    from eegleak.report import page, summary
+
+SHOWN = [registry.ANALYSES[name] for name in PLAN.analyses]
 
 
 rule summary:
@@ -13,23 +19,28 @@ rule summary:
             *for_each_evaluation(rules.evaluate.output.result),
             *(file for name in PLAN.analyses for file in RESULTS_OF[name]),
         ],
+        stamp=stamp("summary", after=[]),
     output:
         summary=f"{RESULTS}/summary.json",
         scores=f"{RESULTS}/scores.tsv",
     log:
         f"{LOGS}/summary.log",
     localrule: True
-    threads: 1
     resources:
-        mem_mb=memory(600, 10),
+        **needs(minutes=15, mb=600, times_input=10),
     params:
-        job=lambda w: job(
-            "report.summary",
-            settings=SETTINGS.model_dump(exclude={"validation", "network_threads"}),
+        job=lambda w, input, output: summary.run(
+            settings=StoredSettings(
+                **SETTINGS.model_dump(exclude={"validation", "network_threads"})
+            ),
             version=__version__,
+            description=input.description,
+            parts=input.parts,
+            summary=output.summary,
+            scores=output.scores,
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule report:
@@ -37,6 +48,7 @@ rule report:
         **COHORT,
         summary=rules.summary.output.summary,
         masks=expand(rules.folds.output.masks, protocol=PLAN.protocols),
+        stamp=stamp("report", after=[]),
     output:
         page=report(f"{RESULTS}/report.html", category="Audit"),
         methods_text=f"{RESULTS}/methods.txt",
@@ -50,17 +62,22 @@ rule report:
         ),
     log:
         f"{LOGS}/report.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 4),
-        runtime=minutes(15),
+        **needs(minutes=15, mb=1000, times_input=4),
     params:
-        job=lambda w: job(
-            "report.page",
-            reads=[ANALYSES[name].section for name in PLAN.analyses],
-            also="".join(
-                code_digest(module) for name in PLAN.analyses if (module := ANALYSES[name].figures)
+        job=lambda w, input, output: depending(
+            page.run(
+                cohort_in(input),
+                input.summary,
+                input.masks,
+                page=output.page,
+                figures=output.figures,
+                methods_text=output.methods_text,
+                results_text=output.results_text,
+                references=output.references,
             ),
+            reads=[analysis.section for analysis in SHOWN],
+            digests=[code_digest(analysis.figures) for analysis in SHOWN if analysis.figures],
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)

@@ -1,29 +1,33 @@
 # From recordings to clean windows and their features, one subject a job.
 
+with lazy_imports():
+    from eegleak.features import covariances
+
 if not PLAN.is_table:
 
     rule survey:
         input:
-            tracked=tracked(PLAN.files_of(PLAN.every_recording)),
+            recordings=recording_files(PLAN.every_recording),
+            stamp=stamp("survey", after=[]),
         output:
             plan=f"{WORK}/channels.json",
             survey=f"{WORK}/survey.json",
         log:
             f"{LOGS}/survey.log",
         priority: 10
-        threads: 1
         resources:
-            mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.every_recording) * 2 ** (attempt - 1),
-            runtime=minutes(60),
+            **needs(minutes=60, mb=lambda w: PLAN.reading_mb(PLAN.every_recording)),
         params:
-            job=lambda w: job("signal.survey", **PLAN.surveying()),
+            job=lambda w, input, output: PLAN.survey(output),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)
 
     rule preprocess:
         input:
-            unpack(channel_plan),
-            tracked=lambda w: tracked(PLAN.files_of(PLAN.recordings[w.subject])),
+            recordings=lambda w: recording_files(PLAN.recordings[w.subject]),
+            # Under `error` everyone keeps their own channels, so one subject's change reruns no other.
+            plan=[] if SETTINGS.bad_channels == "error" else rules.survey.output.plan,
+            stamp=stamp("preprocess", after=[rules.survey.output.survey]),
         output:
             epochs=f"{RESULTS}/preprocessed/{{subject}}-epo.fif",
             notes=f"{WORK}/preprocessed/{{subject}}.json",
@@ -31,37 +35,34 @@ if not PLAN.is_table:
             f"{LOGS}/preprocess/{{subject}}.log",
         group:
             "subjects"
-        threads: 1
         resources:
-            mem_mb=lambda w, attempt: PLAN.reading_mb(PLAN.recordings[w.subject])
-            * 2 ** (attempt - 1),
-            runtime=minutes(30),
+            **needs(minutes=30, mb=lambda w: PLAN.reading_mb(PLAN.recordings[w.subject])),
         params:
-            job=lambda w: job("signal.preprocess", **PLAN.preprocessing(w.subject)),
+            job=lambda w, input, output: PLAN.preprocess(w.subject, input, output),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)
 
     rule features:
         input:
             epochs=rules.preprocess.output.epochs,
+            stamp=stamp("features", after=[rules.survey.output.survey]),
         output:
             features=f"{RESULTS}/features/{{subject}}.parquet",
         log:
             f"{LOGS}/features/{{subject}}.log",
         group:
             "subjects"
-        threads: 1
         resources:
-            mem_mb=memory(800, 1),
-            runtime=minutes(20),
+            **needs(minutes=20, mb=800, times_input=1),
         params:
-            job=lambda w: job("features.extract", **PLAN.describing()),
+            job=lambda w, input, output: PLAN.features(input, output),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)
 
     rule covariances:
         input:
             epochs=rules.preprocess.output.epochs,
+            stamp=stamp("covariances", after=[rules.survey.output.survey]),
         output:
             covariances=f"{WORK}/covariances/{{subject}}.npy",
         log:
@@ -69,11 +70,9 @@ if not PLAN.is_table:
         priority: 4
         group:
             "subjects"
-        threads: 1
         resources:
-            mem_mb=memory(800, 1),
-            runtime=minutes(20),
+            **needs(minutes=20, mb=800, times_input=1),
         params:
-            job=lambda w: job("features.covariances"),
+            job=lambda w, input, output: covariances.run(input.epochs, output.covariances),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)

@@ -1,136 +1,127 @@
 # Make or fetch the data, where it is not the user's own recordings.
 
+from eegleak.core.paths import native_path
 from eegleak.sources import eegmat, simulated
 from eegleak.sources.checksums import CHECKSUM_LIST
 from eegleak.sources.table_size import import_mb
+
+with lazy_imports():
+    from eegleak.sources import download, people_sheet, synthetic_eeg
 
 if PLAN.manifest.made_by == "simulate":
     KINDS = simulated.RECORDINGS[PLAN.dataset.label_level]
 
     rule simulate:
+        input:
+            stamp=stamp("simulate", after=[]),
         output:
             file=f"{WORK}/simulated/{{subject}}_{{label,{one_of(KINDS)}}}_raw.fif",
         log:
             f"{LOGS}/simulate/{{subject}}_{{label}}.log",
         group:
             "simulate"
-        threads: 1
         resources:
-            mem_mb=memory(600),
-            runtime=minutes(5),
+            **needs(minutes=5, mb=600),
         params:
-            job=lambda w: job(
-                "sources.synthetic_eeg",
-                dataset=PLAN.dataset,
-                seed=SETTINGS.seed,
-                subject=w.subject,
-                label=w.label,
+            job=lambda w, input, output: synthetic_eeg.run(
+                PLAN.dataset, SETTINGS.seed, w.subject, w.label, output.file
             ),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)
 
 
 if PLAN.manifest.made_by == "download":
 
-    # These run where Snakemake does, since a cluster's nodes may have no internet. They take no
-    # params: a file that matched its checksum is right whatever fetched it.
+    # These run where Snakemake does, since a cluster's nodes may have no internet.
     rule download_checksums:
+        input:
+            stamp=stamp("download_checksums", after=[]),
         output:
             file=f"{eegmat.DOWNLOAD_FOLDER}/{CHECKSUM_LIST}",
         log:
             f"{LOGS}/download/checksums.log",
         localrule: True
-        threads: 1
-        resources:
-            mem_mb=300,
+        params:
+            job=lambda w, input, output: download.run(PLAN.dataset.url, output.file),
         run:
-            download(input, output, log)
+            work(wildcards, input, output, params, log)
 
     rule download:
         input:
             checksums=rules.download_checksums.output.file,
+            stamp=stamp("download", after=[]),
         output:
             file=rf"{eegmat.DOWNLOAD_FOLDER}/{{name,Subject\d\d_[12]\.edf|subject-info\.csv}}",
         log:
             f"{LOGS}/download/{{name}}.log",
         localrule: True
-        threads: 1
-        resources:
-            mem_mb=300,
+        params:
+            job=lambda w, input, output: download.run(
+                PLAN.dataset.url, output.file, input.checksums
+            ),
         run:
-            download(input, output, log)
+            work(wildcards, input, output, params, log)
 
 
-PEOPLE = {}
 if PLAN.manifest.people_sheet:
     PEOPLE_SHEET = Path(PLAN.manifest.people_sheet)
-    PEOPLE["people"] = f"{WORK}/people.json"
 
     rule people:
         input:
-            tracked=tracked([PEOPLE_SHEET]),
+            sheet=str(PEOPLE_SHEET) if PLAN.is_made_here else tracked([PEOPLE_SHEET]),
+            stamp=stamp("people", after=[]),
         output:
-            result=PEOPLE["people"],
+            result=f"{WORK}/people.json",
         log:
             f"{LOGS}/people.log",
-        threads: 1
         resources:
-            mem_mb=memory(600),
-            runtime=minutes(5),
+            **needs(minutes=5, mb=600),
         params:
-            job=lambda w: job(
-                "sources.people_sheet",
+            job=lambda w, input, output: depending(
+                people_sheet.run(
+                    PEOPLE_SHEET,
+                    names=PLAN.dataset.covariates,
+                    recordings=[(r.subject, r.name) for r in PLAN.every_recording],
+                ),
                 reads=[] if PLAN.is_made_here else [PEOPLE_SHEET],
-                file=PEOPLE_SHEET,
-                names=PLAN.dataset.covariates,
-                recordings=[(r.subject, r.name) for r in PLAN.every_recording],
             ),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)
 
 
 if PLAN.manifest.made_by == "split_table":
 
     rule split_table:
         input:
-            tracked=tracked([native_path(PLAN.dataset.path)]),
+            table=tracked([native_path(PLAN.source)]),
+            stamp=stamp("split_table", after=[]),
         output:
             files=[recording.path for recording in PLAN.every_recording],
         log:
             f"{LOGS}/split_table.log",
-        threads: 1
         resources:
-            mem_mb=memory(import_mb(native_path(PLAN.dataset.path))),
-            runtime=minutes(30),
+            **needs(minutes=30, mb=import_mb(native_path(PLAN.source))),
         params:
-            job=lambda w: job("sources.sample_table", **PLAN.splitting()),
+            job=lambda w, input, output: PLAN.split_table(output),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)
 
 
 if PLAN.is_table:
-    TABLE = native_path(PLAN.dataset.path)
 
     rule import_table:
         input:
-            tracked=tracked([TABLE]),
+            table=tracked([native_path(PLAN.source)]),
+            stamp=stamp("import_table", after=[]),
         output:
             features=directory(f"{RESULTS}/features"),
             rows=f"{WORK}/table.parquet",
             notes=f"{WORK}/table.json",
         log:
             f"{LOGS}/import_table.log",
-        threads: 1
         resources:
-            mem_mb=memory(import_mb(native_path(PLAN.dataset.path))),
-            runtime=minutes(30),
+            **needs(minutes=30, mb=import_mb(native_path(PLAN.source))),
         params:
-            job=lambda w: job(
-                "sources.feature_table",
-                reads=[TABLE],
-                file=TABLE,
-                dataset=PLAN.dataset,
-                keep=SETTINGS.keep,
-            ),
+            job=lambda w, input, output: PLAN.import_table(output),
         run:
-            work(params, input, output, log)
+            work(wildcards, input, output, params, log)

@@ -1,6 +1,9 @@
 # The audit on cohorts whose truth is known. It is no part of `all`: ask for `validate`.
 
-from eegleak.validation import cases
+from eegleak.runner import validation_plan
+
+with lazy_imports():
+    from eegleak.validation import targets
 
 
 rule validate:
@@ -10,36 +13,37 @@ rule validate:
 
 rule validation_case:
     input:
-        unpack(real_cohort),
+        cohort=lambda w: validation_plan.real_cohort(SETTINGS, w.case),
+        stamp=stamp("validation_case", after=[]),
     output:
         result=f"{WORK}/validation/{{case}}.json",
     log:
         f"{LOGS}/validation/{{case}}.log",
-    threads: 1
     resources:
-        mem_mb=memory(800),
-        runtime=minutes(60),
+        **needs(minutes=60, mb=800),
     params:
-        job=lambda w: job(**cases.job_of(w.case, SETTINGS.validation.cohorts), seed=SETTINGS.seed),
+        job=lambda w, input, output: validation_plan.call(SETTINGS, w.case, input.cohort),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule validation_table:
     input:
         cases=lambda w: expand(
-            rules.validation_case.output.result, case=cases.chosen(SETTINGS.validation)
+            rules.validation_case.output.result, case=validation_plan.chosen(SETTINGS)
         ),
+        stamp=stamp("validation_table", after=[]),
     output:
         page=f"{RESULTS}/validation.md",
         table=f"{RESULTS}/validation.tsv",
     log:
         f"{LOGS}/validation.log",
     localrule: True
-    threads: 1
     resources:
-        mem_mb=memory(1500),
+        **needs(minutes=15, mb=1500),
     params:
-        job=lambda w: job("validation.targets", seed=SETTINGS.seed),
+        job=lambda w, input, output: targets.run(
+            input.cases, SETTINGS.seed, output.page, output.table
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)

@@ -34,19 +34,3 @@ def check_kernel_size(classifier: str, windows: int) -> None:
             f"{MOST_KERNEL_WINDOWS:,}. Name boosting in its place, which is also nonlinear, "
             "define sklearn.svm.LinearSVC under models, or use longer windows."
         )
-
-
-def why_left_out(name: str, windows: int, key: str, linear: str) -> str | None:
-    """For a model that is only there by default. `key` is the setting that names the models."""
-    instead = f"Boosting suits this size better, as in {key}: [{linear}, boosting]"
-    if name == "svm" and windows > MOST_KERNEL_WINDOWS:
-        return (
-            f"twice the windows take it four times as long. There are {windows:,} windows, and "
-            f"its limit is {MOST_KERNEL_WINDOWS:,}. {instead}"
-        )
-    if name == "forest" and windows > MOST_DEFAULT_FOREST_WINDOWS:
-        return (
-            f"it would take hours on {windows:,} windows, so past {MOST_DEFAULT_FOREST_WINDOWS:,} "
-            f"it runs only if you name it. {instead}"
-        )
-    return None

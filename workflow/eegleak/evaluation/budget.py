@@ -4,6 +4,7 @@ from pydantic import BaseModel
 from sklearn.model_selection import ParameterGrid
 
 from eegleak.cohort.loading import Cohort
+from eegleak.config.built_in_models import BUILT_IN_MODELS, UNKNOWN
 from eegleak.config.models import Cost
 from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.learner import Learner
@@ -47,12 +48,11 @@ class Budget(BaseModel):
 def raised_cost(cost: Cost, learner: Learner) -> Cost:
     """The cost once the estimator's parts and the size of the data are known."""
     parts = parts_of(learner.estimator)
-    windows = len(learner.y)
+    windows, entry = len(learner.y), BUILT_IN_MODELS.get(learner.name, UNKNOWN)
     is_kernel = is_kernel_machine(learner.estimator)
     is_dear = cost == "dear" or any(type(p).__module__.startswith(DEAR_FAMILIES) for p in parts)
     is_large = windows * learner.X.shape[1] > DEAR_VALUES
-    # Boosting on binned features takes seconds for as many windows as take a forest minutes.
-    grows_slowly = learner.name == "boosting" and not is_large
+    grows_slowly = entry.suits_many_windows and not is_large
     if cost == "prohibitive" or (
         (is_kernel and windows > PROHIBITIVE_KERNEL_WINDOWS)
         or (is_dear and windows > PROHIBITIVE_DEAR_WINDOWS and not grows_slowly)

@@ -4,16 +4,15 @@ The module of a job that fits lists its work in a function `tasks`. Jobs of this
 of those folds ahead of it. It then fits only what they have left, which for a cheap model is all.
 """
 
-import importlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import validate_call
+from pydantic import PlainValidator
 from threadpoolctl import threadpool_limits
 
 from eegleak.core.errors import NotApplicable
@@ -30,11 +29,17 @@ class Task(NamedTuple):
     with_scores: bool = False
 
 
-def run(of: str, part: int, parts: int, fitted: Path, threads: int = 1, **arguments: Any) -> None:
-    """Fit the folds part, part + parts, … of each of the tasks of the module `of`."""
+def run(
+    tasks: Annotated[list[Task], PlainValidator(list)],
+    part: int,
+    parts: int,
+    fitted: Path,
+    threads: int = 1,
+) -> None:
+    """Fit the folds part, part + parts, … of each task."""
     saved: dict[str, Any] = {}
     with suppress(NotApplicable):  # the job that joins the folds meets the same reason, and says it
-        for place, (learner, folds, with_scores) in enumerate(tasks_of(of, **arguments)):
+        for place, (learner, folds, with_scores) in enumerate(tasks):
             for fold in range(part, len(folds), parts):
                 with using(threads):
                     fit = learner.fit_fold(folds, fold, with_scores)
@@ -42,10 +47,6 @@ def run(of: str, part: int, parts: int, fitted: Path, threads: int = 1, **argume
                 saved[f"{place} {fold} scores"] = fit.scores
                 saved[f"{place} {fold}"] = json.dumps([fit.choice, fit.converged])
     np.savez_compressed(fitted, **saved)
-
-
-def tasks_of(module: str, **arguments: Any) -> list[Task]:
-    return validate_call(importlib.import_module(f"eegleak.{module}").tasks)(**arguments)
 
 
 def predictions_of(tasks: Sequence[Task], fitted: Sequence[Path]) -> list[Predictions]:

@@ -1,1 +1,7 @@
-"""What the rule files call: paths, job settings, the dispatcher and hooks."""
+"""What the rule files call. docs/code.md follows a job through these modules."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+# The workflow's own files are in the installed package, or else in the checkout around it.
+ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]

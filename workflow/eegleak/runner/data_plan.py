@@ -3,6 +3,9 @@
 Nothing here imports MNE, scikit-learn or matplotlib, or reads a recording's samples.
 """
 
+# A job that returns nothing still gives a `Call` here.
+# mypy: disable-error-code="func-returns-value"
+
 import importlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,14 +16,23 @@ from eegleak.config.event_names import without_doubt
 from eegleak.config.features import FEATURES
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import Json, file_stems
+from eegleak.core.files import file_stems
 from eegleak.core.findings import Finding, finding
 from eegleak.core.paths import TABLE_SUFFIXES, native_path
 from eegleak.core.user_code import load_function
+from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.digests import code_digest, function_digest
 from eegleak.sources.checksums import CHECKSUM_LIST
 from eegleak.sources.manifest import Manifest, keep_recordings
 from eegleak.sources.recording import Recording
+
+with lazy_imports():
+    from eegleak.cohort import gather
+    from eegleak.features import extract
+    from eegleak.features.batch import Options
+    from eegleak.signal import preprocess, survey
+    from eegleak.signal.sizes import FeatureCount
+    from eegleak.sources import feature_table, sample_table
 
 READ_IN_BLOCKS = (".edf", ".bdf", ".rec", ".gdf", ".fif", ".vhdr")
 
@@ -49,6 +61,9 @@ class DataPlan:
         self.has_stimuli = bool(getattr(self.dataset, "stimulus", None)) or any(
             r.stimulus or any(s.stimulus for s in r.stretches) for r in self.every_recording
         )
+        has = {"family": any(r.family for r in self.every_recording), "stimulus": self.has_stimuli}
+        self.optional_columns = [name for name in has if has[name]]
+        self.cleaning = Cleaning(**settings.model_dump(include=set(Cleaning.model_fields)))
         self._check_keys()
 
     def _manifest(self) -> Manifest:
@@ -99,87 +114,113 @@ class DataPlan:
             files += self._files[r.subject, r.name]
         return list(dict.fromkeys([*files, *self._named()]))
 
-    def splitting(self) -> Json:
-        """This and the next four are the arguments of `job` for the first stages."""
-        return {
-            "reads": [native_path(self.source)],
-            "dataset": self.dataset,
-            "wanted": [(r.subject, r.name) for r in self.every_recording],
-        }
+    def users_files(self, recordings: Iterable[Recording]) -> list[Path]:
+        return [] if self.is_made_here else self.files_of(recordings)
 
-    def surveying(self) -> Json:
-        highest = max((high for _, high in self.settings.used_bands.values()), default=0)
-        arguments = self._reading(self.every_recording)
+    def import_table(self, output: Any) -> object:
+        """This and the next five are the calls of the first rules, given the rules' files."""
+        table = native_path(self.source)
+        call = feature_table.run(
+            table, self.dataset, self.settings.keep, output.features, output.rows, output.notes
+        )
+        return depending(call, reads=[table])
+
+    def split_table(self, output: Any) -> object:
+        wanted = [(r.subject, r.name) for r in self.every_recording]
+        call = sample_table.run(self.dataset, wanted, output.files)
+        return depending(call, reads=[native_path(self.source)])
+
+    def survey(self, output: Any) -> object:
+        settings, recordings, has = (
+            self.settings,
+            self.every_recording,
+            self.settings.features.count,
+        )
+        highest = max((high for _, high in settings.used_bands.values()), default=0)
+        reads = self.users_files(recordings)
         if self.manifest.published_sha256 and not self.is_made_here:
-            arguments["reads"].append(Path(self.every_recording[0].path).parent / CHECKSUM_LIST)
-        return arguments | {
-            "policy": self.settings.bad_channels,
+            reads.append(Path(recordings[0].path).parent / CHECKSUM_LIST)
+        call = survey.run(
+            recordings=_without_covariates(recordings),
+            reading=self.reading,
+            cleaning=self.cleaning,
+            window=settings.window,
+            chosen=settings.channels,
+            policy=settings.bad_channels,
             # Left out where the filter's own check covers it, so that new bands rerun less.
-            "highest_band": None if highest <= (self.settings.filter.high or 0) else highest,
-            "published_sha256": self.manifest.published_sha256,
-            "distinct_ids": getattr(self.dataset, "distinct_ids", False),
-            "channel_advice": self.manifest.channel_advice,
-            "classes": self._classes(self.every_recording),
-            "features": self._feature_count(),
-            "windows_folder": f"{self.results}/preprocessed",
-        }
+            highest_band=None if highest <= (settings.filter.high or 0) else highest,
+            published_sha256=self.manifest.published_sha256,
+            channel_advice=self.manifest.channel_advice,
+            distinct_ids=getattr(self.dataset, "distinct_ids", False),
+            classes=self._classes(recordings),
+            # Band powers are few and not counted, so that new bands do not rerun the survey.
+            features=FeatureCount(
+                a_channel=has("covariance"),
+                a_pair=has("covariance") + has("connectivity") * len(settings.bands),
+                a_second=has("erp") / settings.erp_bin,
+            ),
+            windows_folder=Path(self.results, "preprocessed"),
+            plan=output.plan,
+            survey=output.survey,
+        )
+        return depending(call, reads, self._reader_digest())
+
+    def preprocess(self, stem: str, input: Any, output: Any) -> object:
+        recordings = self.recordings[stem]
+        call = preprocess.run(
+            recordings=_without_covariates(recordings),
+            reading=self.reading,
+            cleaning=self.cleaning,
+            window=self.settings.window,
+            classes=self._classes(recordings),
+            chosen=self.settings.channels,
+            optional_columns=self.optional_columns,
+            plan=input.plan or None,
+            epochs=output.epochs,
+            notes=output.notes,
+        )
+        return depending(call, self.users_files(recordings), self._reader_digest())
+
+    def features(self, input: Any, output: Any) -> object:
+        settings = self.settings
+        kinds = [name for name in FEATURES if name in settings.features]
+        modules = list(dict.fromkeys(FEATURES[name].module for name in kinds))
+        options = Options(
+            kinds=kinds,
+            bands=settings.used_bands,
+            passband=settings.filter,
+            erp_bin=settings.erp_bin,
+        )
+        call = extract.run(input.epochs, modules, self.own_features, options, output.features)
+        code = [code_digest(f"features.{module}") for module in modules]
+        return depending(
+            call, self._for_features(), [*code, *map(function_digest, self.own_features)]
+        )
+
+    def cohort(self, input: Any, output: Any) -> object:
+        return gather.run(
+            features=input.features,
+            notes=input.notes,
+            survey=input.survey or None,
+            people=input.people or None,
+            source=self.source,
+            findings=[*self.manifest.findings, *self._findings()],
+            covariates=[
+                gather.RecordingCovariates(subject=r.subject, recording=r.name, values=r.covariates)
+                for r in self.every_recording
+                if r.covariates
+            ],
+            rows_in_time_order=self.is_table and self.dataset.time == "row",
+            time_gap=self.settings.time_gap,
+            label_type=self.dataset.label_type,
+            decimal=getattr(self.dataset, "decimal", None),
+            table=output.table,
+            description=output.description,
+        )
 
     def _classes(self, recordings: list[Recording]) -> list[str] | None:
         """The kept classes, where whole recordings were not already kept by theirs."""
         return None if all(r.label for r in recordings) else self.settings.keep.classes
-
-    def _feature_count(self) -> Json:
-        """Band powers are few and not counted, so that new bands do not rerun the survey."""
-        settings, has = self.settings, self.settings.features.count
-        return {
-            "a_channel": has("covariance"),
-            "a_pair": has("covariance") + has("connectivity") * len(settings.bands),
-            "a_second": has("erp") / settings.erp_bin,
-        }
-
-    def preprocessing(self, stem: str) -> Json:
-        recordings = self.recordings[stem]
-        has = {"family": any(r.family for r in self.every_recording), "stimulus": self.has_stimuli}
-        return self._reading(recordings) | {
-            "classes": self._classes(recordings),
-            "optional_columns": [name for name in has if has[name]],
-        }
-
-    def describing(self) -> Json:
-        settings = self.settings
-        kinds = [name for name in FEATURES if name in settings.features]
-        modules = list(dict.fromkeys(FEATURES[name].module for name in kinds))
-        code = [code_digest(f"features.{module}") for module in modules]
-        return {
-            "reads": self._for_features(),
-            "modules": modules,
-            "own": self.own_features,
-            "options": {
-                "kinds": kinds,
-                "bands": settings.used_bands,
-                "passband": settings.filter,
-                "erp_bin": settings.erp_bin,
-            },
-            # The order of the bands is that of the columns.
-            "also": ",".join(
-                [*settings.used_bands, *code, *map(function_digest, self.own_features)]
-            ),
-        }
-
-    def gathering(self) -> Json:
-        return {
-            "source": self.source,
-            "findings": [*self.manifest.findings, *self._findings()],
-            "covariates": [
-                {"subject": r.subject, "recording": r.name, "values": r.covariates}
-                for r in self.every_recording
-                if r.covariates
-            ],
-            "rows_in_time_order": self.is_table and self.dataset.time == "row",
-            "time_gap": self.settings.time_gap,
-            "label_type": self.dataset.label_type,
-            "decimal": getattr(self.dataset, "decimal", None),
-        }
 
     def _findings(self) -> Iterator[Finding]:
         """What the settings alone show."""
@@ -207,19 +248,8 @@ class DataPlan:
     def _for_features(self) -> list[Path]:
         return list(map(native_path, self.settings.feature_reads))
 
-    def _reading(self, recordings: list[Recording]) -> Json:
-        """What the survey and preprocessing need to know to open and cut recordings."""
-        return {
-            "reads": [] if self.is_made_here else self.files_of(recordings),
-            "also": function_digest(self.reading.reader) if self.reading.reader else "",
-            "recordings": [
-                r.model_dump(exclude={"covariates"}, exclude_defaults=True) for r in recordings
-            ],
-            "reading": self.reading,
-            "cleaning": self.settings.model_dump(include=set(Cleaning.model_fields)),
-            "window": self.settings.window,
-            "chosen": self.settings.channels,
-        }
+    def _reader_digest(self) -> list[str]:
+        return [function_digest(self.reading.reader)] if self.reading.reader else []
 
     def reading_mb(self, recordings: list[Recording]) -> int:
         """Most formats are read in blocks. Text, EEGLAB's and others may be loaded whole."""
@@ -232,3 +262,8 @@ class DataPlan:
             in_blocks = suffix in READ_IN_BLOCKS and not self.reading.reader
             needs.append(size * (0.05 if in_blocks else 12 if suffix in TABLE_SUFFIXES else 5))
         return int(1200 + min(max(needs), 40_000))
+
+
+def _without_covariates(recordings: list[Recording]) -> list[Recording]:
+    """So that a corrected age preprocesses nobody again."""
+    return [recording.model_copy(update={"covariates": {}}) for recording in recordings]

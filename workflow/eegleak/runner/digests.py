@@ -21,11 +21,14 @@ from eegleak.core.files import sha256
 from eegleak.core.paths import native_path
 from eegleak.core.seen_files import is_installed
 from eegleak.core.user_code import UserFile, import_current, leave_user_file
+from eegleak.runner import PACKAGE
 from eegleak.runner.contents import content_digest
 
-PACKAGE = Path(__file__).parents[1]
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML"}
 RE_EXPORTS = PACKAGE / "__init__.py"
+# eegleak's own imports are formatted alike, and parsing all its files would delay every start.
+IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
+FOR_TYPES = re.compile(r"^if TYPE_CHECKING:\n(?:    .*\n|\n)+", re.MULTILINE)
 
 
 @cache
@@ -34,8 +37,15 @@ def code_digest(module: str, unused: tuple[str, ...] = ()) -> str:
     path = _own_file(module)
     assert path, f"eegleak has no module {module}"
     templates = sorted((path.parent / "templates").glob("*")) if path.stem == "page" else []
-    files, packages = own_code([path], unused)
-    return _joined([*map(_file_digest, [*files, *templates]), *map(_version, packages)])
+    files, packages, waiting = set(), set(), [path]
+    while waiting:
+        if (file := waiting.pop()) not in files and file != RE_EXPORTS:
+            files.add(file)
+            modules, others = _own_imports(file)
+            waiting += [found for name, found in modules.items() if name not in unused]
+            packages |= others
+    versions = map(_version, sorted(packages))
+    return _joined([*map(_file_digest, [*sorted(files), *templates]), *versions])
 
 
 @cache
@@ -59,20 +69,19 @@ def model_digest(model: Model) -> str:
     return _module_digest((model.estimator or "").replace(":", ".").rpartition(".")[0]) + named
 
 
-def own_code(start: Iterable[Path], unused: Sequence[str] = ()) -> tuple[list[Path], list[str]]:
-    """These files of eegleak with all that they import, and the packages that those import."""
-    files, packages, waiting = set(), set(), list(start)
-    while waiting:
-        path = waiting.pop()
-        if path not in files and path != RE_EXPORTS:
-            files.add(path)
-            for _, name in _imports(path):
-                top, _, rest = name.partition(".")
-                if top != "eegleak":
-                    packages.add(top)
-                elif rest not in unused and (found := _own_file(rest)):
-                    waiting.append(found)
-    return sorted(files), sorted(packages - sys.stdlib_module_names)
+@cache
+def _own_imports(path: Path) -> tuple[dict[str, Path], set[str]]:
+    """The modules of eegleak that one of its files imports, and the other packages."""
+    modules, packages = {}, set()
+    for whole, parent, names in IMPORT.findall(FOR_TYPES.sub("", path.read_text("utf-8"))):
+        top, _, rest = (whole or parent).partition(".")
+        if top != "eegleak":
+            packages.add(top)
+            continue
+        for name in (rest, *(f"{rest}.{n}".lstrip(".") for n in re.findall(r"\w+", names))):
+            if found := _own_file(name):
+                modules[name] = found
+    return modules, packages - sys.stdlib_module_names
 
 
 @cache
@@ -139,18 +148,13 @@ def _descend(spec: ModuleSpec, rest: str) -> Iterator[Path]:
 
 
 def _imports(path: Path) -> list[tuple[int, str]]:
-    return _imports_in(path.read_bytes()) if path.suffix == ".py" else []
-
-
-@cache
-def _imports_in(source: bytes) -> list[tuple[int, str]]:
-    """Each import as its number of leading dots and its name, wherever in the file it stands."""
+    """Each import in a user's file as its number of leading dots and its name."""
     try:
-        tree = ast.parse(source)
+        tree = ast.parse(path.read_bytes() if path.suffix == ".py" else "")
     except (SyntaxError, ValueError):
         return []
     found = []
-    for node in _running(tree, b"import_module" in source or b"__import__" in source):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             found += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -163,15 +167,6 @@ def _imports_in(source: bytes) -> list[tuple[int, str]]:
                 name = str(node.args[0].value)
                 found.append((len(name) - len(name.lstrip(".")), name.lstrip(".")))
     return found
-
-
-def _running(node: ast.AST, with_expressions: bool) -> Iterator[ast.AST]:
-    """The nodes below this one, but for those that only a type checker sees."""
-    is_for_types = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
-    for child in getattr(node, "orelse", []) if is_for_types else ast.iter_child_nodes(node):
-        if with_expressions or not isinstance(child, ast.expr):
-            yield child
-            yield from _running(child, with_expressions)
 
 
 @cache

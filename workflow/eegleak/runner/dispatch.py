@@ -1,21 +1,21 @@
-"""Hand a rule's job to a warm worker, since importing MNE takes longer than most jobs.
+"""Hand a job to a warm worker, since importing MNE takes longer than most jobs.
 
-Snakemake stays the only scheduler: there is one worker for each job that it runs at once.
+Snakemake stays the only scheduler: there is one worker for each job that it runs at once. They are
+no pool of concurrent.futures, whose workers outlive a killed parent, and all fail if one dies.
 """
 
-import json
 import os
+import pickle
 import queue
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
 
-from eegleak.core.files import Json
-from eegleak.runner.records import Request
-from eegleak.runner.snakemake_internals import JobFailed
+from eegleak.core.screen import say
+from eegleak.runner import PACKAGE
+from eegleak.runner.jobs import Job
 
 # One thread a job, so that results do not depend on the number of cores.
 ONE_THREAD = dict.fromkeys(
@@ -25,73 +25,70 @@ ONE_THREAD = dict.fromkeys(
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": "64000000", "MALLOC_MMAP_THRESHOLD_": "16000000"}
 # Arrow's own allocator holds on to the gigabytes that it took to read a large table.
 ONE_ALLOCATOR = {"ARROW_DEFAULT_MEMORY_POOL": "system"}
-_idle: queue.LifoQueue[subprocess.Popen[str]] = queue.LifoQueue()
-failures: dict[str, str] = {}
-screen: TextIO | None = None  # where a worker's notices go, if not to stderr
+FAILED = "\neegleak's job failed: "
+_idle: queue.LifoQueue[subprocess.Popen[bytes]] = queue.LifoQueue()
 
 
-def start_worker(preload: Sequence[str] = ()) -> None:
-    search = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    settings = {"PYTHONPATH": os.pathsep.join(search), "MNE_LOGGING_LEVEL": "WARNING"}
-    _idle.put(
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "eegleak.runner.worker", *preload],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=screen,
-            encoding="utf-8",
-            env=KEEP_MEMORY | ONE_ALLOCATOR | os.environ | ONE_THREAD | settings,
-        )
-    )
+class JobFailed(Exception):
+    """The reason ends the job's log, where the end of the run finds it from any machine."""
 
 
-def dispatch(
-    job: Json, inputs: Any, outputs: Any, log: str, results: str, threads: int = 1
-) -> None:
-    failures.pop(log, None)
-    error_file(log).unlink(missing_ok=True)
-    request = Request.of(job, inputs, outputs, results, log)
-    request.threads = threads
-    if message := ask(request):
-        failures[log] = message
+def dispatch(job: Job) -> None:
+    if message := ask(job):
         try:
-            error_file(log).write_text(message, encoding="utf-8")
+            with Path(job.log).open("a", encoding="utf-8", errors="backslashreplace") as log:
+                log.write(f"{FAILED}{message}\n")
         except OSError:
-            print(message, file=sys.stderr)
+            say(message)
         raise JobFailed
 
 
-def error_file(log: str) -> Path:
-    """Where a job on another machine leaves its message for the end of the run."""
-    return Path(log).with_suffix(".error")
+def failure_in(log: Path) -> str:
+    with suppress(OSError):
+        return log.read_text(encoding="utf-8", errors="replace").partition(FAILED)[2].strip()
+    return ""
 
 
-def ask(request: Request) -> str | None:
+def ask(job: Job) -> str | None:
     """Run a job, and return what went wrong, if anything."""
     worker = _take_worker()
     assert worker.stdin and worker.stdout
-    try:
-        print(json.dumps(vars(request)), file=worker.stdin, flush=True)
-        reply = worker.stdout.readline()
-    except BrokenPipeError:
-        reply = ""
-    if not reply and worker.wait() == -signal.SIGINT:
+    with suppress(OSError, EOFError):
+        pickle.dump(job, worker.stdin)
+        worker.stdin.flush()
+        failure = pickle.load(worker.stdout)
+        _idle.put(worker)
+        return failure
+    if worker.wait() == -signal.SIGINT:
         return "The run was stopped. Run the same command again to go on from the finished jobs."
-    if not reply:
-        return (
-            f"The process of the job that writes {request.log} died (status {worker.wait()}). "
-            "If the system killed it for its memory, use fewer --cores or ask for more memory. "
-            "Run the same command again to go on from the finished jobs."
-        )
-    _idle.put(worker)
-    return json.loads(reply)
+    return (
+        f"The process of the job that writes {job.log} died (status {worker.wait()}). "
+        "If the system killed it for its memory, use fewer --cores or ask for more memory. "
+        "Run the same command again to go on from the finished jobs."
+    )
 
 
-def _take_worker() -> subprocess.Popen[str]:
-    while True:
-        try:
-            worker = _idle.get_nowait()
-            if worker.poll() is None:
-                return worker
-        except queue.Empty:
-            start_worker()
+def with_this_package() -> dict[str, str]:
+    """The environment for a process that must import this very copy of eegleak."""
+    search = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(search)}
+
+
+def end_workers() -> None:
+    """A later run in this process may have another working directory."""
+    while not _idle.empty():
+        _idle.get().communicate()
+
+
+def _take_worker() -> subprocess.Popen[bytes]:
+    with suppress(queue.Empty):
+        while (worker := _idle.get_nowait()).poll() is not None:
+            pass
+        return worker
+    fixed = ONE_THREAD | {"MNE_LOGGING_LEVEL": "WARNING"}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "eegleak.runner.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=KEEP_MEMORY | ONE_ALLOCATOR | with_this_package() | fixed,
+    )

@@ -9,10 +9,8 @@ from pathlib import Path
 
 from eegleak.config.loading import load_settings
 from eegleak.core.errors import InputError
-
-PACKAGE = Path(__file__).parents[1]
-# The workflow's own files are in the installed package, or else in the checkout around it.
-ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+from eegleak.runner import ROOT
+from eegleak.runner.dispatch import with_this_package
 
 
 def run_snakemake(words: list[str], is_verbose: bool, snakefile: str = "Snakefile") -> None:
@@ -24,14 +22,17 @@ def run_snakemake(words: list[str], is_verbose: bool, snakefile: str = "Snakefil
     from eegleak.runner import lifecycle
 
     lifecycle.is_brief = not is_verbose
+    words = words if is_verbose else ["--nocolor", *words]  # its output goes to a file
     own, sys.argv = sys.argv, ["snakemake", f"--snakefile={ROOT / snakefile}", *words]
+    status = None
     try:
         cli.main(sys.argv[1:])
     except SystemExit as stop:
-        if stop.code:
-            raise
+        status = stop.code
     finally:
         sys.argv = own
+    if status := lifecycle.close_runs(has_failed=bool(status)) or status:
+        sys.exit(status)
 
 
 def run_config(config: Path, directory: Path = Path(), cores: int | None = None) -> Path:
@@ -41,12 +42,11 @@ def run_config(config: Path, directory: Path = Path(), cores: int | None = None)
     """
     name = load_settings([config]).name
     command = [sys.executable, "-P", "-m", "eegleak", "run", str(config.absolute())]
-    search = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     directory.mkdir(parents=True, exist_ok=True)
     with subprocess.Popen(
         [*command, "--cores", str(cores or "all")],
         cwd=directory,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(search), "PYTHONIOENCODING": "utf-8"},
+        env=with_this_package() | {"PYTHONIOENCODING": "utf-8"},
         stdout=subprocess.DEVNULL,  # the caller shows the result in its own way
         stderr=subprocess.PIPE,
         encoding="utf-8",

@@ -1,277 +1,247 @@
-"""What happens around the jobs: planning, locking, retiring old results, and the last words."""
+"""What happens around the jobs: locking, making room, retiring old results, and the last words.
 
+Snakemake ignores the `onstart`, `onsuccess` and `onerror` of a module, and has no hook for one
+job. So a run follows the events that Snakemake logs for its logger plugins, and ends at exit.
+"""
+
+import atexit
 import shutil
+import signal
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from logging import FileHandler, StreamHandler
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NoReturn
 
-from filelock import FileLock, Timeout
-from snakemake.exceptions import WorkflowError
+from filelock import Timeout
+from snakemake.io import ancient
+from snakemake.logging import logger
+from snakemake_interface_executor_plugins.settings import ExecMode
+from snakemake_interface_logger_plugins.common import LogEvent
 
-from eegleak.config.loading import check_settings, load_settings
-from eegleak.core.errors import InputError, full_disk, listing
-from eegleak.core.files import Json, read_json
-from eegleak.core.paths import native_path
-from eegleak.core.user_code import leave_user_file
-from eegleak.report.headline import headline
-from eegleak.runner import dispatch, waiting
-from eegleak.runner.launch import ROOT
+from eegleak.core.errors import InputError, full_disk
+from eegleak.core.screen import say
+from eegleak.runner import dispatch
+from eegleak.runner.command_line import purpose
+from eegleak.runner.jobs import Job
 from eegleak.runner.ownership import FINAL_FILES, ResultsFolder
-from eegleak.runner.plan import Plan
-from eegleak.runner.progress import Progress, diverted_to
-from eegleak.runner.records import Judge, Request, paths
-from eegleak.runner.snakemake_internals import Call, runs_jobs
-from eegleak.sources.checksums import CHECKSUM_LIST, listed_checksums
-from eegleak.sources.eegmat import CHECKSUM_LIST_SHA256, DOWNLOAD_FOLDER
+from eegleak.runner.records import JobRecord
+from eegleak.runner.staleness import STAMP_FILE, Judge
 
-DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
-MOST_HEADLINE_LINES = 25
 MOST_ERRORS = 5
 FULL_DISK_BYTES = 1_000_000
-CLOCKS_DIFFER_SECONDS = 60
-is_brief = False  # `eegleak run` sets this, for progress by stage
-_runs: dict[str, "Run"] = {}
-
-
-def plan_run(workflow: Any, config: Json) -> "Run":
-    """Check everything that can be checked without data, or exit with one message."""
-    call = Call(workflow)
-    try:
-        if call.is_module:
-            settings = check_settings(config, "the config of the module eegleak")
-        else:
-            settings = load_settings(call.config_files or [DEFAULT_CONFIG], call.overrides)
-        results = f"results/{settings.name}"
-        if call.moves(results):
-            raise InputError(
-                "the module eegleak takes no prefix, since that would also move the paths of your "
-                "data. Remove it; the config's name sets the folder under results/."
-            )
-        # Each `use rule` reads a module again.
-        if (run := _runs.get(results)) and run.call.workflow is workflow:
-            if run.plan.settings == settings:
-                return run
-            raise InputError(f"name: two modules are both named '{settings.name}'. Rename one.")
-        if call.is_main_process:
-            ResultsFolder(Path(results)).refuse_if_foreign()
-    except InputError as error:
-        sys.exit(f"Error: {error}")
-    try:
-        plan = Plan(settings)
-        if not call.is_module:  # there, another rule may be about to make them
-            plan.check_files()
-        if call.is_main_process:
-            plan.check_models()
-            leave_user_file()
-    except InputError as error:
-        if call.is_main_process and Path(results).is_dir() and runs_jobs():
-            folder = ResultsFolder(Path(results))
-            with suppress(Timeout, OSError), _lock(folder):
-                folder.retire(FINAL_FILES)
-            _say_what_moved(folder, sys.stderr)
-        sys.exit(f"Error: {error}")
-    _runs[results] = Run(call, plan)
-    return _runs[results]
+is_brief = False  # `eegleak run` sets this, to keep Snakemake's own output off the screen
+open_runs: list["Run"] = []
 
 
 class Run:
-    """One results folder in one call of Snakemake."""
+    """One results folder in one call of Snakemake. `outcome` words a finished folder's result."""
 
-    def __init__(self, call: Call, plan: Plan) -> None:
-        self.call, self.plan, self.results = call, plan, Path(plan.results)
-        self.log = Path(plan.logs, "snakemake.log")
-        self.folder = ResultsFolder(self.results, [*call.config_files, *plan.model_files()])
-        self.logs = [self.log] if is_brief and not call.is_module else []
-        self.screen: TextIO | None = None
-        self.progress: Progress | None = None
-        self.has_started = False
-        self.requests: list[Request] = []
-        self.needed_first = 0
-        call.ignore_dates(plan.results)
-        if call.is_main_process:
-            call.rerun_unless_current(plan.results, Judge())
-            call.before_deleting_outputs(self._spare_users_files)
-            call.around_jobs(self._whole, self._start, self._finished)
+    def __init__(
+        self, workflow: Any, folder: ResultsFolder, outcome: Callable[[Path], str]
+    ) -> None:
+        self.workflow, self.folder, self.outcome = workflow, folder, outcome
+        self.results, self.directory = folder.path.as_posix(), Path.cwd()
+        self.is_main = is_main_process(workflow)
+        self.purpose = purpose() if self.is_main else "look"
+        self.has_started = self.is_up_to_date = False
+        self.own_log: Path | None = None  # Snakemake's output, where that is not on the screen
+        self.logs: set[Path] = set()  # of the jobs that are expected to run
+        self.errors: list[str] = []
+        self.held = ExitStack()
+        if self.purpose == "run" and (refusal := self._lock()):
+            sys.exit(f"Error: {refusal}")
+        if self.is_main:
+            self.judge = Judge(folder, may_redate=self.purpose != "look")
+        logger.addFilter(self._on_event)
+        self.held.callback(logger.removeFilter, self._on_event)
+        open_runs.append(self)
 
-    @contextmanager
-    def _whole(self, is_local: bool) -> Iterator[None]:
-        with ExitStack() as held:
-            try:
-                held.enter_context(_lock(self.folder))
-                self.folder.rotate(self.logs)
-                held.callback(self._claim_logs)
-                if self.logs:
-                    self.screen = dispatch.screen = held.enter_context(diverted_to(self.log))
-            except Timeout:
-                sys.exit(
-                    f"Error: another run is writing to {self.results}. Wait for it to end, or "
-                    "give this one another name."
-                )
-            except OSError as error:
-                sys.exit(
-                    f"Error: {self.results} cannot be written ({error.strerror}). Run eegleak in "
-                    "a folder that you can write to, on a disk with free space."
-                )
-            if is_local and not (self.results / "report.html").exists():
-                self._warm_up()
-            try:
-                yield
-            except (WorkflowError, OSError):
-                if self.has_started and (last_words := self._errors()):
-                    sys.exit(last_words)  # Python prints it after all else
-                raise
-            finally:
-                dispatch.screen = None
-                if self.progress:
-                    self.progress.close()
-            if self.screen and not self.has_started:
-                print("Nothing to be done: the results are up to date.", file=self.screen)
-            last_words = self._succeed()
-        print(last_words, end="", flush=True)
+    def stamp(self, rule: Any, wildcards: Any, after: Iterable[str]) -> list[str]:
+        """The input that makes a job run if it is out of date, and wait for the checks `after`."""
+        checks = list(map(str, after))  # `ancient` would mark a rule's own file for every job
+        if not self.is_main:  # this process was started for jobs that are already chosen
+            return ancient([STAMP_FILE, *checks])
+        job = Job.of_rule(self.results, rule, wildcards)
+        files = self.judge.stamp(job, checks)
+        if self.purpose in ("delete", "unknown"):  # no event comes before --delete-all-output
+            with self._stopping_on_error():
+                self.folder.keep_copies(map(Path, job.outputs))
+        return files
 
-    def _warm_up(self) -> None:
-        """There is work to come, so workers can import while Snakemake plans it."""
-        modules = ["evaluation.evaluate"] if self.plan.is_table else ["signal.preprocess"]
-        for _ in range(min(self.call.cores, 4) * self.call.has_threads):
-            dispatch.start_worker([f"eegleak.{module}" for module in modules])
+    def work(
+        self, wildcards: Any, inputs: Any, outputs: Any, params: Any, log: Any, threads: int = 1
+    ) -> None:
+        """Run a rule's job. With more than one thread, its function is given `threads`."""
+        named = dict(inputs.items()), dict(outputs.items())
+        job = Job.of(self.results, wildcards, *named, params, str(log[0]))
+        job.threads = threads
+        dispatch.dispatch(job)
+
+    def close(self, has_failed: bool) -> list[str]:
+        """Print the result, or else return what went wrong."""
+        with self.held, chdir(self.directory):
+            self.folder.say_note()
+            errors = [*self.errors, *filter(None, map(dispatch.failure_in, sorted(self.logs)))]
+            with suppress(OSError):  # on a full disk, the next run keeps them as someone else's
+                self.folder.claim([*self.logs, *filter(None, [self.own_log])])
+            if not errors and self.has_started and self._is_disk_full():
+                errors = [full_disk(self.results)]
+            if not errors and has_failed and self.own_log:
+                errors = [
+                    f"the run stopped before its end, and {self.own_log} says why. Run the same "
+                    "command again to go on from the finished jobs."
+                ]
+            if not (errors or has_failed) and (self.logs or self.is_up_to_date):
+                self._succeed()
+            return errors
+
+    def _lock(self) -> str | None:
+        """Return why the folder cannot be had, if it cannot."""
+        try:
+            self.held.enter_context(self.folder.lock())
+            if is_brief:
+                self._divert(self.folder.path / "logs" / "snakemake.log")
+        except Timeout:
+            return (
+                f"another run is writing to {self.results}. Wait for it to end, or give this one "
+                "another name."
+            )
+        except OSError as error:
+            return (
+                f"{self.results} cannot be written ({error.strerror}). Run eegleak in a folder "
+                "that you can write to, on a disk with free space."
+            )
+        return None
+
+    def _divert(self, log: Path) -> None:
+        self.folder.rotate([log])
+        log.parent.mkdir(exist_ok=True)
+        self.own_log = log
+        file = self.held.enter_context(log.open("w", encoding="utf-8", errors="backslashreplace"))
+        for handler in logger.handlers:
+            if isinstance(handler, StreamHandler) and not isinstance(handler, FileHandler):
+                self.held.callback(handler.setStream, handler.setStream(file))
+
+    def _on_event(self, record: Any) -> bool:
+        """Snakemake waits for this, and logs the record only if it returns true."""
+        event = getattr(record, "event", None)
+        if event == LogEvent.ERROR and dispatch.JobFailed.__name__ in record.getMessage():
+            return False  # a traceback that would say nothing
+        if self.purpose == "look":
+            return True
+        if event == LogEvent.JOB_STARTED and not self.has_started:
+            self._start()
+        elif event == LogEvent.JOB_INFO and self.has_started:
+            self._before(record.rule_name, record.log)
+        elif record.getMessage().startswith("Nothing to be done"):
+            self.is_up_to_date = True
+        elif self.own_log:
+            self._show(event, record)
+        return True
+
+    def _show(self, event: LogEvent | None, record: Any) -> None:
+        if event == LogEvent.RUN_INFO:
+            say(f"{record.stats['total']:,} jobs to run. Snakemake's output is in {self.own_log}")
+        elif event == LogEvent.PROGRESS and 10 * record.done % record.total < 10:  # each tenth
+            say(f"{record.done:,} of {record.total:,} jobs are done.")
+        elif event == LogEvent.ERROR and not self.has_started:
+            self.errors.append(record.getMessage())
 
     def _start(self) -> None:
+        if self.purpose != "run" and (refusal := self._lock()):
+            self._stop(refusal)
         self.has_started = True
-        self.requests = [request for request, runs in self.call.jobs(self.plan.results) if runs]
-        jobs = [request.job for request in self.requests]
-        current = self._outputs(of_jobs_that_run=False)
-        is_audit = any(not job["task"].startswith("validation.") for job in jobs)
-        self._clear_the_way([name for name in FINAL_FILES if is_audit and name not in current])
-        for note in self._notes(jobs):
-            print(f"Note: {note}", file=self.screen or sys.stderr, flush=True)
-        if self.screen:
-            self.progress = Progress(self.screen, jobs, self.log)
-        self.needed_first = sum(job["task"] in waiting.NEEDED_FIRST for job in jobs)
-        self._forecast_once_ready()
+        _survive_two_sigterms()
+        for job in self.judge.jobs.values():
+            record = job.record and JobRecord.load(job.record)
+            self.folder.protect(map(Path, [*job.users_files, *(record.read if record else ())]))
+        self._expect_outdated()
 
-    def _clear_the_way(self, outdated: list[str]) -> None:
-        """Snakemake deletes a job's outputs and log before it starts, whoever wrote them."""
-        running = list(self.call.files(self.plan.results))
-        records = [record for request in self.requests if (record := request.record)]
-        outputs = [output for outputs, _ in running for output in outputs]
-        self._make_room([*outputs, *records, *(self.results / name for name in outdated)])
-        errors = [dispatch.error_file(str(log)) for _, log in running]
-        logs = [*(log for _, log in running), *errors]
-        self.folder.rotate(logs)
-        for error in errors:
-            error.unlink(missing_ok=True)
-        self.logs += logs
-        self.folder.retire(outdated)
-        _say_what_moved(self.folder, self.screen or sys.stderr)
+    def _before(self, rule: str, logs: list[str]) -> None:
+        """Snakemake is about to delete a job's outputs and log, whoever wrote them."""
+        for log in (log for log in logs if log.startswith(f"{self.results}/logs/")):
+            if not (job := self.judge.jobs.get(log)):
+                self._stop(f'the rule {rule} needs the input stamp=stamp("{rule}").')
+            if Path(log) not in self.logs:  # it is forced, or Snakemake has a reason of its own
+                self.judge.stale.add(log)
+                self._expect_outdated()
+            self._clear_the_way([job], [])
 
-    def _spare_users_files(self) -> None:
-        every = self.call.files(self.plan.results, of_all_jobs=True)
-        self._make_room([output for outputs, _ in every for output in outputs])
-        _say_what_moved(self.folder, sys.stderr)
+    def _expect_outdated(self) -> None:
+        """Retire what they will replace, so that a failure leaves nothing looking current."""
+        jobs, retired = [job for job in self.judge.outdated() if Path(job.log) not in self.logs], []
+        if any(not job.call.module.startswith("validation.") for job in jobs):
+            kept = self._names(self.judge.jobs.values()) - self._names(jobs)
+            retired = [name for name in FINAL_FILES if name not in kept]
+        self._clear_the_way(jobs, retired)
 
-    def _make_room(self, paths: list[Path]) -> None:
-        for request, _ in self.call.jobs(self.plan.results):
-            self.folder.inputs += request.users_files()
-        if not self.plan.is_made_here:
-            self.folder.inputs.append(native_path(self.plan.source))
-        if (published := DOWNLOAD_FOLDER / CHECKSUM_LIST).is_file():
-            listed = listed_checksums(published) | {CHECKSUM_LIST: CHECKSUM_LIST_SHA256}
-            self.folder.published = {DOWNLOAD_FOLDER / name: sum for name, sum in listed.items()}
+    def _clear_the_way(self, jobs: list[Job], retired: list[str]) -> None:
+        paths = [Path(path) for job in jobs for path in (*job.outputs, job.record) if path]
+        logs = [Path(job.log) for job in jobs]
+        with self._stopping_on_error():
+            self.folder.make_room([*paths, *(self.folder.path / name for name in retired)])
+            self.folder.rotate(logs)
+            self.folder.retire(retired)
+        self.folder.say_note()
+        for log in logs:
+            log.unlink(missing_ok=True)  # its failure would be taken for this run's
+        self.logs.update(logs)
+
+    @contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
         try:
-            self.folder.make_room(paths)
+            yield
         except InputError as error:
-            sys.exit(f"Error: {error}")
+            self._stop(str(error))
 
-    def _claim_logs(self) -> None:
-        with suppress(OSError):  # on a full disk, the next run keeps them as someone else's
-            self.folder.claim(self.logs)
+    def _stop(self, message: str) -> NoReturn:
+        self.errors.append(message)
+        sys.exit(1)
 
-    def _finished(self, job: Json) -> None:
-        if self.progress:
-            self.progress.finished(job)
-        if job["task"] in waiting.NEEDED_FIRST:
-            self.needed_first -= 1
-            self._forecast_once_ready()
+    def _is_disk_full(self) -> bool:
+        return shutil.disk_usage(self.results).free < FULL_DISK_BYTES
 
-    def _forecast_once_ready(self) -> None:
-        if self.needed_first or not self.call.is_local:  # a cluster's cores are not known here
-            return
-        text = waiting.forecast(self.plan, self.requests, self.call.cores)
-        if self.progress:
-            self.progress.say(text)
-        else:
-            print(text, end="", file=sys.stderr, flush=True)
-
-    def _notes(self, jobs: list[Json]) -> Iterator[str]:
-        read = dict.fromkeys(Path(name) for job in jobs for name in job["reads"])
-        if future := [path for path in read if _is_in_the_future(path)]:
-            yield (
-                f"dated in the future: {listing(future, 3)}. That does no harm, since "
-                "files are judged by their content, but check the clock of whatever wrote them."
-            )
-
-    def _outputs(self, of_jobs_that_run: bool) -> set[str]:
-        """What this call vouches for, as paths within the results folder."""
-        return {
-            path.removeprefix(f"{self.plan.results}/")
-            for request, runs in self.call.jobs(self.plan.results)
-            if of_jobs_that_run or not runs
-            for path in paths(request.outputs)
-        }
-
-    def _succeed(self) -> str:
-        folder, lines = self.results.absolute(), []
-        made = {name for name in self._outputs(of_jobs_that_run=True) if (folder / name).exists()}
+    def _succeed(self) -> None:
+        folder = self.folder.path.absolute()
+        made = {name for name in self._names(self.judge.jobs.values()) if (folder / name).exists()}
+        if self.own_log and self.is_up_to_date:
+            say("Nothing to be done: the results are up to date.")
         if {"report.html", "summary.json"} <= made:
-            self.folder.remove(self.results / "outdated")
-            result = _shortened(headline(read_json(folder / "summary.json")))
-            lines += ["", result, "", f"Report: {folder / 'report.html'}"]
+            self.folder.remove(self.folder.path / "outdated")
+            print(f"\n{self.outcome(folder)}\n\nReport: {folder / 'report.html'}", flush=True)
         if "validation.md" in made:
-            lines.append(f"Validation: {folder / 'validation.md'}")
-        return "".join(f"{line}\n" for line in lines)
+            print(f"Validation: {folder / 'validation.md'}", flush=True)
 
-    def _errors(self) -> str:
-        files = sorted(log for log in self.logs if log.suffix == ".error" and log.exists())
-        left = [file.read_text(encoding="utf-8") for file in files]
-        messages = list(dict.fromkeys(filter(None, [*dispatch.failures.values(), *left])))
-        if not messages and shutil.disk_usage(self.results).free < FULL_DISK_BYTES:
-            messages = [full_disk(self.results)]
-        if self.screen and not messages:
-            messages = [
-                f"the run stopped before its end, and {self.log} says why. Run the same command "
-                "again to go on from the finished jobs."
-            ]
-        return "\n".join(f"\nError: {message}" for message in messages[:MOST_ERRORS])
+    def _names(self, jobs: Iterable[Job]) -> set[str]:
+        """Of their outputs, within the results folder."""
+        return {path.removeprefix(f"{self.results}/") for job in jobs for path in job.outputs}
 
 
-def _is_in_the_future(path: Path) -> bool:
-    with suppress(OSError):
-        return path.stat().st_mtime > time.time() + CLOCKS_DIFFER_SECONDS
-    return False
+def _survive_two_sigterms() -> None:
+    """Snakemake's handler takes locks, so it hangs if a second SIGTERM interrupts it."""
+    stop = signal.getsignal(signal.SIGTERM)
+    if callable(stop) and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda *on: threading.Thread(target=stop, args=on).start())
 
 
-def _shortened(text: str) -> str:
-    """Cut between paragraphs where there are too many models for one screen."""
-    lines = text.splitlines()
-    if len(lines) <= MOST_HEADLINE_LINES:
-        return text
-    kept = "\n".join(lines[: MOST_HEADLINE_LINES - 1])
-    whole = kept.rpartition("\n\n")[0]
-    return (whole if "\n\n" in whole else kept) + "\n\nThe rest is in the report."
+def is_main_process(workflow: Any) -> bool:
+    """As against one that Snakemake has started for a job, here or on a cluster's node."""
+    return workflow.workflow_settings.exec_mode == ExecMode.DEFAULT
 
 
-def _lock(folder: ResultsFolder) -> FileLock:
-    """The system frees this lock when its process ends, so a killed run needs no unlocking."""
-    lock = folder.path / "work" / "lock"
-    if not lock.is_file() or lock.stat().st_size:
-        folder.make_room([lock])
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(lock, blocking=False)
+def close_runs(has_failed: bool = False) -> str:
+    """End every run of this process, and return their errors."""
+    errors = []
+    while open_runs:
+        errors += open_runs.pop(0).close(has_failed)
+    dispatch.end_workers()
+    return "\n".join(f"\nError: {error}" for error in list(dict.fromkeys(errors))[:MOST_ERRORS])
 
 
-def _say_what_moved(folder: ResultsFolder, screen: TextIO) -> None:
-    if note := folder.note():
-        print(f"Note: {note}", file=screen, flush=True)
+@atexit.register
+def say_last_words() -> None:
+    if errors := close_runs():
+        say(errors)

@@ -12,14 +12,18 @@ from typing import Any
 from eegleak.analyses import registry
 from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
 from eegleak.config.schema import Settings
-from eegleak.core import limits
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json, read_json
+from eegleak.core.files import read_json
 from eegleak.core.paths import native_path
-from eegleak.models.catalogue import NETWORK, cost_of, model_of
+from eegleak.models.catalogue import entry_of, model_of
+from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
-from eegleak.runner.script_plan import running_script
+from eegleak.runner.script_plan import script_arguments
+
+with lazy_imports():
+    from eegleak.evaluation.budget import Budget
+    from eegleak.models.building import Classifier
 
 COMPARED = ["random_window", "subject_held_out"]
 UNKNOWN_FOLDS = 16
@@ -28,6 +32,7 @@ UNKNOWN_FOLDS = 16
 class Plan(DataPlan):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        self.given = settings.model_copy(deep=True)  # before the data adds any protocols
         self.analyses = registry.chosen(settings)
         if self.has_stimuli and not settings.protocols.stimulus_held_out:
             settings.protocols.stimulus_held_out = CrossedHeldOut()
@@ -36,8 +41,9 @@ class Plan(DataPlan):
         if has_sites and not settings.protocols.site_held_out:
             settings.protocols.site_held_out = HeldOut()
         self.protocols = list(settings.protocols.chosen())
-        self.running_script = running_script(self) if settings.script else {}
+        self.running_script = script_arguments(self) if settings.script else None
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
+        self.entries = {name: entry_of(settings, name) for name in settings.classifiers}
 
     def check_files(self) -> None:
         for key, path in self.named_files():
@@ -64,24 +70,29 @@ class Plan(DataPlan):
     def check_models(self) -> None:
         """Catch a wrong name or parameter before any job starts."""
         for name, model in self.models.items():
-            if model.estimator == NETWORK and not importlib.util.find_spec("torch"):
+            if self.entries[name].package == "torch" and not importlib.util.find_spec("torch"):
                 raise InputError(
                     f"classifiers: '{name}' needs PyTorch. Install it with: pip install torch "
                     '(or, in eegleak\'s folder: pip install ".[cnn]")'
                 )
             if name in self.settings.models and not model.predictions:
-                from eegleak.models.building import Classifier, build
+                from eegleak.models import building
 
-                build(Classifier(**self.fitting(name)["classifier"]))
+                seed, label_type = self.settings.seed, self.dataset.label_type
+                building.build(
+                    building.Classifier(name=name, model=model, seed=seed, label_type=label_type)
+                )
 
-    def outside_files(self, protocol: str, classifier: str | None = None) -> dict[str, Path]:
-        """The user's own split, or a classifier's own predictions, under the job's name for it."""
-        if classifier:
-            given: dict[Any, str] = self.models[classifier].predictions or {}
-            return {"imported": native_path(given[protocol])} if protocol in given else {}
-        return {"own": native_path(self.options("own")["path"])} if protocol == "own" else {}
+    def own_split(self, protocol: str) -> Path | None:
+        own = self.settings.protocols.own
+        return native_path(own.path) if own and protocol == "own" else None
 
-    def options(self, protocol: str) -> Json:
+    def own_predictions(self, protocol: str, classifier: str) -> Path | None:
+        given: dict[Any, str] = self.models[classifier].predictions or {}
+        return native_path(given[protocol]) if protocol in given else None
+
+    def options(self, protocol: str) -> dict[str, int | float]:
+        """The keywords of the function that draws this protocol's folds."""
         section = self.settings.protocols.chosen()[protocol]
         if isinstance(section, RandomWindow):
             return section.model_dump(
@@ -97,9 +108,9 @@ class Plan(DataPlan):
         """As far as the settings tell. Where the data has more, some jobs fit several."""
         options = self.options(protocol)
         if protocol == "stimulus_held_out":
-            return options["folds"] ** 2
+            return int(options["folds"]) ** 2
         people = len(self.recordings) if protocol == "leave_one_subject_out" else 0
-        return options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS
+        return int(options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS)
 
     def windows(self) -> int:
         """0 until the cohort is made. Snakemake asks for a job's params anew when it can start."""
@@ -109,43 +120,46 @@ class Plan(DataPlan):
 
     def left_out(self, classifier: str) -> str | None:
         """Why a default model is too large. One that the user named is run, or else refused."""
-        settings = self.settings
-        if settings.names_models:
+        settings, entry = self.settings, self.entries[classifier]
+        most = entry.most_default_windows
+        if settings.names_models or not most or (windows := self.windows()) <= most:
             return None
-        linear = settings.classifiers[0]
-        return limits.why_left_out(classifier, self.windows(), settings.models_key, linear)
+        why = (
+            f"twice the windows take it four times as long. There are {windows:,} windows, and "
+            f"its limit is {most:,}"
+            if entry.is_kernel
+            else f"it would take hours on {windows:,} windows, so past {most:,} it runs only if "
+            "you name it"
+        )
+        instead = f"{settings.models_key}: [{settings.classifiers[0]}, boosting]"
+        return f"{why}. Boosting suits this size better, as in {instead}"
 
-    def fitting(self, classifier: str) -> Json:
-        """The arguments of `job` for a task that fits a classifier."""
-        model = self.models[classifier]
-        described = {
-            "name": classifier,
-            "model": model.model_dump(exclude={"refits"}),
-            "seed": self.settings.seed,
-            "label_type": self.settings.dataset.label_type,
-            "left_out": self.left_out(classifier),
-        }
-        return {"also": model_digest(model), "classifier": described}
+    def classifier(self, name: str) -> Classifier:
+        """A job that takes this runs again when the model's code or files change."""
+        model = self.models[name]
+        described = Classifier(
+            name=name,
+            model=model.model_copy(update={"refits": None}),  # only the budget depends on that
+            seed=self.settings.seed,
+            label_type=self.dataset.label_type,
+            left_out=self.left_out(name),
+        )
+        return depending(described, digests=[model_digest(model)])
 
-    def size_checking(self) -> Json:
-        """The same, for all models that may be too slow for the cohort."""
-        fits = [
-            self.fitting(name)
+    def budget(self, name: str) -> Budget:
+        return Budget(
+            cost=self.entries[name].cost,
+            is_fixed=self.models[name].refits is not None,
+            refit_anyway=name in self.settings.refit_anyway,
+        )
+
+    def maybe_too_slow(self) -> list[Classifier]:
+        """The models that the size of the cohort may rule out."""
+        return [
+            self.classifier(name)
             for name, model in self.models.items()
             if not model.predictions
-            and (name in ("svm", *self.settings.models) or self.left_out(name))
+            and (
+                self.entries[name].is_kernel or name in self.settings.models or self.left_out(name)
+            )
         ]
-        return {
-            "also": "".join(fit["also"] for fit in fits),
-            "classifiers": [fit["classifier"] for fit in fits],
-        }
-
-    def refitting(self, classifier: str, analysis: str) -> Json:
-        """The same, for an analysis that is left out where refits are too dear."""
-        budget = {
-            "cost": cost_of(self.settings, classifier),
-            "is_fixed": self.models[classifier].refits is not None,
-            "refit_anyway": classifier in self.settings.refit_anyway,
-        }
-        context = {"analysis": analysis, "classifier": classifier}
-        return self.fitting(classifier) | {"analysis": context, "budget": budget}

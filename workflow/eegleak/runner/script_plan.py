@@ -1,40 +1,52 @@
-"""The arguments of `job` for the runs of the user's own script."""
+"""What the runs of the user's own script take, and what makes them run again."""
 
 from pathlib import Path
+from typing import Any, TypedDict
 
-from eegleak.core.files import Json
 from eegleak.core.paths import native_path
 from eegleak.placebos.script_files import script_files
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import code_digest
 
-
-def downloads(plan: DataPlan) -> list[Path]:
-    return plan.files_of(plan.every_recording) if plan.manifest.made_by == "download" else []
-
-
-def hooks_digest() -> str:
-    """Of the code that runs beside a script, which no job imports."""
-    hooks = ("tracing.hook", "tracing.relabelling", "tracing.held_out.hook")
-    return "".join(map(code_digest, ("harness.program", *hooks)))
+# The code that runs beside a script, which no job imports.
+HOOKS = ("harness.program", "tracing.hook", "tracing.relabelling", "tracing.held_out.hook")
 
 
-def running_script(plan: DataPlan) -> Json:
-    script, dataset = plan.settings.script, plan.dataset
+class ScriptArguments(TypedDict):
+    dataset: Any
+    seed: int
+    command: str
+    score: str | None
+    timeout: float | None
+    taken: list[Path]
+    work: Path
+    logs: Path
+
+
+def script_arguments(plan: DataPlan) -> ScriptArguments:
+    script = plan.settings.script
     assert script
-    files = script_files(script.command, script.reads)
-    data = [] if plan.is_made_here else plan.files_of(plan.every_recording)
-    if path := getattr(dataset, "path", None):
+    return ScriptArguments(
+        dataset=plan.dataset,
+        seed=plan.settings.seed,
+        command=script.command,
+        score=script.score,
+        timeout=script.timeout,
+        taken=script_files(script.command, script.reads).taken,
+        work=Path(plan.work, "script"),
+        logs=Path(plan.logs, "placebo"),
+    )
+
+
+def script_reads(plan: DataPlan) -> list[Path]:
+    script = plan.settings.script
+    assert script
+    data = plan.users_files(plan.every_recording)
+    if path := getattr(plan.dataset, "path", None):
         root = native_path(path)
-        data += [root / "participants.tsv" if root.is_dir() else root]
-    return {
-        "analysis": {"analysis": "script"},
-        "reads": [*data, *files.tracked],
-        "also": code_digest(f"sources.{dataset.module}") + hooks_digest(),
-        "dataset": dataset,
-        "seed": plan.settings.seed,
-        "taken": files.taken,
-        "logs": f"{plan.logs}/placebo",
-        "work": f"{plan.work}/script",
-        **script.model_dump(include={"command", "score", "timeout"}),
-    }
+        data.append(root / "participants.tsv" if root.is_dir() else root)
+    return [*data, *script_files(script.command, script.reads).tracked]
+
+
+def script_digests(plan: DataPlan) -> list[str]:
+    return [code_digest(module) for module in (f"sources.{plan.dataset.module}", *HOOKS)]

@@ -1,10 +1,10 @@
-"""A warm process that runs jobs, one JSON line in and one out. It ends with its parent."""
+"""A warm process that runs jobs, as its parent sends them. It ends with its parent."""
 
 import errno
 import gc
 import importlib
-import json
 import os
+import pickle
 import queue
 import shutil
 import signal
@@ -13,55 +13,56 @@ import threading
 import time
 import traceback
 import warnings
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import validate_call
+from pydantic import TypeAdapter, validate_call
 
 from eegleak.core import seen_files
 from eegleak.core.errors import InputError, NotApplicable, full_disk
-from eegleak.core.files import write_json
+from eegleak.core.files import sha256, write_json
 from eegleak.core.user_code import leave_user_file
 from eegleak.harness.inside import once_imported
 from eegleak.harness.native import on_native_open
+from eegleak.runner.calls import Call
+from eegleak.runner.contents import content_digest, listing_digest
+from eegleak.runner.jobs import Job
 from eegleak.runner.ownership import ResultsFolder
-from eegleak.runner.records import Request, paths, seen_inputs, write_record
+from eegleak.runner.records import JobRecord
 
 # At Python's 700, imports and figures spend a fifth of their time in the garbage collector.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _usual_sklearn_settings: dict[str, Any] = {}
 
 
-def serve(preload: list[str]) -> None:
+def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Keep both pipes away from anything that a job reads or prints.
-    source, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    source, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.__stderr__ = os.fdopen(os.dup(2), "w")  # type: ignore[misc]
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
-    requests: queue.Queue[str] = queue.Queue()
+    jobs: queue.Queue[Job] = queue.Queue()
 
     def listen() -> None:
-        for line in source:
-            requests.put(line)
-        os._exit(0)  # the parent is gone, even if it was killed
+        try:
+            while True:
+                jobs.put(pickle.load(source))
+        finally:
+            os._exit(0)  # the parent is gone, even if it was killed
 
     threading.Thread(target=listen, daemon=True).start()
-    for module in preload:
-        with suppress(Exception):  # the job that needs it will say what is wrong
-            importlib.import_module(module)
     while True:
-        failure = attempt(Request(**json.loads(requests.get())), owns_process=True)
-        print(json.dumps(failure), file=replies, flush=True)
+        pickle.dump(attempt(jobs.get(), owns_process=True), replies)
 
 
-def attempt(request: Request, owns_process: bool = False) -> str | None:
+def attempt(job: Job, owns_process: bool = False) -> str | None:
     """Run a job with its output in its log. Return what went wrong, if anything."""
-    log = Path(request.log)
+    log = Path(job.log)
     try:
         file = log.open("w", buffering=1, encoding="utf-8", errors="backslashreplace")
         if owns_process:  # compiled libraries and child processes write to the log too
@@ -71,8 +72,8 @@ def attempt(request: Request, owns_process: bool = False) -> str | None:
             try:
                 began = time.process_time()
                 with warnings.catch_warnings():
-                    execute(request)
-                print(f"{request.job['task']} took {time.process_time() - began:.2f} CPU-seconds")
+                    _execute(job)
+                print(f"{job.call.module} took {time.process_time() - began:.2f} CPU-seconds")
             except BaseException as error:
                 if isinstance(error, InputError) and not error.__cause__:
                     print(error)
@@ -87,7 +88,7 @@ def attempt(request: Request, owns_process: bool = False) -> str | None:
         )
     except (Exception, SystemExit) as error:
         if isinstance(error, OSError) and _is_lack_of_space(error):
-            return full_disk(request.results)
+            return full_disk(job.results)
         if isinstance(error, OSError) and error.filename:
             return (
                 f"{error.filename}: {error.strerror}. Correct that and run the same command again."
@@ -101,51 +102,69 @@ def _is_lack_of_space(error: OSError) -> bool:
     return is_numpys or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def execute(request: Request) -> None:
-    job, origin = request.job, request.origin({})
-    # Outputs appear under their own names only once all of them are whole.
-    stages = {p: p.parent / f".partial-{p.name}" for p in map(Path, paths(request.outputs))}
+def _execute(job: Job) -> None:
+    """Outputs appear under their own names only once all of them are whole, and recorded."""
+    record = JobRecord({}, job.key)
+    record.inputs = {path: content_digest(Path(path)) for path in (*job.inputs, *job.users_files)}
+    stages = {path: path.parent / f".partial-{path.name}" for path in map(Path, job.outputs)}
     try:
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
             stage.mkdir(parents=True)
-        staged = {
-            name: [stages[Path(p)] / Path(p).name for p in given]
-            if isinstance(given, list)
-            else stages[Path(given)] / Path(given).name
-            for name, given in request.outputs.items()
-        }
-        result_file = staged.pop("result", None)
-        task = task_named(job["task"])
-        seen_files.start_job(_expect_user_code)
-        try:
-            result = task(**request.arguments(), **staged)
-        except NotApplicable as reason:
-            result = {"skipped": [{**job["analysis"], "reason": str(reason)}]}
-        finally:
-            leave_user_file()
-            if _usual_sklearn_settings:  # one model's metadata routing must not reach the next
-                sys.modules["sklearn"].set_config(**_usual_sklearn_settings)
-            seen = seen_files.end_job(set(origin["inputs"]), request.results)
-        if isinstance(result_file, Path):
-            write_json(result_file, result)
+        _produce(job, {name: stages[Path(name)] / Path(name).name for name in job.outputs}, record)
         written = {
-            file: path.parent / file.relative_to(stage)
+            path.parent / file.relative_to(stage): file
             for path, stage in stages.items()
             for file in stage.rglob("*")
             if file.is_file()
         }
         # The later parts of a long FIF file, or a file that someone saved while the job ran.
-        folder = ResultsFolder(Path(request.results))
-        folder.make_room(written.values())
-        if note := folder.note():
-            print(f"Note: {note}", file=sys.__stderr__, flush=True)
-        write_record(request, origin | seen_inputs(*seen), written)
+        folder = ResultsFolder(Path(job.results))
+        folder.make_room(written)
+        folder.say_note()
+        if job.record:
+            record.outputs = {str(final): sha256(file) for final, file in written.items()}
+            record.save(job.record)
         for path, stage in stages.items():
-            _publish(stage, path)
+            # MNE writes long files in parts. The one that names them comes last.
+            for part in sorted(stage.iterdir(), key=lambda part: part.name == path.name):
+                part.replace(path.parent / part.name)
     finally:
         for stage in stages.values():
             shutil.rmtree(stage, ignore_errors=True)
+
+
+def _produce(job: Job, staged: dict[str, Path], record: JobRecord) -> None:
+    """Make the job's call, and note in its record what the user's code opened."""
+    if job.threads > 1:
+        job.call.keywords["threads"] = job.threads
+    seen_files.start_job(_expect_user_code)
+    try:
+        result = evaluate(job.call, staged)
+    except NotApplicable as reason:
+        if not job.skips:
+            raise
+        result = {"skipped": [{**job.skips, "reason": str(reason)}]}
+    finally:
+        leave_user_file()
+        if _usual_sklearn_settings:  # one model's metadata routing must not reach the next
+            sys.modules["sklearn"].set_config(**_usual_sklearn_settings)
+        read, listed = seen_files.end_job(set(record.inputs), job.results)
+    record.read = {str(path): content_digest(path) for path in read}
+    record.listed = {str(folder): listing_digest(folder) for folder in listed}
+    if job.result and result is not None:
+        write_json(staged[job.result], result)
+
+
+def evaluate(value: object, staged: dict[str, Path]) -> object:
+    """Make a call and those among its arguments. `staged` says where to write each output."""
+    if isinstance(value, Call):
+        function = task_named(f"{value.module}:{value.name}")
+        keywords = {name: evaluate(given, staged) for name, given in value.keywords.items()}
+        return function(*(evaluate(given, staged) for given in value.args), **keywords)
+    if isinstance(value, list):
+        return [evaluate(item, staged) for item in value]
+    return staged.get(value, value) if isinstance(value, str) else value
 
 
 @cache
@@ -156,15 +175,14 @@ def _expect_user_code() -> None:
 
 @cache
 def task_named(name: str) -> Any:
+    """`module:function`, which converts its arguments to the types that it declares."""
     module, _, function = name.partition(":")
-    return validate_call(getattr(importlib.import_module(f"eegleak.{module}"), function or "run"))
-
-
-def _publish(stage: Path, path: Path) -> None:
-    # MNE writes long files in parts. The one that names them comes last.
-    for part in sorted(stage.iterdir(), key=lambda part: part.name == path.name):
-        part.replace(path.parent / part.name)
+    found = getattr(importlib.import_module(f"eegleak.{module}"), function or "run")
+    if isinstance(found, type):
+        adapter: TypeAdapter[object] = TypeAdapter(found)
+        return lambda **fields: adapter.validate_python(fields)
+    return validate_call(found)
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1:])
+    serve()

@@ -1,42 +1,48 @@
+with lazy_imports():
+    from eegleak.analyses.balanced import compute as balanced
+
+
 rule balanced_fold:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("balanced_fold"),
     output:
-        fitted=f"{WORK}/balanced/{{protocol}}/{{classifier}}/{{fold}}.npz",
+        result=f"{WORK}/balanced/{{protocol}}/{{classifier}}/{{fold}}.npz",
     log:
         f"{LOGS}/balanced/{{protocol}}/{{classifier}}/{{fold}}.log",
     priority: slowest_first
     threads: model_threads
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=gpus,
+        **fitting(minutes=120),
     params:
-        job=lambda w: fold_job(
-            w, "analyses.balanced.compute", PLAN.folds_of(w.protocol), **balancing(w)
+        job=lambda w, input, output: by_fold.run(
+            balanced.tasks(*refitting(w, input), w.protocol, PLAN.options(w.protocol)),
+            part=int(w.fold),
+            parts=PLAN.folds_of(w.protocol),
+            fitted=output.result,
         ),
     run:
-        work(params, input, output, log, threads)
+        work(wildcards, input, output, params, log, threads)
 
 
 rule balanced:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
         fitted=fitted_ahead(rules.balanced_fold, lambda w: PLAN.folds_of(w.protocol), True),
+        stamp=stamp("balanced"),
     output:
         result=f"{WORK}/balanced/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/balanced/{{protocol}}/{{classifier}}.log",
     priority: slowest_first
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(240),
-        gpu=unless_split(gpus),
+        **fitting(minutes=240),
     params:
-        job=lambda w: job("analyses.balanced.compute", **balancing(w)),
+        job=lambda w, input, output: balanced.run(
+            *refitting(w, input), w.protocol, PLAN.options(w.protocol), fitted=input.fitted
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["balanced"] = expand(

@@ -1,24 +1,22 @@
+with lazy_imports():
+    from eegleak.analyses.calibration import compute as calibration
+
+
 rule calibration:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("calibration"),
     output:
         result=f"{WORK}/calibration/{{classifier}}.json",
     log:
         f"{LOGS}/calibration/{{classifier}}.log",
     priority: slowest_first
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(240),
-        gpu=gpus,
+        **fitting(minutes=240),
     params:
-        job=lambda w: job(
-            "analyses.calibration.compute",
-            **PLAN.refitting(w.classifier, "calibration"),
-            folds=FOLDS,
-        ),
+        job=lambda w, input, output: calibration.run(*refitting(w, input), FOLDS),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["calibration"] = expand(rules.calibration.output.result, classifier=PLAN.models)

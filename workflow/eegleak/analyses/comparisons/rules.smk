@@ -1,19 +1,24 @@
+with lazy_imports():
+    from eegleak.analyses.comparisons import compute as comparisons
+
+
 rule comparisons:
     input:
         **COHORT,
         **HELD_OUT,
+        stamp=stamp("comparisons"),
     output:
         result=f"{WORK}/comparisons.json",
     log:
         f"{LOGS}/comparisons.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(15),
+        **needs(minutes=15, times_input=12),
     params:
-        job=lambda w: job("analyses.comparisons.compute", classifiers=list(PLAN.models)),
+        job=lambda w, input, output: comparisons.run(
+            cohort_in(input), list(PLAN.models), input.drawn, input.predictions
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["comparisons"] = [rules.comparisons.output.result]

@@ -1,24 +1,23 @@
+with lazy_imports():
+    from eegleak.analyses.covariates import compute as covariates
+
+
 rule covariates:
     input:
         **COHORT,
+        stamp=stamp("covariates"),
     output:
         result=f"{WORK}/covariates.json",
     log:
         f"{LOGS}/covariates.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(15),
+        **needs(minutes=15, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.covariates.compute",
-            {"analysis": "covariates"},
-            names=PLAN.dataset.covariates,
-            folds=FOLDS,
-            seed=SETTINGS.seed,
+        job=lambda w, input, output: covariates.run(
+            cohort_in(input), names=PLAN.dataset.covariates, folds=FOLDS, seed=SETTINGS.seed
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["covariates"] = [rules.covariates.output.result]

@@ -1,44 +1,40 @@
+with lazy_imports():
+    from eegleak.analyses.erasure import compute as erasure
+
+
 rule erasure:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("erasure"),
     output:
         result=f"{WORK}/erasure/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/erasure/{{protocol}}/{{classifier}}.log",
     priority: slowest_first
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=gpus,
+        **fitting(minutes=120),
     params:
-        job=lambda w: job(
-            "analyses.erasure.compute",
-            **PLAN.refitting(w.classifier, "erasure"),
-            protocol=w.protocol,
-            folds=FOLDS,
+        job=lambda w, input, output: erasure.run(
+            *refitting(w, input), protocol=w.protocol, folds=FOLDS
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule erasure_check:
     input:
         **COHORT,
+        stamp=stamp("erasure_check"),
     output:
         result=f"{WORK}/erasure_check.json",
     log:
         f"{LOGS}/erasure_check.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(60),
+        **needs(minutes=60, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.erasure.compute:run_check", {"analysis": "erasure"}, seed=SETTINGS.seed
-        ),
+        job=lambda w, input, output: erasure.run_check(cohort_in(input), SETTINGS.seed),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["erasure"] = [

@@ -1,24 +1,27 @@
+with lazy_imports():
+    from eegleak.analyses.identity import compute as identity
+    from eegleak.config.protocols import RandomWindow
+
+
 rule identity:
     input:
         **COHORT,
+        stamp=stamp("identity"),
     output:
         result=f"{WORK}/identity/{{subset}}.json",
     log:
         f"{LOGS}/identity/{{subset}}.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(60),
+        **needs(minutes=60, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.identity.compute",
-            {"analysis": "identity", "subset": w.subset},
-            subset=w.subset,
-            options=PLAN.options("random_window"),
-            seed=SETTINGS.seed,
+        job=lambda w, input, output: identity.run(
+            cohort_in(input),
+            w.subset,
+            RandomWindow(**PLAN.options("random_window")),
+            SETTINGS.seed,
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["identity"] = expand(

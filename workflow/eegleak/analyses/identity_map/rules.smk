@@ -1,23 +1,23 @@
+with lazy_imports():
+    from eegleak.analyses.identity_map import compute as identity_map
+
+
 rule identity_map:
     input:
         **COHORT,
+        stamp=stamp("identity_map"),
     output:
         result=f"{WORK}/identity_map.json",
     log:
         f"{LOGS}/identity_map.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(120),
+        **needs(minutes=120, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.identity_map.compute",
-            {"analysis": "identity_map"},
-            bands=list(SETTINGS.bands),
-            seed=SETTINGS.seed,
+        job=lambda w, input, output: identity_map.run(
+            cohort_in(input), bands=list(SETTINGS.bands), seed=SETTINGS.seed
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["identity_map"] = [rules.identity_map.output.result]

@@ -1,30 +1,49 @@
 # Each draw of the folds is a job, and for a slow model each of its folds. The verdict reads the
 # same draws.
 
+from eegleak.config.protocols import CrossedHeldOut
+from eegleak.models.costs import DRAWS
+
+with lazy_imports():
+    from eegleak.analyses.ladder import compute as ladder, one_draw
+
+STIMULUS_FOLDS = (SETTINGS.protocols.stimulus_held_out or CrossedHeldOut()).folds
+
 
 rule draw_fold:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("draw_fold"),
     output:
-        fitted=f"{WORK}/draw/{{classifier}}/{{part}}/{{fold}}.npz",
+        result=f"{WORK}/draw/{{classifier}}/{{part}}/{{fold}}.npz",
     log:
         f"{LOGS}/draw/{{classifier}}/{{part}}/{{fold}}.log",
     priority: slowest_first
     threads: model_threads
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=gpus,
+        **fitting(minutes=120),
     params:
-        job=lambda w: fold_job(w, "analyses.ladder.one_draw", FOLDS, **drawing(w)),
+        job=lambda w, input, output: by_fold.run(
+            one_draw.tasks(
+                *refitting(w, input),
+                folds=FOLDS,
+                draw=int(w.part),
+                is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
+                stimulus_folds=STIMULUS_FOLDS,
+            ),
+            part=int(w.fold),
+            parts=FOLDS,
+            fitted=output.result,
+        ),
     run:
-        work(params, input, output, log, threads)
+        work(wildcards, input, output, params, log, threads)
 
 
 rule draw:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
         fitted=fitted_ahead(rules.draw_fold, lambda w: FOLDS, True),
+        stamp=stamp("draw"),
     output:
         result=f"{WORK}/draw/{{classifier}}/{{part}}.json",
         predictions=f"{RESULTS}/draws/{{classifier}}/{{part}}.parquet",
@@ -33,33 +52,37 @@ rule draw:
     priority: slowest_first
     group:
         "draws"
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=unless_split(gpus),
+        **fitting(minutes=120),
     params:
-        job=lambda w: job("analyses.ladder.one_draw", **drawing(w)),
+        job=lambda w, input, output: one_draw.run(
+            *refitting(w, input),
+            folds=FOLDS,
+            draw=int(w.part),
+            is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
+            stimulus_folds=STIMULUS_FOLDS,
+            fitted=input.fitted,
+            predictions=output.predictions,
+        ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule ladder:
     input:
         **COHORT,
         draws=for_each_draw(rules.draw.output.result),
+        stamp=stamp("ladder"),
     output:
         result=f"{WORK}/ladder.json",
     log:
         f"{LOGS}/ladder.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(15),
+        **needs(minutes=15, times_input=12),
     params:
-        job=lambda w: job("analyses.ladder.compute", also=str(SETTINGS.classifiers)),
+        job=lambda w, input, output: ladder.run(cohort_in(input), input.draws),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["ladder"] = [rules.ladder.output.result]

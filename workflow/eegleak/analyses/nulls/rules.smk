@@ -2,10 +2,14 @@
 
 from eegleak.analyses.nulls import permutation_parts
 
+with lazy_imports():
+    from eegleak.analyses.nulls import compute as nulls, permute
+
 
 rule permute:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("permute"),
     output:
         result=f"{WORK}/permute/{{protocol}}/{{classifier}}/{{part}}.json",
     log:
@@ -13,21 +17,19 @@ rule permute:
     priority: slowest_first
     group:
         "permutations"
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=permutation_gpus,
+        **fitting(minutes=120, left_out=["dear", "prohibitive"]),
     params:
-        job=lambda w: job(
-            "analyses.nulls.permute",
-            **PLAN.refitting(w.classifier, "nulls"),
-            protocol=w.protocol,
-            options=PLAN.options(w.protocol),
+        job=lambda w, input, output: permute.run(
+            cohort_in(input),
+            PLAN.classifier(w.classifier),
+            PLAN.budget(w.classifier),
+            w.protocol,
+            PLAN.options(w.protocol),
             **permutation_parts(SETTINGS, w.classifier)[int(w.part)],
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule nulls:
@@ -39,23 +41,17 @@ rule nulls:
             for protocol in COMPARED
             for part in range(len(permutation_parts(SETTINGS, classifier)))
         ],
+        stamp=stamp("nulls"),
     output:
         result=f"{WORK}/nulls.json",
     log:
         f"{LOGS}/nulls.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(15),
+        **needs(minutes=15, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.nulls.compute",
-            {"analysis": "nulls"},
-            seed=SETTINGS.seed,
-            also=str(SETTINGS.classifiers),
-        ),
+        job=lambda w, input, output: nulls.run(cohort_in(input), SETTINGS.seed, input.parts),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["nulls"] = [rules.nulls.output.result]

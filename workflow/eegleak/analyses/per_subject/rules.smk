@@ -1,25 +1,30 @@
+with lazy_imports():
+    from eegleak.analyses.per_subject import compute as per_subject
+
+
 rule per_subject:
     input:
         **COHORT,
         predictions=for_each_evaluation(rules.evaluate.output.predictions, ["subject_held_out"]),
+        stamp=stamp("per_subject"),
     output:
         result=f"{WORK}/per_subject.json",
         table=f"{RESULTS}/per_subject.tsv",
     log:
         f"{LOGS}/per_subject.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(15),
+        **needs(minutes=15, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.per_subject.compute",
+        job=lambda w, input, output: per_subject.run(
+            cohort_in(input),
             classifiers=SETTINGS.classifiers,
+            predictions=input.predictions,
             seed=SETTINGS.seed,
             is_simulated=PLAN.is_simulated,
+            table=output.table,
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["per_subject"] = [rules.per_subject.output.result]

@@ -1,24 +1,22 @@
+with lazy_imports():
+    from eegleak.analyses.subject_curve import compute as subject_curve
+
+
 rule subject_curve:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("subject_curve"),
     output:
         result=f"{WORK}/subject_curve/{{classifier}}.json",
     log:
         f"{LOGS}/subject_curve/{{classifier}}.log",
     priority: slowest_first
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(240),
-        gpu=gpus,
+        **fitting(minutes=240),
     params:
-        job=lambda w: job(
-            "analyses.subject_curve.compute",
-            **PLAN.refitting(w.classifier, "subject_curve"),
-            folds=FOLDS,
-        ),
+        job=lambda w, input, output: subject_curve.run(*refitting(w, input), FOLDS),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["subject_curve"] = expand(rules.subject_curve.output.result, classifier=PLAN.models)

@@ -1,3 +1,6 @@
+with lazy_imports():
+    from eegleak.analyses.verdict import compute as verdict, relabel
+
 # What the analyses that build on the verdict read too.
 HELD_OUT = {
     "drawn": for_each_draw(rules.draw.output.predictions),
@@ -9,23 +12,19 @@ HELD_OUT = {
 
 rule relabel:
     input:
-        unpack(model_inputs),
+        **MODEL_INPUT,
+        stamp=stamp("relabel"),
     output:
         result=f"{WORK}/relabel/{{classifier}}.json",
     log:
         f"{LOGS}/relabel/{{classifier}}.log",
     priority: 3
-    threads: 1
     resources:
-        mem_mb=model_memory,
-        runtime=minutes(120),
-        gpu=permutation_gpus,
+        **fitting(minutes=120, left_out=["dear", "prohibitive"]),
     params:
-        job=lambda w: job(
-            "analyses.verdict.relabel", **PLAN.refitting(w.classifier, "verdict"), folds=FOLDS
-        ),
+        job=lambda w, input, output: relabel.run(*refitting(w, input), FOLDS),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 rule verdict:
@@ -36,26 +35,30 @@ rule verdict:
         on_sites=for_each_evaluation(rules.evaluate.output.predictions, ["site_held_out"]),
         tests=[
             rules.relabel.output.result.format(classifier=name)
-            for name in PLAN.models
-            if cost_of(SETTINGS, name) in ("cheap", "dear")
+            for name, entry in PLAN.entries.items()
+            if entry.cost in ("cheap", "dear")
         ],
+        stamp=stamp("verdict"),
     output:
         result=f"{WORK}/verdict.json",
     log:
         f"{LOGS}/verdict.log",
-    threads: 1
     resources:
-        mem_mb=memory(1000, 12),
-        runtime=minutes(15),
+        **needs(minutes=15, times_input=12),
     params:
-        job=lambda w: job(
-            "analyses.verdict.compute",
+        job=lambda w, input, output: verdict.run(
+            cohort_in(input),
             classifiers=SETTINGS.classifiers,
             positive=SETTINGS.positive,
             is_simulated=PLAN.is_simulated,
+            draws=input.draws,
+            drawn=input.drawn,
+            predictions=input.predictions,
+            on_sites=input.on_sites,
+            tests=input.tests,
         ),
     run:
-        work(params, input, output, log)
+        work(wildcards, input, output, params, log)
 
 
 RESULTS_OF["verdict"] = [rules.verdict.output.result]
