@@ -35,10 +35,10 @@ class WatchOptions(TypedDict, total=False):
 
 
 def start(options: WatchOptions) -> Callable[[bool], Any]:
-    return WatchedRun(options).finish
+    return Watcher(options).finish
 
 
-class WatchedRun:
+class Watcher:
     def __init__(self, options: WatchOptions) -> None:
         self.options, self.began = options, time.monotonic()
         self.session = Session(options.get("subject"), bool(options.get("predictions")))

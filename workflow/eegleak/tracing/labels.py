@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.record.events import Fit
+from eegleak.tracing.record.events import Fitting
 from eegleak.tracing.record.ledger import Ledger
 from eegleak.tracing.scope import user_frames
 
@@ -62,7 +62,7 @@ def translation(ours: np.ndarray, theirs: np.ndarray) -> dict[Any, Any] | None:
 class RowLabels:
     ids: np.ndarray
     labels: np.ndarray
-    taught: Fit | None = None
+    taught: Fitting | None = None
 
     @cached_property
     def _order(self) -> np.ndarray:
@@ -90,16 +90,16 @@ class Labels:
         self.given: deque[RowLabels] = deque(maxlen=32)  # the latest first
         self.largest: RowLabels | None = None
 
-    def note(self, ids: np.ndarray, value: Any, taught: Fit | None = None) -> None:
+    def note(self, ids: np.ndarray, value: Any, taught: Fitting | None = None) -> None:
         if (labels := as_labels(value, len(ids))) is not None:
             self.given.appendleft(RowLabels(ids, labels, taught))
             if self.largest is None or len(ids) > len(self.largest):
                 self.largest = self.given[0]
 
-    def taught(self, fit: Fit) -> RowLabels | None:
+    def taught(self, fit: Fitting) -> RowLabels | None:
         return next((known for known in self.given if known.taught is fit), None)
 
-    def of(self, ids: np.ndarray, fit: Fit) -> np.ndarray | None:
+    def of(self, ids: np.ndarray, fit: Fitting) -> np.ndarray | None:
         """Named as the model knows them. A script may have several labels, or recode one."""
         taught = self.taught(fit)
         for known in self.given:

@@ -71,9 +71,9 @@ class Busy:
         )
 
 
-def has(kind: type, *names: str) -> bool:
+def has(kind: type, name: str) -> bool:
     """Not `hasattr`, which would run the code of a metaclass."""
-    return all(any(name in vars(base) for base in kind.__mro__) for name in names)
+    return any(name in vars(base) for base in kind.__mro__)
 
 
 def _watched(number: int, name: str, function: Callable[..., Any]) -> Any:

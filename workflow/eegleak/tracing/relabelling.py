@@ -57,7 +57,7 @@ class LabelOptions(TypedDict, total=False):
 
 
 @dataclass
-class LabelSource:
+class LikelyLabels:
     source: str
     likeness: float
     is_person: bool
@@ -205,9 +205,9 @@ class LabelReaders(Readers):
             if (is_near_an_end or is_named) and _may_be_labels(name, np.asarray(table[:, n])):
                 yield name, n, np.asarray(table[:, n])
 
-    def likeliest(self, arrays: dict[str, np.ndarray], code_files: set[str]) -> list[LabelSource]:
+    def likeliest(self, arrays: dict[str, np.ndarray], code_files: set[str]) -> list[LikelyLabels]:
         """The sources that are most like the labels. Their codes and people go into `arrays`."""
-        found: list[tuple[LabelSource, np.ndarray]] = []
+        found: list[tuple[LikelyLabels, np.ndarray]] = []
         for source, parts in self.parts.items():
             if len({part.shape[1:] for part in parts.values()}) > 1:
                 continue
@@ -219,8 +219,8 @@ class LabelReaders(Readers):
             if len(values) > 1:
                 sizes = {part: len(own) for part, own in parts.items()}
                 points = 0.5 if is_person else likeness
-                found.append((LabelSource(source, points, is_person, values, sizes), codes))
-        sources: list[LabelSource] = []
+                found.append((LikelyLabels(source, points, is_person, values, sizes), codes))
+        sources: list[LikelyLabels] = []
         for it, codes in sorted(found, key=lambda pair: -pair[0].likeness):
             if len(sources) < MOST_SOURCES or it.is_person:
                 arrays[f"codes{len(sources)}"] = codes

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 from eegleak.harness.launch import Outcome, Script, run_script
+from eegleak.harness.request import ByHook
 from eegleak.tracing.findings.account import Account
 from eegleak.tracing.people.exchange import ANSWERED, ASKED, leave
 
@@ -32,7 +33,7 @@ def watch(
     cores: int | None = None,
     seed: int | None = None,
     table: Path | None = None,
-    hooks: dict[str, Any] | None = None,
+    hooks: ByHook | None = None,
     timeout: float | None = None,
 ) -> dict[str, Any]:
     """The account as JSON, with its `text`, the files `opened`, and what `again` needs.

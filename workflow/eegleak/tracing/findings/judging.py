@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from eegleak.tracing import source_code
-from eegleak.tracing.record.events import Choice, Fit, Gap, Routes, Score, Test
+from eegleak.tracing.record.events import Choice, Fitting, Gap, Routes, Score, Test
 from eegleak.tracing.record.recorder import Recorder
 from eegleak.tracing.record.rows import RowSet, size, union
 from eegleak.tracing.scope import Place
@@ -29,7 +29,7 @@ class Fault:
     """One kind of fault at one line, summed over the folds in which it occurs."""
 
     code: str
-    fit: Fit
+    fit: Fitting
     tested_at: Place
     rows: RowSet = 0
     of_rows: RowSet = 0
@@ -190,7 +190,7 @@ def _is_inner(recorder: Recorder, test: Test, scored: dict[Test, RowSet], every:
 def _faults(recorder: Recorder, scored: dict[Test, RowSet]) -> list[Fault]:
     faults: dict[tuple[str, Place, str, bool], Fault] = {}
 
-    def fault(code: str, fit: Fit, test: Test, rows: RowSet) -> Fault:
+    def fault(code: str, fit: Fitting, test: Test, rows: RowSet) -> Fault:
         key = code, fit.place, fit.name, fit.is_suspected
         found = faults.setdefault(key, Fault(code, fit, test.place))
         found.rows |= rows
@@ -219,7 +219,7 @@ def _faults(recorder: Recorder, scored: dict[Test, RowSet]) -> list[Fault]:
     return list(faults.values())
 
 
-def _spoiled(routes: Routes, tested: RowSet, trained: RowSet) -> list[Fit]:
+def _spoiled(routes: Routes, tested: RowSet, trained: RowSet) -> list[Fitting]:
     """The steps that learned from tested rows, on the route that has the fewest such steps.
 
     Scaling the tested people by their own values, without labels, passes nothing to training.

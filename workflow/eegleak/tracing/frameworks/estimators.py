@@ -23,7 +23,7 @@ from eegleak.tracing.frameworks.introspection import library_of, metric_of, name
 from eegleak.tracing.frameworks.selections import Selections
 from eegleak.tracing.labels import as_labels
 from eegleak.tracing.patching import Busy, Call, Keywords, Patches, has
-from eegleak.tracing.record.events import Choice, Fit, Test, Trace
+from eegleak.tracing.record.events import Choice, Fitting, Test, Trace
 from eegleak.tracing.record.recorder import LOOK_INSIDE, Follower, Notes, Recorder, Steps
 from eegleak.tracing.record.rows import Rows, as_rows, row_set
 from eegleak.tracing.scope import Place, here, running_files
@@ -49,7 +49,7 @@ class Given:
     is_split: bool = False
     fitted: dict[int, Any] = field(default_factory=dict)
     # Fitted before this call, and used in it as they were.
-    frozen: set[Fit] = field(default_factory=set)
+    frozen: set[Fitting] = field(default_factory=set)
     # What was predicted after each of the outermost fits.
     outputs: list[list[Any]] = field(default_factory=lambda: [[]])
     depth: int = 0
@@ -67,7 +67,7 @@ class Estimators(Follower):
         self.selections = Selections(recorder, patches)
         self.current: Given | None = None
         self.seeing_through = Busy()
-        self.by_mark: dict[int, list[Fit]] = {}
+        self.by_mark: dict[int, list[Fitting]] = {}
         # The rows and labels in a DMatrix, a Dataset or a Pool.
         self.holders = Notes()
         # The best settings of each search.
@@ -96,7 +96,8 @@ class Estimators(Follower):
     def run(self, call: Call, given: Given | None) -> Generator[None, Any, Any]:
         """The step in which the library's call is made. It returns the result."""
         if given and call.kwargs.get("groups") is not None:
-            self.ledger.grouped(given.trace, call.kwargs["groups"])
+            with self.recorder.guarded():
+                self.ledger.grouped(given.trace, call.kwargs["groups"])
         self.current = given
         try:
             return (yield)
@@ -119,14 +120,14 @@ class Estimators(Follower):
         if given is None or library == "skorch":
             yield from self._seen_through(call, given)
         elif name in FITS:
-            before = {} if is_model else numbers_in(estimator)
-            is_partial = name == "partial_fit"
-            earlier = self.starting_point(estimator, call.kwargs, library, is_partial)
+            before, earlier, is_partial = {}, None, name == "partial_fit"
+            with self.recorder.guarded():  # the fit may show a leak even if this fails
+                before = {} if is_model else numbers_in(estimator)
+                earlier = self.starting_point(estimator, call.kwargs, library, is_partial)
             result = yield from self.run(call, given)
             learned = is_model or bool(numbers_in(estimator).keys() - before.keys())
-            self._validated(
-                self.fitted(estimator, given, earlier, learned, is_partial), given, call
-            )
+            fit = self.fitted(estimator, given, earlier, learned, is_partial)
+            self._validated(fit, given, call)
             self._used(name, estimator, given, result)
         else:
             self._used(name, estimator, given, (yield from self.run(call, given)))
@@ -167,7 +168,7 @@ class Estimators(Follower):
         elif call.name in PREDICTIONS and seen == self.scores.count and not self.seeing_through:
             self.recorder.lose(f"watch could not read the rows that {name_of(estimator)} was given")
 
-    def fit_of(self, estimator: Any) -> Fit | None:
+    def fit_of(self, estimator: Any) -> Fitting | None:
         """Also of a copy, or of one that was saved and loaded."""
         if fit := self.recorder.fits.on(estimator):
             return fit
@@ -176,7 +177,7 @@ class Estimators(Follower):
 
     def starting_point(
         self, estimator: Any, settings: Keywords, library: str, is_partial: bool = False
-    ) -> Fit | None:
+    ) -> Fitting | None:
         """The fit whose weights this one goes on from."""
         start = settings.get("init_model", settings.get("xgb_model"))
         if isinstance(start, (str, PurePath)):
@@ -192,10 +193,10 @@ class Estimators(Follower):
         return next(filter(None, fits), None)
 
     def fitted(
-        self, estimator: Any, given: Given, earlier: Fit | None, learned: bool, is_partial: bool
-    ) -> Fit:
+        self, estimator: Any, given: Given, earlier: Fitting | None, learned: bool, is_partial: bool
+    ) -> Fitting:
         parts = [estimator, *given.fitted.values()]
-        fit = Fit(name_of(estimator), given.place, choices=self._choices(estimator))
+        fit = Fitting(name_of(estimator), given.place, choices=self._choices(estimator))
         fit.saw_labels = given.labels is not None and any(map(introspection.reads_labels, parts))
         trace = self._through_frozen(estimator, given)
         if earlier or is_partial:
@@ -247,7 +248,7 @@ class Estimators(Follower):
         name, choices = name_of(estimator), self._choices(estimator)
         trace = self._through_frozen(estimator, given)
         for train, test in given.folds:
-            fit = Fit(name, given.place, trace[train].rows, {trace.routes}, choices=choices)
+            fit = Fitting(name, given.place, trace[train].rows, {trace.routes}, choices=choices)
             tests.append(self.recorder.tested(fit, trace[test], given.place, number))
             tests[-1].is_fold = tests[-1].has_labels = True
         return tests
@@ -272,7 +273,7 @@ class Estimators(Follower):
             choice = Choice(given.trace.rows, f"chose its settings, in {name_of(search)}", here())
             self.searches.append((introspection.leaf_settings(winner, search.best_params_), choice))
 
-    def _validated(self, fit: Fit, given: Given, call: Call) -> None:
+    def _validated(self, fit: Fitting, given: Given, call: Call) -> None:
         """Record the rows that a fit was given besides, to score itself on."""
         extras = {name.rpartition("__")[2]: value for name, value in call.kwargs.items()}
         sets = extras.get("eval_set", extras.get("validation_data"))
@@ -289,7 +290,7 @@ class Estimators(Follower):
         elif sets is not None:
             self.validations(fit, sets, {**introspection.settings_of(call.args[0]), **extras})
 
-    def validations(self, fit: Fit, sets: Any, settings: Keywords) -> None:
+    def validations(self, fit: Fitting, sets: Any, settings: Keywords) -> None:
         chooses = introspection.stops_early(settings) or bool(settings.get("use_best_model"))
         sets = sets if isinstance(sets, list) else [sets]
         for number, entry in enumerate(sets, 1):

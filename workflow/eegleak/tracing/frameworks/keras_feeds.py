@@ -108,7 +108,7 @@ class Feed:
             self._read(datasets.contents.on(data) or Contents())
         elif isinstance(data, Iterator):
             self.data = (self.note(batch) for batch in data)
-        elif has(type(data), "on_epoch_end", "__getitem__"):
+        elif has(type(data), "on_epoch_end") and has(type(data), "__getitem__"):
             patches.wrap(type(data), "__getitem__", self._fetch)
         else:
             self.note((data, labels))

@@ -17,7 +17,7 @@ from eegleak.tracing.frameworks.introspection import stops_early
 from eegleak.tracing.frameworks.keras_feeds import Datasets, Feed, first_of
 from eegleak.tracing.labels import as_array
 from eegleak.tracing.patching import Call, Patches, has
-from eegleak.tracing.record.events import Fit, Test, Trace
+from eegleak.tracing.record.events import Fitting, Test, Trace
 from eegleak.tracing.record.recorder import Follower, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import as_rows
 from eegleak.tracing.record.weights import WIDEST_ANSWER, Learned
@@ -105,7 +105,7 @@ class KerasModels(Follower):
             inputs = feed.data[cut:] if hasattr(feed.data, "shape") else None
         elif validation and checked is None:
             self.recorder.lose("watch could not read the validation rows")
-        fresh = Fit(_name(model), place, saw_labels=feed.has_labels, in_batches=True)
+        fresh = Fitting(_name(model), place, saw_labels=feed.has_labels, in_batches=True)
         learned = self.weights.trained(self.weights.learned(before), fresh, trace)
         self.weights.changed(before, _marks(model) + training.saved, learned)
         self.labels.note(trace.ids, labels, learned.fit)
@@ -181,7 +181,7 @@ class KerasModels(Follower):
 
 
 def _is_model(kind: type) -> bool:
-    return has(kind, "train_on_batch", "get_weights")
+    return has(kind, "train_on_batch") and has(kind, "get_weights")
 
 
 def _chooses(callbacks: Any) -> bool:

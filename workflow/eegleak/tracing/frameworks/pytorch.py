@@ -16,7 +16,7 @@ import numpy as np
 
 from eegleak.tracing.labels import as_labels
 from eegleak.tracing.patching import Call, Patches
-from eegleak.tracing.record.events import Fit, Trace
+from eegleak.tracing.record.events import Fitting, Trace
 from eegleak.tracing.record.recorder import Follower, Notes, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import Rows, RowSet, as_rows, spread
 from eegleak.tracing.record.scores import Prediction
@@ -190,7 +190,7 @@ class PyTorch(Follower):
             # An encoder's labels are those of what comes after it.
             last = [other for other in waiting if other.trace is batch.trace][-1]
             saw_labels = False if last.is_reconstruction else None
-            fresh = Fit(type(batch.module).__name__, batch.place, 0, set(), saw_labels, True)
+            fresh = Fitting(type(batch.module).__name__, batch.place, 0, set(), saw_labels, True)
             before = trained[key][1] if key in trained else self.weights.learned(batch.marks)
             trained[key] = batch, self.weights.trained(before, fresh, batch.trace)
             self.last_trained, self.outputs = batch.trace.rows, []

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from eegleak.tracing.patching import Call, Patches
-from eegleak.tracing.record.events import Fit, Trace
+from eegleak.tracing.record.events import Fitting, Trace
 from eegleak.tracing.record.recorder import Follower, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import Rows, as_rows
 from eegleak.tracing.scope import here, is_named
@@ -33,7 +33,7 @@ class Merits:
 class Selections(Follower):
     def __init__(self, recorder: Recorder, patches: Patches) -> None:
         super().__init__(recorder, patches)
-        self.rankers: deque[tuple[Any, Fit, Rows, Trace]] = deque(maxlen=4)
+        self.rankers: deque[tuple[Any, Fitting, Rows, Trace]] = deque(maxlen=4)
         patches.library("sklearn.feature_selection", self._ranking, *RANKINGS)
 
     def chosen(self, rows: Rows, trace: Trace, trains: bool) -> Trace:
@@ -68,7 +68,7 @@ class Selections(Follower):
             self.recorder.catch_up()
             trace = self.ledger.follow(rows, here())
             merits = Merits(result[0] if isinstance(result, tuple) else result)
-            self.recorder.fits.put(merits, fit := Fit(call.name, here(), trace.rows))
+            self.recorder.fits.put(merits, fit := Fitting(call.name, here(), trace.rows))
             self.rankers.appendleft((merits, fit, rows, trace))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eegleak.tracing.record.events import Fit, Test
+from eegleak.tracing.record.events import Fitting, Test
 from eegleak.tracing.record.ledger import Sighting
 from eegleak.tracing.record.rows import RowSet, members
 
@@ -19,7 +19,7 @@ LEAST_LIKENESS = 0.1
 class Adjacency(NamedTuple):
     """`is_leak` if the likeness fades within a few rows, so that it is not just that of a class."""
 
-    fit: Fit
+    fit: Fitting
     beside: int
     tested: int
     is_leak: bool

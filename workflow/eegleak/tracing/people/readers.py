@@ -121,9 +121,9 @@ class Readers:
             return self.visit(path, value, beside)
         if hasattr(type(value), "drop_bad") and value.preload:  # MNE's epochs
             columns = dict(value.metadata) if value.metadata is not None else {}
-            data = value.get_data(copy=False)
-            data[...] = self.visit(path, data, columns)
-            return value
+            return value.apply_function(
+                lambda data: self.visit(path, data, columns), picks="all", channel_wise=False
+            )
         if (is_array or isinstance(value, list)) and self.wanted.may_be(Path(path).stem):
             self.visit(path, value, beside)
         if type(value) is tuple:

@@ -11,7 +11,7 @@ from eegleak.tracing.record.rows import RowSet, row_set, size
 from eegleak.tracing.scope import Place
 
 # The fitted steps that some rows came through.
-Route = FrozenSet["Fit"]
+Route = FrozenSet["Fitting"]
 # Equal values can come by several routes, as when two folds select the same features. They hold
 # nothing of the test rows if any one route does not.
 Routes = Tuple[Route, ...]
@@ -37,7 +37,7 @@ class Trace:
         """Positions below 0 say that a row was not found, and stay as they are."""
         return Trace(np.where(positions >= 0, self.ids[positions.clip(0)], positions), self.routes)
 
-    def through(self, *steps: Fit | None) -> Trace:
+    def through(self, *steps: Fitting | None) -> Trace:
         return Trace(self.ids, tuple(route.union(filter(None, steps)) for route in self.routes))
 
 
@@ -57,10 +57,10 @@ class Choice(NamedTuple):
 
 
 @dataclass(eq=False)
-class Fit:
+class Fitting:
     """A model or a step, and the rows that it learned from.
 
-    One that learns batch by batch starts a new Fit once it trains on rows that it was tested on.
+    One that learns batch by batch starts anew once it trains on rows that it was tested on.
     `carried` then holds what its weights had learned before.
     """
 
@@ -86,14 +86,14 @@ class Fit:
         if stops_early:
             self.choices.append(Choice(rows, EARLY_STOPPING, place))
 
-    def continued(self, learned: RowSet, trace: Trace) -> Fit:
+    def continued(self, learned: RowSet, trace: Trace) -> Fitting:
         """Train on a further batch, from weights that had `learned` those of this fit's rows."""
         for test in self.tests.values():
             if size(test.rows & self.rows) * 10 < size(test.rows):
                 self.held_out |= test.rows & ~self.rows
         self.tests, fit, batch = {}, self, trace.rows
         if batch & self.held_out or learned != self.rows:
-            fit = Fit(
+            fit = Fitting(
                 self.name, self.place, 0, set(), self.saw_labels, True, self.carried | learned
             )
         if batch & ~fit.rows:
@@ -106,7 +106,7 @@ class Fit:
 class Test:
     """The rows that one line had a model predict. `call` is shared by the folds of one call."""
 
-    fit: Fit
+    fit: Fitting
     place: Place
     call: int
     rows: RowSet = 0
@@ -141,5 +141,5 @@ class Score:
     by_script: bool = True
 
     @property
-    def fit(self) -> Fit:
+    def fit(self) -> Fitting:
         return self.tests[0].fit

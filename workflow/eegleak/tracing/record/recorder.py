@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any, Callable, Generator
 
 from eegleak.tracing.patching import Busy, Call, Patches
-from eegleak.tracing.record.events import Fit, Gap, Test, Trace
+from eegleak.tracing.record.events import Fitting, Gap, Test, Trace
 from eegleak.tracing.record.ledger import Ledger
 from eegleak.tracing.record.rows import RowSet
 from eegleak.tracing.record.scores import ScoreLog
@@ -41,7 +41,7 @@ class Recorder:
         self.wants_predictions = wants_predictions
         self.ledger, self.weights = Ledger(), Weights()
         self.tests: list[Test] = []
-        self.steps: list[Fit] = []
+        self.steps: list[Fitting] = []
         self.test_sides: set[RowSet] = set()
         self.gaps: list[Gap] = []
         self.scores = ScoreLog(self.ledger, self.gaps)
@@ -83,7 +83,7 @@ class Recorder:
                 steps.send(result)
         return result
 
-    def tested(self, fit: Fit, trace: Trace, place: Place, call: int | None = None) -> Test:
+    def tested(self, fit: Fitting, trace: Trace, place: Place, call: int | None = None) -> Test:
         """Predictions that one line asks for batch by batch make one test."""
         rows = trace.rows
         # A line may hold two calls, or one in a loop over the training rows and the test rows.

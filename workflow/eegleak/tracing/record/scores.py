@@ -20,7 +20,7 @@ from eegleak.tracing.labels import (
     as_labels,
     translation,
 )
-from eegleak.tracing.record.events import Fit, Gap, Score, Test
+from eegleak.tracing.record.events import Fitting, Gap, Score, Test
 from eegleak.tracing.record.ledger import Ledger
 from eegleak.tracing.record.rows import RowSet, members, row_set, size, union
 from eegleak.tracing.scope import Place
@@ -155,7 +155,7 @@ class ScoreLog:
             return None
         return Score(metric, float(value), test.place, [test], true, predicted, made.ids, False)
 
-    def _as_classes(self, output: np.ndarray, true: np.ndarray, fit: Fit) -> np.ndarray | None:
+    def _as_classes(self, output: np.ndarray, true: np.ndarray, fit: Fitting) -> np.ndarray | None:
         taught = self.labels.taught(fit)
         classes = np.unique(taught.labels if taught else true)
         if not are_classes(true) or not are_classes(classes):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from eegleak.tracing.record.events import Fit, Gap, Trace
+from eegleak.tracing.record.events import Fitting, Gap, Trace
 from eegleak.tracing.record.rows import RowSet, size
 from eegleak.tracing.scope import Place
 
@@ -16,7 +16,7 @@ WIDEST_ANSWER, FEWEST_TESTED = 10, 9
 
 
 class Learned(NamedTuple):
-    fit: Fit
+    fit: Fitting
     rows: RowSet
 
 
@@ -30,7 +30,7 @@ class Weights:
         known = [learned for mark in marks if (learned := self._learned.get(mark))]
         return max(known, key=lambda it: size(it.fit.carried | it.rows), default=None)
 
-    def trained(self, before: Learned | None, fresh: Fit, trace: Trace) -> Learned:
+    def trained(self, before: Learned | None, fresh: Fitting, trace: Trace) -> Learned:
         """Weights that first learned without labels, as an autoencoder's do, are a step."""
         if before and before.fit.saw_labels is False and fresh.saw_labels is not False:
             trace, before = trace.through(before.fit), None
