@@ -12,8 +12,6 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
 from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.by_fold import Task
-from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import scores_of_draws
 from eegleak.models.building import Classifier
 from eegleak.statistics.intervals import estimate
@@ -24,15 +22,14 @@ SIZES = (0, 1, 2, 5, 10, 20)
 DRAWS = 3
 
 
-def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
-    """About as much work as the job's, for the forecast."""
-    learner, draws = _learner_and_draws(cohort, classifier, budget, folds)
-    return [Task(learner, held_out) for held_out in draws] * (len(SIZES) + 2)
-
-
 def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Results:
     design = cohort.design
-    learner, draws = _learner_and_draws(cohort, classifier, budget, folds)
+    if 2 * design.has_every_label.sum() <= len(design.subjects):
+        raise NotApplicable(
+            "most people do not have every kind of label, so their own would give the answer away"
+        )
+    learner, is_slow = budget.learner(classifier, cohort)
+    draws = held_out_draws(design, folds, classifier.seed, 1 if is_slow else DRAWS)
     entry = Calibration(classifier=classifier.name, labelled=[], standardised=None)
     skipped = []
     try:
@@ -55,18 +52,6 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
         standardised = scores_of_draws(design, replace(learner, X=own).predict_each(draws))
         entry.standardised = _calibrated(design, standardised, plain)
     return Results(calibration=[entry], skipped=skipped)
-
-
-def _learner_and_draws(
-    cohort: Cohort, classifier: Classifier, budget: Budget, folds: int
-) -> tuple[Learner, list[Folds]]:
-    design = cohort.design
-    if 2 * design.has_every_label.sum() <= len(design.subjects):
-        raise NotApplicable(
-            "most people do not have every kind of label, so their own would give the answer away"
-        )
-    learner, is_dear = budget.learner(classifier, cohort)
-    return learner, held_out_draws(design, folds, classifier.seed, 1 if is_dear else DRAWS)
 
 
 def calibration_folds(design: Design, held_out: Folds) -> dict[int, Folds]:

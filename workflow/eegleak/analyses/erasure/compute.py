@@ -18,7 +18,6 @@ from eegleak.core.folds import Folds, deal
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.scores import person_scores
 from eegleak.evaluation.splits import random_windows, subject_held_out
 from eegleak.evaluation.targets import target_of
@@ -27,13 +26,6 @@ from eegleak.statistics.intervals import estimate
 
 LEAST_SHARE_LEFT = 0.25
 RANK_TOLERANCE = 1e-9
-
-
-def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
-    """About as much work as the job's, for the forecast."""
-    _check(cohort.design, cohort.matrix)
-    learner, _ = budget.learner(classifier, cohort)
-    return [Task(learner, subject_held_out(cohort.design, folds, stream(0, "forecast")))] * 3
 
 
 def run(

@@ -9,8 +9,6 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.by_fold import Task
-from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import scores_of_draws
 from eegleak.evaluation.splits import subject_held_out
 from eegleak.models.building import Classifier
@@ -20,15 +18,11 @@ STEPS = 5
 DRAWS = 5
 
 
-def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
-    """About as much work as the job's, for the forecast."""
-    learner, draws = _learner_and_draws(cohort, classifier, budget, folds)
-    return [Task(learner, step) for draw in draws for step in draw.values()]
-
-
 def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Results:
     design = cohort.design
-    learner, draws = _learner_and_draws(cohort, classifier, budget, folds)
+    learner, is_slow = budget.learner(classifier, cohort)
+    streams = (stream(classifier.seed, "draw", draw) for draw in range(1 if is_slow else DRAWS))
+    draws = [curve_folds(design, folds, rng) for rng in streams]
     sizes = sorted(set.intersection(*map(set, draws)))
     if len(sizes) < 2:
         raise NotApplicable("there are too few people to vary how many are in training")
@@ -47,14 +41,6 @@ def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> R
         gain=estimate(design, recalls[sizes[-1]] - recalls[halfway]).as_difference(),
     )
     return Results(subject_curve=[entry])
-
-
-def _learner_and_draws(
-    cohort: Cohort, classifier: Classifier, budget: Budget, folds: int
-) -> tuple[Learner, list[dict[int, Folds]]]:
-    learner, is_dear = budget.learner(classifier, cohort)
-    streams = (stream(classifier.seed, "draw", draw) for draw in range(1 if is_dear else DRAWS))
-    return learner, [curve_folds(cohort.design, folds, rng) for rng in streams]
 
 
 def curve_folds(design: Design, folds: int, rng: np.random.Generator) -> dict[int, Folds]:
