@@ -6,6 +6,7 @@ channels are mixed first, which needs a fraction of the work on a CPU.
 
 import copy
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -47,31 +48,21 @@ class _Filter(nn.Linear):
         return torch.fft.irfft(spectrum, size)[..., taps // 2 : taps // 2 + samples]
 
 
+@dataclass(eq=False, repr=False)
 class ConvNet(ClassifierMixin, BaseEstimator):
     """`X` is (windows, channels, samples), and is read one batch at a time."""
 
     reads_lazily = True
     predicts_most_probable = True
 
-    def __init__(
-        self,
-        filters: int = 16,
-        dropout: float = 0.25,
-        learning_rate: float = 0.003,
-        batch_size: int = 64,
-        max_epochs: int = 40,
-        patience: int = 8,
-        device: str = "auto",
-        random_state: int | None = None,
-    ) -> None:
-        self.filters = filters
-        self.dropout = dropout
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.max_epochs = max_epochs
-        self.patience = patience
-        self.device = device
-        self.random_state = random_state
+    filters: int = 16
+    dropout: float = 0.25
+    learning_rate: float = 0.003
+    batch_size: int = 64
+    max_epochs: int = 40
+    patience: int = 8
+    device: str = "auto"
+    random_state: int | None = None
 
     def fit(self, X: Any, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
         """Stop early by the loss on whole `groups` of these rows, held out from the gradient."""
