@@ -11,7 +11,7 @@ with lazy_imports():
     from eegleak.audit import held_out, page, runs, verdict
 
 RUN = AuditRun(workflow, config)
-PLAN, work, of_script = RUN.plan, RUN.work, RUN.of_script
+PLAN, work, of_script, watched = RUN.plan, RUN.work, RUN.of_script, RUN.after_watch
 RESULTS, WORK, LOGS = RUN.results, f"{RUN.results}/work/audit", f"{RUN.results}/logs"
 WATCHED = {"watched": RUN.watched, "people": f"{WORK}/people.npz"}
 MOST_RUNS_HELD_OUT = 10
@@ -50,11 +50,7 @@ rule first_placebo:
         f"{LOGS}/placebo/1.log",
     priority: 1
     params:
-        job=lambda w, input, output: of_script(
-            runs.first_placebo(
-                PLAN.script, PLAN.subject, input.watched, input.people, input.labels
-            )
-        ),
+        job=lambda w, input, output: of_script(runs.first_placebo(*watched(input), input.labels)),
     run:
         work(wildcards, input, output, params, log)
 
@@ -76,15 +72,7 @@ rule placebo:
         f"{LOGS}/placebo/{{draw}}.log",
     params:
         job=lambda w, input, output: of_script(
-            runs.placebo(
-                PLAN.script,
-                PLAN.subject,
-                input.watched,
-                input.people,
-                input.labels,
-                input.first,
-                int(w.draw),
-            )
+            runs.placebo(*watched(input), input.labels, input.first, int(w.draw))
         ),
     run:
         work(wildcards, input, output, params, log)
@@ -100,9 +88,7 @@ rule first_held_out:
         f"{LOGS}/held_out/0.log",
     priority: 1
     params:
-        job=lambda w, input, output: of_script(
-            held_out.first(PLAN.script, PLAN.subject, input.watched, input.people)
-        ),
+        job=lambda w, input, output: of_script(held_out.first(*watched(input))),
     run:
         work(wildcards, input, output, params, log)
 
@@ -118,9 +104,7 @@ rule held_out:
         f"{LOGS}/held_out/{{turn}}.log",
     params:
         job=lambda w, input, output: of_script(
-            held_out.further(
-                PLAN.script, PLAN.subject, input.watched, input.people, input.first, int(w.turn)
-            )
+            held_out.further(*watched(input), input.first, int(w.turn))
         ),
     run:
         work(wildcards, input, output, params, log)
@@ -144,14 +128,7 @@ rule mended:
     params:
         job=lambda w, input, output: of_script(
             held_out.on_placebo(
-                PLAN.script,
-                PLAN.subject,
-                input.watched,
-                input.people,
-                input.labels,
-                input.first,
-                input.held_out,
-                int(w.draw),
+                *watched(input), input.labels, input.first, input.held_out, int(w.draw)
             )
         ),
     run:

@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 from eegleak.analyses.ladder import draws_of
+from eegleak.core.paths import native_path
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.main_run import plan_run
 from eegleak.runner.plan import COMPARED
+from eegleak.validation import cases
 
 with lazy_imports():
     from eegleak.cohort.loading import Cohort
@@ -115,6 +117,16 @@ def for_each_draw(pattern):
         for classifier in PLAN.models
         for draw in draws_of(SETTINGS, classifier)
     ]
+
+
+def of_earlier_run(name):
+    """A file of the real cohort, for a case of the validation that needs one."""
+
+    def file(wildcards):
+        key = cases.real_data(wildcards.case)
+        return str(native_path(getattr(SETTINGS.validation, key)) / "work" / name) if key else []
+
+    return file
 
 
 def from_elsewhere(call, file):

@@ -25,7 +25,7 @@ if not PLAN.is_table:
     rule preprocess:
         input:
             recordings=lambda w: recording_files(PLAN.recordings[w.subject]),
-            # Under `error` everyone keeps their own channels, so one subject's change reruns no other.
+            # Under `error` everyone keeps their own channels, so one's change reruns no other.
             plan=[] if SETTINGS.bad_channels == "error" else rules.survey.output.plan,
             stamp=stamp("preprocess", after=[rules.survey.output.survey]),
         output:

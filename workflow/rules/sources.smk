@@ -1,6 +1,5 @@
 # Make or fetch the data, where it is not the user's own recordings.
 
-from eegleak.core.paths import native_path
 from eegleak.sources import eegmat, simulated
 from eegleak.sources.checksums import CHECKSUM_LIST
 from eegleak.sources.table_size import import_mb
@@ -31,33 +30,22 @@ if PLAN.manifest.made_by == "simulate":
 
 
 if PLAN.manifest.made_by == "download":
+    CHECKSUMS = f"{eegmat.DOWNLOAD_FOLDER}/{CHECKSUM_LIST}"
+    PUBLISHED = rf"Subject\d\d_[12]\.edf|subject-info\.csv|{CHECKSUM_LIST}"
 
-    # These run where Snakemake does, since a cluster's nodes may have no internet.
-    rule download_checksums:
-        input:
-            stamp=stamp("download_checksums", after=[]),
-        output:
-            file=f"{eegmat.DOWNLOAD_FOLDER}/{CHECKSUM_LIST}",
-        log:
-            f"{LOGS}/download/checksums.log",
-        localrule: True
-        params:
-            job=lambda w, input, output: download.run(PLAN.dataset.url, output.file),
-        run:
-            work(wildcards, input, output, params, log)
-
+    # This runs where Snakemake does, since a cluster's nodes may have no internet.
     rule download:
         input:
-            checksums=rules.download_checksums.output.file,
+            checksums=lambda w: [] if w.name == CHECKSUM_LIST else CHECKSUMS,
             stamp=stamp("download", after=[]),
         output:
-            file=rf"{eegmat.DOWNLOAD_FOLDER}/{{name,Subject\d\d_[12]\.edf|subject-info\.csv}}",
+            file=f"{eegmat.DOWNLOAD_FOLDER}/{{name,{PUBLISHED}}}",
         log:
             f"{LOGS}/download/{{name}}.log",
         localrule: True
         params:
             job=lambda w, input, output: download.run(
-                PLAN.dataset.url, output.file, input.checksums
+                PLAN.dataset.url, output.file, input.checksums or None
             ),
         run:
             work(wildcards, input, output, params, log)

@@ -1,9 +1,7 @@
 # The audit on cohorts whose truth is known. It is no part of `all`: ask for `validate`.
 
-from eegleak.runner import validation_plan
-
 with lazy_imports():
-    from eegleak.validation import targets
+    from eegleak.validation import run_case, targets
 
 
 rule validate:
@@ -13,7 +11,8 @@ rule validate:
 
 rule validation_case:
     input:
-        cohort=lambda w: validation_plan.real_cohort(SETTINGS, w.case),
+        table=of_earlier_run("cohort.parquet"),
+        description=of_earlier_run("cohort.json"),
         stamp=stamp("validation_case", after=[]),
     output:
         result=f"{WORK}/validation/{{case}}.json",
@@ -22,7 +21,12 @@ rule validation_case:
     resources:
         **needs(minutes=60, mb=800),
     params:
-        job=lambda w, input, output: validation_plan.call(SETTINGS, w.case, input.cohort),
+        job=lambda w, input, output: run_case.run(
+            w.case,
+            SETTINGS.validation.cohorts,
+            SETTINGS.seed,
+            cohort_in(input) if input.table else None,
+        ),
     run:
         work(wildcards, input, output, params, log)
 
@@ -30,7 +34,7 @@ rule validation_case:
 rule validation_table:
     input:
         cases=lambda w: expand(
-            rules.validation_case.output.result, case=validation_plan.chosen(SETTINGS)
+            rules.validation_case.output.result, case=cases.chosen(SETTINGS.validation)
         ),
         stamp=stamp("validation_table", after=[]),
     output:

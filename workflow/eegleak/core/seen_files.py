@@ -1,15 +1,16 @@
 """The files that the user's code is seen to open during a job. They are inputs of that job."""
 
 import inspect
+import itertools
 import os
 import site
 import sys
 import sysconfig
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/", "/lib/", "/System/")
@@ -99,24 +100,20 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         note_opened(path, bool(arguments[2] & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC)))
     elif event == "sqlite3.connect":
         note_read(path)
-    elif (
-        event != "open"
-        and "importlib" not in sys._getframe(1).f_code.co_filename
-        and _is_called_by_the_user()
-    ):
-        note_listed(path)
+    elif event != "open":
+        _, (caller, _) = itertools.islice(traceback.walk_stack(inspect.currentframe()), 2)
+        if "importlib" not in caller.f_code.co_filename and _is_called_by_the_user():
+            note_listed(path)
 
 
 def _is_called_by_the_user() -> bool:
     """Whether code of theirs stands between the last call from eegleak and here."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
         name = frame.f_code.co_filename
         if not name.startswith(("<", PACKAGE)) and not is_installed(name):
             return True
         if name.startswith(PACKAGE) and name != __file__ and "harness" not in Path(name).parts:
             break
-        frame = frame.f_back
     return False
 
 

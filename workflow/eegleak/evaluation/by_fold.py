@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import PlainValidator
@@ -37,7 +37,7 @@ def run(
     threads: int = 1,
 ) -> None:
     """Fit the folds part, part + parts, … of each task."""
-    saved: dict[str, Any] = {}
+    saved: dict[str, np.ndarray] = {}
     with suppress(NotApplicable):  # the job that joins the folds meets the same reason, and says it
         for place, (learner, folds, with_scores) in enumerate(tasks):
             for fold in range(part, len(folds), parts):
@@ -45,8 +45,8 @@ def run(
                     fit = learner.fit_fold(folds, fold, with_scores)
                 saved[f"{place} {fold} predicted"] = fit.predicted
                 saved[f"{place} {fold} scores"] = fit.scores
-                saved[f"{place} {fold}"] = json.dumps([fit.choice, fit.converged])
-    np.savez_compressed(fitted, **saved)
+                saved[f"{place} {fold}"] = np.array(json.dumps([fit.choice, fit.converged]))
+    np.savez_compressed(fitted, allow_pickle=False, **saved)
 
 
 def predictions_of(tasks: Sequence[Task], fitted: Sequence[Path]) -> list[Predictions]:

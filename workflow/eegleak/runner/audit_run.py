@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from eegleak.audit.results import AuditSummary, WatchedRun
 from eegleak.core.files import read_json
 from eegleak.core.screen import say
 from eegleak.harness.launch import Script
@@ -44,13 +45,17 @@ class AuditRun(Run):
         """A call that runs the script. Editing that, or installing a package, reruns it."""
         return depending(call, [self.plan.script.path], self.digests)
 
+    def after_watch(self, input: Any) -> tuple[Script, str | None, Path, Path]:
+        """The first arguments of each later run of the script."""
+        return self.plan.script, self.plan.subject, input.watched, input.people
+
     def tell_what_watch_found(self) -> None:
         if not self.has_told:
             self.has_told = True
-            say(read_json(Path(self.watched))["text"] + "\n")
+            say(WatchedRun(**read_json(Path(self.watched))).text + "\n")
 
     def _verdict(self, results: Path) -> str:
         self.tell_what_watch_found()
-        audit = read_json(results / "summary.json")["script"]
-        text = "\n".join([audit["text"], *audit["notes"]])
-        return f"{text}\n\n{audit['mending']}" if audit["mending"] else text
+        audit = AuditSummary(**read_json(results / "summary.json")).script
+        text = "\n".join([audit.text, *audit.notes])
+        return f"{text}\n\n{audit.mending}" if audit.mending else text

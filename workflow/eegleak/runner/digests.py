@@ -33,10 +33,9 @@ FOR_TYPES = re.compile(r"^if TYPE_CHECKING:\n(?:    .*\n|\n)+", re.MULTILINE)
 
 @cache
 def code_digest(module: str, unused: tuple[str, ...] = ()) -> str:
-    """Of one of eegleak's modules, all that it imports, and any templates beside it."""
+    """Of one of eegleak's modules, all that it imports, and the templates of those."""
     path = _own_file(module)
     assert path, f"eegleak has no module {module}"
-    templates = sorted((path.parent / "templates").glob("*")) if path.stem == "page" else []
     files, packages, waiting = set(), set(), [path]
     while waiting:
         if (file := waiting.pop()) not in files and file != RE_EXPORTS:
@@ -44,8 +43,9 @@ def code_digest(module: str, unused: tuple[str, ...] = ()) -> str:
             modules, others = _own_imports(file)
             waiting += [found for name, found in modules.items() if name not in unused]
             packages |= others
-    versions = map(_version, sorted(packages))
-    return _joined([*map(_file_digest, [*sorted(files), *templates]), *versions])
+    pages = [file for file in files if file.stem in ("page", "templating")]
+    files.update(template for page in pages for template in page.parent.glob("templates/*"))
+    return _joined([*map(_file_digest, sorted(files)), *map(_version, sorted(packages))])
 
 
 @cache

@@ -10,6 +10,7 @@ from typing import Any
 from filelock import Timeout
 from snakemake.io import ancient
 
+from eegleak.analyses.summary import Summary
 from eegleak.config.loading import check_settings, load_settings
 from eegleak.core.errors import InputError
 from eegleak.core.files import read_json
@@ -117,7 +118,7 @@ def _is_module(workflow: Any) -> bool:
 
 def _headline(results: Path) -> str:
     """Cut between paragraphs where there are too many models for one screen."""
-    text = headline(read_json(results / "summary.json"))
+    text = headline(Summary(**read_json(results / "summary.json")))
     if len(lines := text.splitlines()) <= MOST_HEADLINE_LINES:
         return text
     kept = "\n".join(lines[: MOST_HEADLINE_LINES - 1])

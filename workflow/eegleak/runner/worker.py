@@ -34,7 +34,7 @@ from eegleak.runner.records import JobRecord
 
 # At Python's 700, imports and figures spend a fifth of their time in the garbage collector.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_usual_sklearn_settings: dict[str, Any] = {}
+_usual_sklearn_settings: dict[str, object] = {}
 
 
 def serve() -> None:
