@@ -4,6 +4,7 @@ Usage: python benchmarks/speed.py EEGMAT_FOLDER [study] [rerun] [permutations] [
 """
 
 import json
+import os
 import re
 import statistics
 import sys
@@ -52,6 +53,15 @@ def against_plain(data: Path, folder: Path, configs: dict[str, dict]) -> None:
     print(f"the first window's features differ from the script's by {difference:.1g} at most")
 
 
+def whole_cpu_seconds(command: list[str]) -> float:
+    before = os.times()
+    measure(command)
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+
+
 def rerun(folder: Path, config: dict) -> None:
     command = workflow(folder / "study", config)
     measure(command)
@@ -59,9 +69,9 @@ def rerun(folder: Path, config: dict) -> None:
     (folder / "Snakefile").write_text(BARE % (jobs - 1))
     bare = [sys.executable, "-m", "snakemake", "-c2", f"-s{folder}/Snakefile", f"-d{folder}"]
     measure([*bare, "--scheduler", "greedy"])
-    pairs = [(measure(command).seconds, measure(bare).seconds) for _ in range(5)]
+    pairs = [(whole_cpu_seconds(command), whole_cpu_seconds(bare)) for _ in range(5)]
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-    print(f"nothing to do, {jobs} jobs: {ours:.2f} s, {ours - theirs:.2f} s more than bare")
+    print(f"nothing to do, {jobs} jobs: {ours:.2f} CPU-s, {ours - theirs:.2f} more than bare")
 
 
 def permutations(folder: Path, config: dict) -> None:

@@ -20,12 +20,14 @@ SUMMARY = "results/t/summary.json"
 MODEL = """
 import os, pathlib, time
 from sklearn.linear_model import LogisticRegression
+from eegleak.core.screen import say
 
 class Model(LogisticRegression):
     def fit(self, X, y):
         if pathlib.Path("die").exists():
             os.kill(os.getpid(), 9)
         if pathlib.Path("wait").exists():
+            say("for the screen"), print("for the log")
             pathlib.Path("waiting").touch()
             time.sleep(600)
         return super().fit(X, y)
@@ -76,6 +78,7 @@ def test_ctrl_c_is_not_called_a_crash(config):
         os.killpg(running.pid, signal.SIGINT)
         output = running.communicate(timeout=120)[1]
     assert output.count("The run was stopped") == 1 and "memory" not in output
+    assert "for the screen" in output and "for the log" not in output
 
 
 def test_a_failure_gives_one_message_and_leaves_no_report_looking_current(config):
