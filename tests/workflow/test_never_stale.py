@@ -148,6 +148,15 @@ class Project(RuleBasedStateMachine):
         path = (self.results / part).resolve()
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
+    @rule(part=st.sampled_from(["work/channels.json", "work/size_check.json", "work/cohort.json"]))
+    def run_in_part(self, part):
+        """After edits, make one file and touch the rest. That must make nothing look current."""
+        where = {"folder": self.folder, "root": self.code, "fails": None}
+        self.config["seed"] = self.config.get("seed", 0) + 1
+        self.replace_a_recording(0, self.config["seed"])
+        forked.snakemake(self.config, f"results/t/{part}", **where)
+        forked.snakemake(self.config, "results/t/summary.json", "--touch", **where)
+
     @invariant()
     def a_rerun_equals_a_fresh_run(self):
         self.latest = self.outcome(self.folder)

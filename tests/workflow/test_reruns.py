@@ -82,7 +82,13 @@ def test_filter_or_window_changed(project):
     assert project.run(window={"seconds": 2}) == everything
 
 
-def test_bands_changed(project):
+def test_bands_changed_while_the_results_between_are_deleted(project):
+    results = project.folder / "results/t"
+    for name in ("features", "folds", "work/folds"):
+        shutil.rmtree(results / name)
+    for name in ("cohort.json", "cohort.parquet", "size_check.json"):
+        (results / "work" / name).unlink()
+    assert project.planned() == {}
     assert project.run(bands={"a": [4, 9], "b": [9, 20]}) == EVALUATION + Counter(features=4)
 
 

@@ -10,7 +10,6 @@ is current the stamp is `ancient`. For any other it is an updated input, so the 
 
 import os
 import uuid
-from contextlib import suppress
 from pathlib import Path
 
 from snakemake.io import ancient
@@ -94,6 +93,5 @@ class Judge:
     def _date_before_the_stamp(self, job: Job) -> None:
         """Snakemake would not replace an output that is dated in the future, or not at all."""
         for output in map(Path, job.outputs):
-            with suppress(OSError):
-                if not 0 < output.stat().st_mtime < self.stamped_at:
-                    os.utime(output, (self.stamped_at - COARSEST_TICK_SECONDS,) * 2)
+            if output.exists() and not 0 < output.stat().st_mtime < self.stamped_at:
+                os.utime(output, (self.stamped_at - COARSEST_TICK_SECONDS,) * 2)
