@@ -25,6 +25,13 @@ def untested(value: float | None) -> Estimate | None:
     return None if value is None else Estimate(value=value, ci=None)
 
 
+class Curve(Record):
+    """One class against the rest."""
+
+    false_positive_rate: list[float]
+    true_positive_rate: list[float]
+
+
 class Skipped(Record):
     """Why an analysis was left out: wholly, or for one classifier or subset."""
 

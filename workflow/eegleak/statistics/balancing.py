@@ -6,7 +6,7 @@ from sklearn.preprocessing import StandardScaler
 
 from eegleak.core.design import Design, codes, first_of
 from eegleak.evaluation.predictions import Predictions
-from eegleak.statistics.intervals import Estimate, weighted_estimate
+from eegleak.statistics.intervals import Statistic, weighted_estimate
 
 # Nearly no penalty: the means agree exactly only at the unpenalised fit.
 LOOSE = 1e6
@@ -53,7 +53,7 @@ def effective_people(design: Design, weights: np.ndarray) -> tuple[float, bool]:
     )
 
 
-def balanced_estimate(design: Design, weights: np.ndarray, draws: list[Predictions]) -> Estimate:
+def balanced_estimate(design: Design, weights: np.ndarray, draws: list[Predictions]) -> Statistic:
     """Balanced accuracy of the same held-out predictions, with these weights."""
 
     def by_cell(rows: np.ndarray) -> np.ndarray:
@@ -73,5 +73,5 @@ class Balanced:
         self.design, self.weights = design, overlap_weights(design, covariates)
         self.effective, self.is_enough = effective_people(design, self.weights)
 
-    def estimate(self, draws: list[Predictions]) -> Estimate:
+    def estimate(self, draws: list[Predictions]) -> Statistic:
         return balanced_estimate(self.design, self.weights, draws)

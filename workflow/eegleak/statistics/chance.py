@@ -10,8 +10,8 @@ from scipy import special
 
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.record import Record
+from eegleak.core.results import Estimate
 from eegleak.core.wording import with_interval
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import person_scores
@@ -19,7 +19,7 @@ from eegleak.evaluation.targets import target_of
 from eegleak.models.building import parts_of
 from eegleak.models.costs import NETWORK_FAMILIES
 from eegleak.statistics import new_people
-from eegleak.statistics.intervals import LEVEL, Estimate, estimate
+from eegleak.statistics.intervals import LEVEL, Statistic, estimate
 from eegleak.statistics.null_scores import TIE, relabelled_scores
 from eegleak.statistics.refits import held_out_draws
 
@@ -55,9 +55,9 @@ class ChanceTest(Record):
 
 
 class Decision(NamedTuple):
-    """`score` is {value, ci}. The three agree, and the last two are None together."""
+    """The three agree, and the last two are None together."""
 
-    score: Json
+    score: Estimate
     p: float | None
     above_chance: bool | None
 
@@ -108,12 +108,12 @@ def is_one_plain_fit(learner: Learner) -> bool:
     )
 
 
-def decided(score: Estimate, chance: float, test: ChanceTest, tries: int = 1) -> Decision:
+def decided(score: Statistic, chance: float, test: ChanceTest, tries: int = 1) -> Decision:
     """For the best of several `tries`, the interval and the p are Bonferroni's."""
     interval, own = score.score_interval(2 * LEVEL / tries), score.p(chance)
     if interval is None or own is None:
-        return Decision({"value": score.value, "ci": None}, None, None)
-    given = {"value": score.value, "ci": interval}
+        return Decision(Estimate(value=score.value, ci=None), None, None)
+    given = Estimate(value=score.value, ci=interval)
     if not test.kind:
         return Decision(agreeing(given, chance, None), None, None)
     p = own if test.p is None else test.p
@@ -125,20 +125,20 @@ def decided(score: Estimate, chance: float, test: ChanceTest, tries: int = 1) ->
     return Decision(agreeing(given, chance, p), p, p <= LEVEL)
 
 
-def agreeing(score: Json, chance: float, p: float | None) -> Json:
+def agreeing(score: Estimate, chance: float, p: float | None) -> Estimate:
     """The score, with its interval's lower end above chance exactly when p says so.
 
     Where it is raised, that is to where a normal interval with this p would end (Miettinen 1976).
     """
-    if score["ci"] is None:
+    if score.ci is None:
         return score
-    (low, high), lead = score["ci"], score["value"] - chance
+    (low, high), lead = score.ci, score.value - chance
     if p is None or p > LEVEL or lead <= 0:
-        return score | {"ci": [min(low, chance), high]}
+        return Estimate(value=score.value, ci=[min(low, chance), high])
     margin = lead * float(1 - special.ndtri(LEVEL) / special.ndtri(p))
     # A p from an interval over sites can be tiny, and must not narrow one over people.
     margin = min(max(margin, min(VISIBLE, lead / 2)), lead / 2 if low <= chance else VISIBLE)
-    return score | {"ci": [max(low, chance + margin), high]}
+    return Estimate(value=score.value, ci=[max(low, chance + margin), high])
 
 
 def _by_relabelling(
@@ -214,6 +214,6 @@ def _over_batches(design: Design, units: np.ndarray, learner: Learner, folds: in
 
 
 def _mixes_differ(design: Design) -> bool:
-    """Trading names tests only what differs within a person, which then leaves out too much."""
-    trades_names = design.values is None and design.level != "subject"
-    return trades_names and new_people.lies_between(design, design.subject)
+    """Swapping names tests only what differs within a person, which then leaves out too much."""
+    swaps_names = design.values is None and design.level != "subject"
+    return swaps_names and new_people.lies_between(design, design.subject)

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from eegleak.core.design import Design, codes, first_of
-from eegleak.core.files import Json
+from eegleak.core.design import Design
+from eegleak.core.results import Estimate
 from eegleak.evaluation.metrics.weighted import Metric
 from eegleak.evaluation.targets import target_of
-from eegleak.statistics.pulls import Pulls, class_weights, variances
+from eegleak.statistics.influence import Influence, class_weights, variances
 
 # People share training sets, so their scores are not independent. With no effect, that doubles
 # the variance of a linear model's score.
@@ -28,7 +28,7 @@ ROUNDING = 14  # so that weights which add up to 1 give a perfect score of exact
 
 
 @dataclass
-class Estimate:
+class Statistic:
     """A score with each person counting equally, or a difference of two.
 
     `variance` comes from people's values averaged over the draws, and `variance_in_a_draw` from
@@ -142,7 +142,7 @@ class Estimate:
         half = self._half_width(self.score_variance, alpha)
         return self._possible(self.value - half, self.value + half)
 
-    def with_more_people(self, factor: float) -> "Estimate":
+    def with_more_people(self, factor: float) -> "Statistic":
         """The same score from `factor` times as many people who differ as much."""
         return replace(
             self,
@@ -154,7 +154,7 @@ class Estimate:
             few_people=(self.few_people[0] / factor, self.few_people[1] / factor),
         )
 
-    def on_scale_of(self, metric: Metric, design: Design) -> "Estimate":
+    def on_scale_of(self, metric: Metric, design: Design) -> "Statistic":
         least = metric.least_variance
         return replace(
             self,
@@ -163,14 +163,14 @@ class Estimate:
             least_variance=least(self.value, design.independent_values) if least else (0, 0),
         )
 
-    def as_score(self) -> Json:
-        return {"value": self.value, "ci": self.score_interval()}
+    def as_score(self) -> Estimate:
+        return Estimate(value=self.value, ci=self.score_interval())
 
-    def as_difference(self) -> Json:
-        return {"value": self.value, "ci": self.difference_interval()}
+    def as_difference(self) -> Estimate:
+        return Estimate(value=self.value, ci=self.difference_interval())
 
 
-def estimate(design: Design, recalls: np.ndarray) -> Estimate:
+def estimate(design: Design, recalls: np.ndarray) -> Statistic:
     """Balanced accuracy with a weight of 1 for each person, spread over their windows.
 
     With s the share of a person's windows in a class and r their recall of it, the class's recall
@@ -179,7 +179,7 @@ def estimate(design: Design, recalls: np.ndarray) -> Estimate:
     return weighted_estimate(design, design.shares, recalls, design.group_of_subject)
 
 
-def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
+def within_people(design: Design, recalls: np.ndarray) -> Statistic | None:
     """The mean balanced accuracy of the people who have every class, if most do.
 
     Knowing who has much of a class earns nothing here, so it says whether a model tells one
@@ -192,7 +192,7 @@ def within_people(design: Design, recalls: np.ndarray) -> Estimate | None:
     return weighted_estimate(design, np.ones(design.counts.shape), recalls, design.group_of_subject)
 
 
-def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) -> Estimate:
+def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) -> Statistic:
     """The fall from one set of recalls to another, paired by person.
 
     People's falls vary largely because there is a fall: under a leak, some lose everything and
@@ -209,55 +209,16 @@ def fall(design: Design, higher: np.ndarray, lower: np.ndarray, lasting: float) 
     return replace(paired, variance_without_gap=float(of_windows + lasting * paired.variance))
 
 
-def viewings(design: Design) -> np.ndarray:
-    """Numbers each window's pair of person and stimulus."""
-    return codes(design.subject, design.stimulus)
-
-
-def crossed_estimate(design: Design, recalls: np.ndarray) -> Estimate:
-    """The same score where people and stimuli are both samples.
-
-    `recalls` is (draws, viewings, classes). The variance is that between people plus that between
-    stimuli, less that between viewings, which both contain (Cameron, Gelbach and Miller 2011). The
-    degrees of freedom are Satterthwaite's.
-    """
-    assert design.stimulus is not None
-    viewing = viewings(design)
-    first = first_of(viewing)
-    weights = np.zeros(recalls.shape[1:])
-    np.add.at(weights, (viewing, design.y), design.weight)
-    people, stimuli, both = (
-        weighted_estimate(design, weights, recalls, units[first])
-        for units in (design.group, design.stimulus, viewing)
-    )
-
-    def joined(a: float, b: float, shared: float) -> float:
-        return max(a + b - shared, a, b)
-
-    degrees = min(people.degrees, stimuli.degrees)
-    if degrees >= 1 and (total := people.variance + stimuli.variance) > NO_VARIANCE:
-        noise = sum(part.variance**2 / part.degrees for part in (people, stimuli))
-        degrees = min(total**2 / noise, max(people.degrees, stimuli.degrees))
-    return replace(
-        people,
-        variance=joined(people.variance, stimuli.variance, both.variance),
-        variance_in_a_draw=joined(*(part.variance_in_a_draw for part in (people, stimuli, both))),
-        degrees=degrees,
-        groups=min(people.groups, stimuli.groups),
-        few_people=tuple(np.add(people.few_people, stimuli.few_people)),
-    )
-
-
 def weighted_estimate(
     design: Design, shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray
-) -> Estimate:
+) -> Statistic:
     """The mean over classes of Σ s r / Σ s, for any `shares` as (units, classes)."""
-    found, target = Pulls.on_recalls(shares, recalls, cluster), target_of(design.truth)
+    found, target = Influence.on_recalls(shares, recalls, cluster), target_of(design.truth)
     importance = np.full(recalls.shape[2], 1 / recalls.shape[2])
     effective = found.effective(importance) if found.is_one_class_each else found.count
-    return Estimate(
+    return Statistic(
         float(found.recalls.mean().round(ROUNDING)),
-        *variances(found.pulls.mean(axis=2)),
+        *variances(found.values.mean(axis=2)),
         degrees=found.degrees(importance),
         groups=min(found.count, effective),
         few_people=found.shortfall(importance),

@@ -1,7 +1,7 @@
 """Relabellings under which nothing carries over to new people, and all else is as it was.
 
 What people share stays shared: a family or a batch moves as one, and labels stay in their site.
-A person's own effect stays too. Their classes still differ, and only trade names.
+A person's own effect stays too. Their classes still differ, and only swap names.
 """
 
 from dataclasses import replace

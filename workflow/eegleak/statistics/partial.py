@@ -7,7 +7,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.metrics.guesses import Guesses
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
-from eegleak.statistics.intervals import Estimate, estimate
+from eegleak.statistics.intervals import Statistic, estimate
 from eegleak.statistics.usual_metrics import weighted
 
 FEWEST_EFFECTIVE = 6
@@ -37,7 +37,7 @@ class Partialled:
         is_left = self.truth.var() > LEAST_SHARE_LEFT * design.truth.var()
         self.is_enough = bool(is_left and self.effective >= FEWEST_EFFECTIVE)
 
-    def estimate(self, draws: list[Predictions]) -> Estimate:
+    def estimate(self, draws: list[Predictions]) -> Statistic:
         design, none = self.design, np.zeros(len(self.truth))
         person, weights = design.subject[self.known], design.weight[self.known]
         scores = []

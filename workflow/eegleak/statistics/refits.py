@@ -11,14 +11,16 @@ import numpy as np
 from eegleak.config.protocols import CrossedHeldOut
 from eegleak.core.design import Design, crosstab
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
+from eegleak.core.record import Record
+from eegleak.core.results import Sections
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.scores import person_scores, scores_by
+from eegleak.evaluation.scores import scores_by
 from eegleak.evaluation.splits import stimulus_held_out, subject_held_out
-from eegleak.statistics.intervals import viewings
+from eegleak.statistics.units import visits
+from eegleak.claims import CLAIMS, Claim
 from eegleak.statistics.rungs import Rungs
 
 STIMULUS_FOLDS = CrossedHeldOut.model_fields["folds"].default
@@ -36,36 +38,51 @@ class Predictor(Protocol):
 Shortcut = Callable[[Learner], Predictor]
 
 
+class Draw(Record):
+    """One draw of `Refits`, as a job saves it. A recall that is missing is null."""
+
+    recalls: dict[str, list[list[float | None]]]
+    train_windows: float
+    left_out: dict[str, str]
+
+
+class Drawn(Sections):
+    """What the job for one draw saves, by classifier."""
+
+    draws: dict[str, Draw] = {}
+
+
 @dataclass
 class Refits:
     """Recalls as (draws, people, classes), by the name of their folds.
 
     `held_out` and `windows` are the verdict's, and `RUNGS` the ladder's. `new_stimuli` is by
-    viewing instead of by person. `left_out` has the reason for each rung that is missing.
-    `predictions` are those of `held_out`, where they are at hand.
+    visit instead of by person. `left_out` has the reason for each rung that is missing.
+    `predictions` are those of `held_out`, and `harder` those under each harder claim's protocol,
+    where they are at hand.
     """
 
     recalls: dict[str, np.ndarray]
     train_windows: float | None = None
     left_out: dict[str, str] = field(default_factory=dict)
     predictions: list[Predictions] = field(default_factory=list)
+    harder: dict[Claim, Predictions] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, draws: Iterable[Json]) -> Self:
+    def of(cls, draws: list[Draw], predictions: Iterable[Predictions] = ()) -> Self:
         """Rungs can be compared only within a draw, so the ladder takes those that have all."""
-        draws = list(draws)
-        fewest = min(len(draw["left_out"]) for draw in draws)
-        whole = [draw for draw in draws if len(draw["left_out"]) == fewest]
+        fewest = min(len(draw.left_out) for draw in draws)
+        whole = [draw for draw in draws if len(draw.left_out) == fewest]
         recalls = defaultdict(list)
         for draw in draws:
-            for name, values in draw["recalls"].items():
-                if name not in RUNGS or len(draw["left_out"]) == fewest:
+            for name, values in draw.recalls.items():
+                if name not in RUNGS or len(draw.left_out) == fewest:
                     recalls[name].append(values)
         return cls(
             {name: np.array(values, float) for name, values in recalls.items()},
-            float(np.mean([draw["train_windows"] for draw in whole])),
-            whole[0]["left_out"],
-            [draw["predictions"] for draw in draws if "predictions" in draw],
+            float(np.mean([draw.train_windows for draw in whole])),
+            whole[0].left_out,
+            list(predictions),
         )
 
 
@@ -94,38 +111,43 @@ class Draws:
         self.splits = list(distinct.values())
         self.scored = [list(distinct).index(id(named["held_out"])) for named, _ in self.planned]
 
-    def results(self, predictions: list[Predictions]) -> list[Json]:
-        """What `Refits.of` takes, from the predictions on each of `splits`."""
+    def results(self, predictions: list[Predictions]) -> list[Draw]:
+        """From the predictions on each of `splits`."""
         made = dict(zip(map(id, self.splits), predictions, strict=True))
+
+        def recalls(name: str, folds: Folds) -> list[list[float | None]]:
+            values = recalls_of(self.design, name, made[id(folds)])
+            return np.where(np.isnan(values), np.array(None), values).tolist()
+
         return [
-            {
-                "recalls": {n: recalls_of(self.design, n, made[id(f)]) for n, f in named.items()},
-                "train_windows": float(named["unseen"].train.sum(axis=1).mean()),
-                "left_out": left_out,
-                "predictions": made[id(named["held_out"])],
-            }
+            Draw(
+                recalls={name: recalls(name, folds) for name, folds in named.items()},
+                train_windows=named["unseen"].train.sum(axis=1).mean(),
+                left_out=left_out,
+            )
             for named, left_out in self.planned
         ]
 
 
 def refit_draws(
     design: Design, predict: Predictor, folds: int, seed: int, draws: Iterable[int]
-) -> list[Json]:
+) -> Refits:
     drawn = Draws(design, folds, seed, draws)
-    return drawn.results(predict(drawn.splits, drawn.scored))
+    made = predict(drawn.splits, drawn.scored)
+    return Refits.of(drawn.results(made), [made[place] for place in drawn.scored])
 
 
 def recalls_of(design: Design, name: str, predictions: Predictions) -> np.ndarray:
-    if name == "new_stimuli":
-        return scores_by(viewings(design), design, predictions)
-    return person_scores(design, predictions)
+    """By person or, for folds that are named for a claim, by visit."""
+    unit = visits(design, CLAIMS[name]) if name in CLAIMS else design.subject
+    return scores_by(unit, design, predictions)
 
 
-def by_classifier(results: Iterable[Json]) -> dict[str, Refits]:
+def by_classifier(results: Iterable[Drawn]) -> dict[str, Refits]:
     grouped = defaultdict(list)
     for result in results:
-        for draw in result.get("draws", ()):
-            grouped[draw["classifier"]].append(draw)
+        for name, draw in result.draws.items():
+            grouped[name].append(draw)
     return {name: Refits.of(draws) for name, draws in grouped.items()}
 
 

@@ -107,9 +107,9 @@ class Rungs:
         return tested & is_whole[design.subject]
 
     def _scattered(self, rung: Folds, tested: np.ndarray, rng: np.random.Generator) -> Folds:
-        """The same folds, with windows trading places at random within a class.
+        """The same folds, with windows swapping places at random within a class.
 
-        They trade within their recording, or within their person if the rung keeps sessions apart.
+        They swap within their recording, or within their person if the rung keeps sessions apart.
         """
         cell = 2 * (self._class_of_recording if self.timeline else self.design.cell) + tested
         source = np.empty(len(cell), dtype=np.int64)

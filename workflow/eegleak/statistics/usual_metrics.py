@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from eegleak.core.design import Design, first_of
-from eegleak.core.files import Json
+from eegleak.core.results import Curve, Estimate
 from eegleak.evaluation.metrics.weighted import Metric, Weighted
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
-from eegleak.statistics.intervals import Estimate, estimate
-from eegleak.statistics.pulls import TINY, Pulls, summed, variances
+from eegleak.statistics.intervals import Statistic, estimate
+from eegleak.statistics.influence import TINY, Influence, summed, variances
 
 NUDGE = 1e-7
 ROC_POINTS = 101
@@ -29,15 +29,15 @@ def by_person(design: Design, draws: list[Any]) -> tuple[Design, list[Any]]:
     return people, [target.one_a_person(rows, design, people) for rows in draws]
 
 
-def estimates(design: Design, draws: list[Any]) -> dict[str, Json | None]:
-    """Each metric's mean over the draws, as {value, ci}, or None where the rows cannot give it.
+def estimates(design: Design, draws: list[Any]) -> dict[str, Estimate | None]:
+    """Each metric's mean over the draws, or None where the rows cannot give it.
 
-    A person's pull is how far the metric moves with the weight of their windows. The interval is
+    A person's influence is how far the metric moves with the weight of their windows. The interval is
     then built as that of the verdict's own score is.
     """
     target, each = target_of(design.truth), np.ones(len(design.subjects))
     recalls = np.array([target.unit_scores(rows, design.subject, each) for rows in draws])
-    on_recalls = Pulls.on_recalls(design.shares, recalls, design.group_of_subject)
+    on_recalls = Influence.on_recalls(design.shares, recalls, design.group_of_subject)
     return {
         name: estimate(design, recalls).as_score()
         if name == target.metric
@@ -56,7 +56,7 @@ def confusion(design: Design, draws: list[Weighted]) -> dict[str, dict[str, floa
     }
 
 
-def roc_curves(design: Design, draws: list[Weighted]) -> dict[str, Json] | None:
+def roc_curves(design: Design, draws: list[Weighted]) -> dict[str, Curve] | None:
     """For the positive class, or for each against the rest, averaged over the draws."""
     ranks = [rows.ranks for rows in draws]
     if any(own is None for own in ranks):
@@ -69,14 +69,14 @@ def roc_curves(design: Design, draws: list[Weighted]) -> dict[str, Json] | None:
             if own is not None
         ]
         rates = np.mean([np.interp(grid, *curve) for curve in found], axis=0)
-        curves[design.classes[label]] = {
-            "false_positive_rate": [0.0, *grid.round(4).tolist()],
-            "true_positive_rate": [0.0, *rates.round(4).tolist()],
-        }
+        curves[design.classes[label]] = Curve(
+            false_positive_rate=[0.0, *grid.round(4).tolist()],
+            true_positive_rate=[0.0, *rates.round(4).tolist()],
+        )
     return curves
 
 
-def _estimate(design: Design, draws: list[Any], metric: Metric, on_recalls: Pulls) -> Json | None:
+def _estimate(design: Design, draws: list[Any], metric: Metric, on_recalls: Influence) -> Estimate | None:
     values = [value for rows in draws if (value := metric.score(rows)) is not None]
     if len(values) < len(draws):
         return None
@@ -89,17 +89,17 @@ def _estimate(design: Design, draws: list[Any], metric: Metric, on_recalls: Pull
         slopes, importance = _slopes(metric, mean, draws[0].positive)
         influence = np.array([slopes[rows.truth, rows.predicted] for rows in draws])
     else:
-        return {"value": value, "ci": None}
-    pulls = summed(_by_cell(design, influence * design.weight), design.group_of_subject)
+        return Estimate(value=value, ci=None)
+    by_cluster = summed(_by_cell(design, influence * design.weight), design.group_of_subject)
     leverage = on_recalls.leverage
     # With one label a person, the study chose how many have each, so that is no source of error.
     if on_recalls.is_one_class_each:
-        pulls -= leverage * pulls.sum(axis=1, keepdims=True)
-    pulls = (pulls / np.sqrt(np.maximum(1 - leverage, TINY))).sum(axis=2)
+        by_cluster -= leverage * by_cluster.sum(axis=1, keepdims=True)
+    by_cluster = (by_cluster / np.sqrt(np.maximum(1 - leverage, TINY))).sum(axis=2)
     return (
-        Estimate(
+        Statistic(
             value,
-            *variances(pulls - pulls.mean(axis=1, keepdims=True)),
+            *variances(by_cluster - by_cluster.mean(axis=1, keepdims=True)),
             degrees=on_recalls.degrees(importance),
             groups=min(on_recalls.count, on_recalls.effective(importance)),
             # Where people have several classes, one may truly vary far less than the others.

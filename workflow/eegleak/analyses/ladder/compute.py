@@ -5,10 +5,9 @@ from pathlib import Path
 from eegleak.analyses.ladder import ClassifierLadder, Ladder, Results
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
-from eegleak.core.files import read_json
 from eegleak.core.results import Skipped
 from eegleak.statistics.intervals import estimate, fall
-from eegleak.statistics.refits import RUNGS, Refits, by_classifier
+from eegleak.statistics.refits import RUNGS, Drawn, Refits, by_classifier
 
 # Each part is the fall onto a rung from the one above it.
 PARTS = {"time": "blocked", "session": "other_session", "identity": "unseen"}
@@ -20,8 +19,8 @@ def run(cohort: Cohort, draws: list[Path]) -> Results:
     if not cohort.design.has_window_split:
         reason = "each person has one row, so there is no window split to explain"
         return Results(skipped=[Skipped(analysis="ladder", reason=reason)])
-    results = [read_json(path) for path in draws]
-    skipped = [entry for result in results for entry in result.get("skipped", ())]
+    results = [Drawn.model_validate_json(path.read_bytes()) for path in draws]
+    skipped = [entry for result in results for entry in result.skipped]
     entries = []
     for name, refits in by_classifier(results).items():
         entries.append(ClassifierLadder(classifier=name, **dict(ladder(cohort.design, refits))))
@@ -40,11 +39,11 @@ def ladder(design: Design, refits: Refits) -> Ladder:
         for part, rung in PARTS.items()
         if rung in rungs
     }
-    shown = [name for name, part in parts.items() if part["ci"] and part["ci"][0] > 0]
+    shown = [name for name, part in parts.items() if part.is_above(0)]
     return Ladder(
         **{name: estimate(design, rungs[name]).value if name in rungs else None for name in RUNGS},
         **{name: parts.get(name) for name in PARTS},
-        largest_part=max(shown, key=lambda name: parts[name]["value"], default=None),
+        largest_part=max(shown, key=lambda name: parts[name].value, default=None),
         draws=len(rungs["unseen"]),
         train_windows=refits.train_windows,
         left_out=refits.left_out,

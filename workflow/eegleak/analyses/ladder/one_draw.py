@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from eegleak.cohort.loading import Cohort
-from eegleak.core.files import Json
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task, predictions_of
 from eegleak.evaluation.saved_predictions import prediction_table
 from eegleak.models.building import Classifier
 from eegleak.models.costs import DRAWS
-from eegleak.statistics.refits import STIMULUS_FOLDS, Draws
+from eegleak.statistics.refits import STIMULUS_FOLDS, Drawn, Draws
 
 
 def tasks(
@@ -42,16 +39,13 @@ def run(
     predictions: Path,
     stimulus_folds: int = STIMULUS_FOLDS,
     fitted: Sequence[Path] = (),
-) -> Json:
+) -> Drawn:
     # The file stays empty for a model that is not refitted on this draw.
     prediction_table(cohort, None).to_parquet(predictions, index=False)
     listed = tasks(cohort, classifier, budget, folds, draw, is_asked_for, stimulus_folds)
     if not listed:
-        return {}
+        return Drawn()
     drawn = Draws(cohort.design, folds, classifier.seed, [draw], stimulus_folds)
-    (made,) = drawn.results(predictions_of(listed, fitted))
-    prediction_table(cohort, made.pop("predictions")).to_parquet(predictions, index=False)
-    made["recalls"] = {
-        name: np.where(np.isnan(values), None, values) for name, values in made["recalls"].items()
-    }
-    return {"draws": [{"classifier": classifier.name, **made}]}
+    made = predictions_of(listed, fitted)
+    prediction_table(cohort, made[drawn.scored[0]]).to_parquet(predictions, index=False)
+    return Drawn(draws={classifier.name: drawn.results(made)[0]})

@@ -4,7 +4,7 @@ from typing import Literal
 
 from eegleak.analyses.declaration import Analysis
 from eegleak.core.record import Record
-from eegleak.core.results import Estimate, Sections
+from eegleak.core.results import Curve, Estimate, Sections
 
 
 class HarderTest(Estimate):
@@ -27,13 +27,6 @@ class NewSites(HarderTest):
 
     sites: int
     within_sites: Estimate | None = None
-
-
-class Curve(Record):
-    """One class against the rest."""
-
-    false_positive_rate: list[float]
-    true_positive_rate: list[float]
 
 
 class Verdict(Record):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from eegleak.claims import NEW_PEOPLE
 from eegleak.cohort.loading import Cohort
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.saved_predictions import read_predictions
@@ -12,15 +13,15 @@ class HeldOut:
     """`drawn` are the files of the verdict's draws, and `saved` those of the protocols."""
 
     def __init__(self, cohort: Cohort, drawn: list[Path], saved: list[Path]) -> None:
-        self.cohort, self.drawn_files = cohort, drawn
-        self.saved_files = [path for path in saved if path.parent.name == "subject_held_out"]
+        self.cohort, self.drawn_files, self.saved_files = cohort, drawn, saved
 
     def drawn(self, name: str) -> list[Predictions]:
         """One for each draw, in order. A model that is not refitted has none."""
         return self._filled(path for path in self.drawn_files if path.parent.name == name)
 
-    def saved(self, name: str) -> list[Predictions]:
-        return self._filled(path for path in self.saved_files if path.stem == name)
+    def saved(self, name: str, protocol: str = NEW_PEOPLE.protocol) -> list[Predictions]:
+        """One, or none where the protocol did not run."""
+        return self._filled(p for p in self.saved_files if (p.parent.name, p.stem) == (protocol, name))
 
     def of(self, name: str) -> list[Predictions]:
         """Those that the verdict rests on."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
+from eegleak.core.record import Record
 from eegleak.evaluation.budget import Budget, raised_cost
 from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.learner import Learner
@@ -15,6 +15,12 @@ from eegleak.statistics.null_scores import AT_ONCE
 from eegleak.statistics.refits import held_out_draws
 
 
+class Tested(Record):
+    """What this job saves, by classifier."""
+
+    tests: dict[str, chance.ChanceTest] = {}
+
+
 def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
     """About as much work as a clear answer takes, for the forecast."""
     learner, is_dear = budget.learner(classifier, cohort)
@@ -22,14 +28,13 @@ def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) ->
     return [] if is_dear else [task] * (chance.ENOUGH_IF_FAR // AT_ONCE.get(classifier.name, 1))
 
 
-def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Json:
+def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Tested:
     with suppress(NotApplicable):  # the draws' jobs report the reason
         learner, is_dear = budget.learner(classifier, cohort)
         is_cheap = not is_dear and (budget.is_fixed or chance.is_one_plain_fit(learner))
-        return {
-            classifier.name: chance.tested(cohort.design, learner, folds, is_cheap).model_dump()
-        }
-    return {}
+        test = chance.tested(cohort.design, learner, folds, is_cheap)
+        return Tested(tests={classifier.name: test})
+    return Tested()
 
 
 def on_arrays(design: Design, learner: Learner, folds: int) -> chance.ChanceTest:

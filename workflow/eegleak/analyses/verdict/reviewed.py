@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import replace
-from functools import singledispatch
-from typing import Any
 
 import numpy as np
 
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, suggestion
-from eegleak.core.files import Json
+from eegleak.core.results import Estimate
+from eegleak.analyses.verdict import Verdict
 from eegleak.evaluation.metrics.guesses import Guesses
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
@@ -25,54 +24,48 @@ NEGATIVE = re.compile(
 MOSTLY_BETWEEN = 0.99
 
 
-def for_reviewers(design: Design, predictions: list[Predictions], positive: str | None) -> Json:
-    """The fields of `Verdict` from `metrics` on, from each draw's held-out predictions."""
+def add_usual_metrics(
+    entry: Verdict, design: Design, predictions: list[Predictions], positive: str | None
+) -> dict[str, Estimate | None]:
+    """Fill in the fields from `metrics` on, from each draw's held-out predictions."""
     label = positive_class(design.classes, positive)
     draws = [usual_metrics.weighted(design, made, label) for made in predictions]
-    fields = {"metrics": usual_metrics.estimates(design, draws)}
+    entry.metrics = usual_metrics.estimates(design, draws)
     people = usual_metrics.by_person(design, draws) if design.level == "subject" else None
     if people:
-        fields["by_person"] = usual_metrics.estimates(*people)
-    return fields | _particulars(draws[0], design, draws, people)
+        entry.by_person = usual_metrics.estimates(*people)
+    if design.values is None:
+        entry.positive = design.classes[label] if len(design.classes) == 2 else None
+        entry.confusion = usual_metrics.confusion(design, draws)
+        entry.roc = usual_metrics.roc_curves(design, draws)
+        if people:
+            entry.confusion_by_person = usual_metrics.confusion(*people)
+    else:
+        guessed = [replace(rows, predicted=rows.baseline) for rows in draws]
+        entry.baseline_mae = usual_metrics.estimates(design, guessed)["mae"]
+        if not people and design.between_people <= MOSTLY_BETWEEN:
+            entry.from_means, entry.within_people = _between_and_within(design, draws)
+    return entry.metrics
 
 
-@singledispatch
-def _particulars(first: Any, design: Design, draws: list[Any], people: Any) -> Json:
-    fields: Json = {
-        "positive": design.classes[first.positive] if len(design.classes) == 2 else None,
-        "confusion": usual_metrics.confusion(design, draws),
-        "roc": usual_metrics.roc_curves(design, draws),
-    }
-    return fields | ({"confusion_by_person": usual_metrics.confusion(*people)} if people else {})
-
-
-@_particulars.register
-def _of_numbers(first: Guesses, design: Design, draws: list[Any], people: Any) -> Json:
-    """The baseline's error, and how the score divides between and within people."""
-    guessed = [replace(rows, predicted=rows.baseline) for rows in draws]
-    fields: Json = {"baseline_mae": usual_metrics.estimates(design, guessed)["mae"]}
-    if people or design.between_people > MOSTLY_BETWEEN:
-        return fields
+def _between_and_within(design: Design, draws: list[Guesses]) -> tuple[Estimate, Estimate]:
+    """The R² of each person's mean prediction, and that for the rises and falls around it."""
 
     def means(values: np.ndarray) -> np.ndarray:
         return np.bincount(design.subject, values * design.weight)[design.subject]
 
-    def r2(versions: list[Guesses]) -> Json:
+    def r2(versions: list[Guesses]) -> Estimate:
         target, each = target_of(design.truth), np.ones(len(design.subjects))
         scores = [target.unit_scores(rows, design.subject, each) for rows in versions]
         return estimate(replace(design, values=versions[0].truth), np.array(scores)).as_score()
 
-    fields["from_means"] = r2([replace(rows, predicted=means(rows.predicted)) for rows in draws])
     own = design.truth - means(design.truth)
-    fields["within_people"] = r2(
-        [
-            replace(
-                rows, truth=own, predicted=rows.predicted - means(rows.predicted), baseline=0 * own
-            )
-            for rows in draws
-        ]
-    )
-    return fields
+    between = [replace(rows, predicted=means(rows.predicted)) for rows in draws]
+    within = [
+        replace(rows, truth=own, predicted=rows.predicted - means(rows.predicted), baseline=0 * own)
+        for rows in draws
+    ]
+    return r2(between), r2(within)
 
 
 def positive_class(classes: list[str], named: str | None) -> int:

@@ -1,4 +1,4 @@
-"""How far each person pulls a score. The spread of those pulls is the score's uncertainty."""
+"""Each person's influence on a score. How much those differ is the score's uncertainty."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,25 +12,25 @@ TINY = 1e-12
 
 
 @dataclass
-class Pulls:
-    """`pulls` and `leverage` are (draws, clusters, classes). A cluster is a person or a family.
+class Influence:
+    """`values` and `leverage` are (draws, clusters, classes). A cluster is a person or a family.
 
-    `leverage` is a cluster's share of a class's weight. A pull is divided by √(1 - leverage), since
+    `leverage` is a cluster's share of a class's weight. A value is divided by √(1 - leverage), since
     the cluster moved the mean that it is measured from (Bell and McCaffrey 2002).
     """
 
     recalls: np.ndarray
-    pulls: np.ndarray
+    values: np.ndarray
     leverage: np.ndarray
 
     @classmethod
     def on_recalls(cls, shares: np.ndarray, recalls: np.ndarray, cluster: np.ndarray) -> Self:
         """On each class's Σ s r / Σ s, for shares (units, classes) and their recalls by draw."""
-        weights, values = class_weights(shares, recalls), np.nan_to_num(recalls)
-        means = (weights * values).sum(axis=1, keepdims=True)
+        weights, recalls = class_weights(shares, recalls), np.nan_to_num(recalls)
+        means = (weights * recalls).sum(axis=1, keepdims=True)
         leverage = summed(weights, cluster)
-        pulls = summed(weights * (values - means), cluster)
-        return cls(means[:, 0], pulls / np.sqrt(np.maximum(1 - leverage, TINY)), leverage)
+        values = summed(weights * (recalls - means), cluster)
+        return cls(means[:, 0], values / np.sqrt(np.maximum(1 - leverage, TINY)), leverage)
 
     @cached_property
     def squares(self) -> np.ndarray:
@@ -69,17 +69,17 @@ class Pulls:
         people = 1 / np.maximum(self.squares.sum(axis=0), TINY)
         share = 1 if in_full else 1 - people / people.max()
 
-        def added(pulls: np.ndarray) -> float:
-            spread = (pulls**2).sum(axis=1).mean(axis=0) * people
+        def added(values: np.ndarray) -> float:
+            spread = (values**2).sum(axis=1).mean(axis=0) * people
             pooled = np.average(spread, weights=np.maximum(people - 1, TINY))
             return float(np.maximum(pooled - spread, 0) * share / people @ importance**2)
 
-        return added(self.pulls.mean(axis=0, keepdims=True)), added(self.pulls)
+        return added(self.values.mean(axis=0, keepdims=True)), added(self.values)
 
 
-def variances(pulls: np.ndarray) -> tuple[float, float]:
-    """From pulls as (draws, clusters): that of their average over the draws, and within a draw."""
-    return float((pulls.mean(axis=0) ** 2).sum()), float((pulls**2).sum(axis=1).mean())
+def variances(values: np.ndarray) -> tuple[float, float]:
+    """From influences as (draws, clusters): that of their mean over draws, and within a draw."""
+    return float((values.mean(axis=0) ** 2).sum()), float((values**2).sum(axis=1).mean())
 
 
 def summed(values: np.ndarray, cluster: np.ndarray) -> np.ndarray:

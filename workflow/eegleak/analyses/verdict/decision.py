@@ -1,0 +1,123 @@
+"""The verdict from each person's recalls, for the workflow, the Python interface and validation."""
+
+from dataclasses import replace
+
+from eegleak.analyses.verdict import Best, Verdict
+from eegleak.analyses.verdict.harder import add_harder_tests
+from eegleak.analyses.verdict.reviewed import add_usual_metrics
+from eegleak.analyses.verdict.text import text_of
+from eegleak.core.design import Design
+from eegleak.core.results import Estimate
+from eegleak.evaluation.targets import target_of
+from eegleak.statistics.chance import ChanceTest, agreeing, decided, without_refits
+from eegleak.statistics.intervals import Statistic, estimate, fall, within_people
+from eegleak.statistics.refits import Refits
+
+# See `fall`. With a quarter, one or two odd people of twelve cannot make a gap by themselves.
+LASTING_VARIANCE = 0.25
+VISIBLE_DIFFERENCE = 0.01
+CHANCE_OF = {"roc_auc": 0.5, "kappa": 0.0}
+
+
+def verdict(
+    design: Design,
+    refits: Refits,
+    name: str,
+    positive: str | None = None,
+    test: ChanceTest | None = None,
+) -> Verdict:
+    """The claims, from each person's recalls. `refits` may be one draw of saved predictions."""
+    recalls, test = refits.recalls, test or without_refits(design)
+    new = estimate(design, recalls["held_out"])
+    window_split = gap = basis = None
+    if "windows" in recalls and design.has_window_split:
+        window_split = estimate(design, recalls["windows"]).value
+        falls = fall(design, recalls["windows"], recalls["held_out"], LASTING_VARIANCE)
+        # Random splits can miss a person, who then has no pair but counts on new people.
+        gap = replace(falls, value=window_split - new.value).as_difference()
+        basis = "ladder" if "mixed" in recalls else "protocols"
+    known = next((rung for rung in ("blocked", "other_session") if rung in recalls), None)
+    score, p, is_above = decided(new, design.chance, test)
+    entry = Verdict(
+        classifier=name,
+        metric=target_of(design.truth).metric,
+        new_subjects=score,
+        window_split=window_split,
+        known_subjects=estimate(design, recalls[known]).as_score() if known else None,
+        gap=gap,
+        p=p,
+        above_chance=is_above,
+        test=None if p is None else test.kind,
+        inflated=gap.is_above(0) if gap else None,
+        chance=design.chance,
+        smallest_shown=None if p is None else _smallest_shown(new, score, design.chance, test),
+        draws=len(recalls["held_out"]),
+        gap_basis=basis,
+        known_basis=known,
+        text="",
+    )
+    if entry.test == "relabelling":
+        entry.relabelled, entry.relabellings = test.why, test.relabellings
+        entry.score_to_beat = _score_to_beat(design, test)
+    within = within_people(design, recalls["held_out"])
+    if within and abs(within.value - new.value) >= VISIBLE_DIFFERENCE:
+        entry.within_people = within.as_score()
+        if entry.test == "relabelling":  # which tested just that
+            entry.within_people = agreeing(entry.within_people, design.chance, p)
+    add_harder_tests(entry, design, refits)
+    if refits.predictions:
+        metrics = add_usual_metrics(entry, design, refits.predictions, positive)
+        if not is_above and new.as_score().is_above(design.chance):
+            _lower_to_chance(entry)
+        metrics[entry.metric] = score
+        if len(design) == len(design.subjects):
+            entry.by_person = metrics
+    entry.text = text_of(entry, design, test)
+    return entry
+
+
+def best_of(
+    estimates: dict[str, Statistic], chance: float, tests: dict[str, ChanceTest] | None = None
+) -> Best:
+    """The best of several is partly the luckiest, so its interval and its test are Bonferroni's."""
+    name = max(estimates, key=lambda name: estimates[name].value)
+    test = tests[name] if tests else ChanceTest(kind="interval", why="")
+    score, _, is_above = decided(estimates[name], chance, test, len(estimates))
+    if score.ci and (alone := decided(estimates[name], chance, test).score.ci):
+        score.ci[0] = min(score.ci[0], alone[0])
+    return Best(classifier=name, tested=len(estimates), new_subjects=score, above_chance=is_above)
+
+
+def _smallest_shown(
+    new: Statistic, score: Estimate, chance: float, test: ChanceTest
+) -> float | None:
+    """It lies below a score that is shown, and above one that is not."""
+    if test.p is None:
+        return new.smallest_shown(chance, score.ci)
+    if test.critical is None:
+        return None
+    lowest = max(test.critical, chance)
+    if score.is_above(chance):
+        return min(lowest, max(chance, new.value - VISIBLE_DIFFERENCE))
+    lowest = max(lowest, new.value + VISIBLE_DIFFERENCE)
+    return lowest if lowest < new.highest else None
+
+
+def _score_to_beat(design: Design, test: ChanceTest) -> float | None:
+    """What the relabellings scored, where the sites lift that above chance."""
+    centre, critical = test.centre or 0, test.critical or 0
+    unsure = max((critical - centre) / test.relabellings**0.5, VISIBLE_DIFFERENCE)
+    has_sites = design.site is not None and design.site.any()
+    return centre if has_sites and centre > design.chance + unsure else None
+
+
+def _lower_to_chance(entry: Verdict) -> None:
+    """The test has overruled the score's interval, so no other metric's may rule chance out."""
+    for metrics in (entry.metrics or {}, entry.by_person or {}):
+        for name, own in metrics.items():
+            if not (own and own.ci):
+                continue
+            if name == "mae" and entry.baseline_mae:
+                own.ci[1] = max(own.ci[1], entry.baseline_mae.value)
+            else:
+                own.ci[0] = min(own.ci[0], CHANCE_OF.get(name, entry.chance))
