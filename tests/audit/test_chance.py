@@ -12,7 +12,7 @@ from sklearn.neighbors import NearestCentroid
 
 import eegleak
 import made
-from eegleak.analyses.verdict.compute import best_of, verdict
+from eegleak.analyses.verdict.decision import best_of, verdict
 from eegleak.core.design import Design
 from eegleak.evaluation.learner import Learner
 from eegleak.models import classic, ridge

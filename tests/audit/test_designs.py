@@ -17,7 +17,7 @@ import forked
 import made
 from eegleak.analyses.covariates import compute as covariates
 from eegleak.analyses.ladder.compute import ladder
-from eegleak.analyses.verdict.compute import verdict
+from eegleak.analyses.verdict.decision import verdict
 from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds

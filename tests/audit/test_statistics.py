@@ -6,7 +6,7 @@ from sklearn.metrics import balanced_accuracy_score
 import made
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.nulls.compute import p_value
-from eegleak.analyses.verdict.compute import best_of, verdict
+from eegleak.analyses.verdict.decision import best_of, verdict
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.scores import person_scores
 from eegleak.statistics.bootstrap import bootstrap_interval

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from eegleak.cohort.covariates import as_columns
 from eegleak.config.loading import check_settings
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.window_table import WINDOW_COLUMNS, in_order, numbered, typed
+from eegleak.core.window_table import WINDOW_COLUMNS, as_text, in_order, numbered, typed
 
 
 def check(**given: Any) -> None:
     check_settings({"name": "api", "dataset": {"kind": "simulated"}, **given}, "eegleak")
 
 
-def window_table(rows: int, columns: dict[str, Any]) -> pd.DataFrame:
+def window_table(rows: int, columns: Mapping[str, ArrayLike | None]) -> pd.DataFrame:
     """The window table in the workflow's order, with each window's `row` in the caller's."""
     windows = pd.DataFrame(index=range(rows), columns=WINDOW_COLUMNS)
     for name, values in columns.items():
@@ -29,7 +30,7 @@ def window_table(rows: int, columns: dict[str, Any]) -> pd.DataFrame:
                 f"{name}: give one value for each of the {rows} rows"
                 + (", with None for no family." if may_be_empty else ", and none missing.")
             )
-        windows[name] = cells.astype(float) if name == "onset" else cells.astype("str")
+        windows[name] = cells.astype(float) if name == "onset" else as_text(cells)
     return in_order(typed(numbered("times", windows)).assign(row=range(rows)))
 
 

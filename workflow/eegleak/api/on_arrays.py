@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pydantic import JsonValue
 
 from eegleak.analyses.ladder.compute import ladder
-from eegleak.analyses.verdict import compute as verdicts
 from eegleak.analyses.verdict import relabel
 from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, covariate_table, window_table
@@ -16,7 +16,7 @@ from eegleak.cohort import checks, losses, numeric_labels
 from eegleak.cohort.accounting import EVERY_VALUE
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing, suggestion
-from eegleak.core.files import Json
+from eegleak.cohort.results import Dropped
 from eegleak.core.findings import Finding, finding
 from eegleak.core.unknown import check_no_codes, unknown_among
 from eegleak.evaluation import inner_splits
@@ -25,10 +25,10 @@ from eegleak.models.building import check_kind, kind_of, seeded
 from eegleak.models.prefitted import prefitted_steps
 from eegleak.models.simplest import SIMPLEST
 from eegleak.report.checklist import checklist
-from eegleak.report.in_memory import InMemory, summary_of
+from eegleak.report.in_memory import InMemory, summarised
 from eegleak.sources import ids, people
 from eegleak.sources.parted_ids import pieces
-from eegleak.statistics.refits import Refits, refit_draws
+from eegleak.statistics.refits import refit_draws
 
 SAMPLES_FOR_CHECKS = 1000
 UNSEEN = (
@@ -58,7 +58,7 @@ def verdict(
     folds: int = 6,
     repeats: int = 10,
     seed: int = 42,
-) -> Json:
+) -> dict[str, JsonValue]:
     """Say what a classifier scores on new people, and whether a window split inflates that.
 
     Every array has one row a window. `estimator` is any scikit-learn classifier or pipeline, by
@@ -122,23 +122,23 @@ def verdict(
     name = simplest.__name__ if estimator is None else type(estimator).__name__
     model = seeded(simplest() if estimator is None else estimator, seed)
     learner = Learner(name, model, X, design.truth, seed, weight=design.weight)
-    refits = Refits.of(refit_draws(design, learner.predict_each, folds, seed, range(repeats)))
-    entry = verdicts.verdict(
-        design, refits, name, positive, relabel.on_arrays(design, learner, folds)
-    )
+    refits = refit_draws(design, learner.predict_each, folds, seed, range(repeats))
+    test = relabel.on_arrays(design, learner, folds)
     findings += [*prefitted_steps(name, model), *inner_splits.findings_of(name, model, len(X))]
     if not learner.converged:
         message = f"'{name}' did not converge in some fits, so its score may be too low."
         findings.append(finding("not_converged", message))
-    cohort = InMemory(design, typed, findings, screened.links, dropped.to_dict("records"))
-    summary = summary_of(cohort, entry, refits, learner, folds)
+    reasons = [Dropped(**row) for row in dropped.to_dict("records")]
+    cohort = InMemory(design, typed, findings, screened.links, reasons)
+    summary = summarised(cohort, refits, learner, test, folds, positive)
+    (entry,) = summary.verdict
     entry.text += f" {UNSEEN}"
     return {
         **entry.model_dump(),
         "ladder": ladder(design, refits).model_dump(),
-        "findings": summary["findings"],
+        "findings": [found.model_dump() for found in summary.findings],
         "checklist": [row.model_dump() for row in checklist(summary)],
-        "adjusted": next(iter(summary.get("adjusted", ())), None),
+        "adjusted": summary.adjusted[0].model_dump() if summary.adjusted else None,
     }
 
 

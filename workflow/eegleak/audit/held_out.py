@@ -102,7 +102,7 @@ def estimate(runs: list[HeldOutRun], result: ScriptScore) -> Estimate | None:
         variance = np.nan if lowest else 0.0
     if not np.isfinite(value):
         return None
-    found = intervals.Estimate(value, variance, variance, count - 1, count, lowest=lowest)
+    found = intervals.Statistic(value, variance, variance, count - 1, count, lowest=lowest)
     return Estimate(value=value, ci=found.score_interval() if np.isfinite(variance) else None)
 
 

@@ -29,7 +29,14 @@ def covariate_column(name: str) -> str:
 
 
 def typed(windows: pd.DataFrame) -> pd.DataFrame:
-    return windows.astype(WINDOW_TYPES | {c: "str" for c in OPTIONAL_COLUMNS if c in windows})
+    types = WINDOW_TYPES | {c: "str" for c in OPTIONAL_COLUMNS if c in windows}
+    texts = {c: as_text(windows[c]) for c in types if types[c] == "str"}
+    return windows.astype({c: types[c] for c in types if c not in texts}).assign(**texts)
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """An empty cell stays empty. By itself, pandas 2 would write "nan" into it."""
+    return cells.astype("str").where(cells.notna())
 
 
 def describing_columns(columns: "pd.Index | list[str]") -> list[str]:
@@ -72,7 +79,7 @@ def in_order(table: pd.DataFrame) -> pd.DataFrame:
 def numbered(where: str, windows: pd.DataFrame) -> pd.DataFrame:
     """Give each row a recording, and its number within that recording."""
     if windows["recording"].isna().all():
-        windows["recording"] = windows["session"].astype("str").fillna(windows["subject"])
+        windows["recording"] = as_text(windows["session"]).fillna(windows["subject"])
     elif (windows.groupby(["subject", "recording"])["session"].nunique() > 1).any():
         # Run 1 of two sessions is two recordings.
         windows["recording"] = windows["session"] + "/" + windows["recording"]

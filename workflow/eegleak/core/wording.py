@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
-from eegleak.core.files import Json
+from eegleak.core.results import Estimate
 
 Show = Callable[[float | None], str]
 
@@ -25,12 +25,12 @@ def interval(bounds: list[float] | None, show: Show = number) -> str:
     return "–" if bounds is None else f"{show(bounds[0])} to {show(bounds[1])}"
 
 
-def with_interval(estimate: Json | None, note: str = "", show: Show = number) -> str:
+def with_interval(estimate: Estimate | None, note: str = "", show: Show = number) -> str:
     if estimate is None:
         return "–"
-    details = [f"95% CI {interval(estimate['ci'], show)}"] if estimate["ci"] else []
+    details = [f"95% CI {interval(estimate.ci, show)}"] if estimate.ci else []
     details += [note] if note else []
-    return show(estimate["value"]) + (f" ({'; '.join(details)})" if details else "")
+    return show(estimate.value) + (f" ({'; '.join(details)})" if details else "")
 
 
 def percent(share: float) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,10 @@ from eegleak.analyses.adjusted.compute import adjusted
 from eegleak.analyses.covariates.compute import alone
 from eegleak.analyses.settings import DatasetSettings, StoredSettings
 from eegleak.analyses.summary import FORMAT, Data, Summary
-from eegleak.analyses.verdict import Verdict
-from eegleak.analyses.verdict.harder import add_harder_tests
+from eegleak.analyses.verdict.decision import verdict
+from eegleak.claims import HARDER
+from eegleak.statistics.chance import ChanceTest
+from eegleak.statistics.units import units_of
 from eegleak.cohort import checks
 from eegleak.cohort.results import Dropped, StudyDesign
 from eegleak.core.design import Design
@@ -54,35 +56,31 @@ def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = No
 
 def summarised(
     cohort: InMemory,
-    entry: Verdict,
     refits: Refits,
     learner: Learner,
+    test: ChanceTest,
     folds: int,
+    positive: str | None = None,
     quick: Shortcut | None = None,
 ) -> Summary:
-    """As much of a summary as the threats need. `entry` gets them, and its harder tests."""
+    """As much of a summary as one model's verdict and its threats need."""
     predict, seed = quick(learner) if quick else learner.predict_each, learner.seed
-    design, name, on_sites = cohort.design, entry.classifier, None
+    design, name = cohort.design, learner.name
     summary = _described(cohort, name, seed)
-    if design.site is not None:
-        try:
-            (on_sites,) = predict([make_folds(design, "site_held_out", {}, seed)])
-        except NotApplicable as reason:
-            summary.skipped.append(Skipped(analysis="site_held_out", reason=str(reason)))
+    for claim in HARDER:
+        if not claim.is_crossed and units_of(design, claim) is not None:  # else the draws have it
+            try:
+                (refits.harder[claim],) = predict([make_folds(design, claim.protocol, {}, seed)], [0])
+            except NotApplicable as reason:
+                summary.skipped.append(Skipped(analysis=claim.protocol, reason=str(reason)))
     if not cohort.covariates.empty:
         with suppress(NotApplicable):
             summary.covariates = alone(design, cohort.covariates, folds, seed, quick)
     with suppress(NotApplicable):
         summary.adjusted = adjusted(design, cohort.covariates, {name: refits.predictions}).adjusted
-    add_harder_tests(entry, design, refits, on_sites)
-    summary.verdict = [entry]
+    summary.verdict = [verdict(design, refits, name, positive, test)]
     name_threats(summary)
     return summary
-
-
-def summary_of(*arguments: Any) -> Any:
-    """The same as plain JSON."""
-    return summarised(*arguments).model_dump()
 
 
 def _described(cohort: InMemory, model: str, seed: int) -> Summary:

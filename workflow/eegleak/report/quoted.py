@@ -6,9 +6,7 @@ from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.summary import Summary
 from eegleak.analyses.verdict import HarderTest, Verdict
 from eegleak.claims import HARDER, Claim
-from eegleak.core import wording
 from eegleak.core.results import Estimate, untested
-from eegleak.core.wording import Show, number
 
 
 class Quoted(NamedTuple):
@@ -57,10 +55,6 @@ def harder_tests(entry: Verdict) -> dict[Claim, HarderTest]:
 def harder_claims(rows: list[Quoted]) -> list[Claim]:
     """Those for which some model has a score."""
     return [claim for claim in HARDER if any(claim in row.harder for row in rows)]
-
-
-def with_interval(estimate: Estimate | None, note: str = "", show: Show = number) -> str:
-    return wording.with_interval(estimate.model_dump() if estimate else None, note, show)
 
 
 def causes(ladder: Ladder) -> dict[str, str]:

@@ -15,7 +15,8 @@ from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, in_words, number, percent
 from eegleak.drawing.scale import Scale
 from eegleak.report.codes import ROUTINE, THREATS
-from eegleak.report.quoted import harder_tests, with_interval
+from eegleak.report.quoted import harder_tests
+from eegleak.core.wording import with_interval
 
 HEAVY_WINDOWS = 0.25
 HEAVY_PEOPLE = 0.1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eegleak.analyses.verdict.compute import verdict
+from eegleak.analyses.verdict.decision import verdict
 from eegleak.core.design import Design
 from eegleak.core.folds import Folds
 from eegleak.evaluation.learner import Learner

@@ -10,7 +10,7 @@ from scipy import stats
 from eegleak.analyses.ladder.compute import PARTS, ladder
 from eegleak.analyses.nulls.compute import p_value
 from eegleak.analyses.nulls.permute import arranged_for, scored
-from eegleak.analyses.verdict.compute import verdict
+from eegleak.analyses.verdict.decision import verdict
 from eegleak.core.design import Design, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
@@ -65,7 +65,7 @@ class CaseResult(BaseModel):
 
 def refitted(design: Design, predict: Predictor, seed: int, draws: int, with_gap: bool) -> Refits:
     if with_gap:
-        return Refits.of(refit_draws(design, predict, FOLDS, seed, range(draws)))
+        return refit_draws(design, predict, FOLDS, seed, range(draws))
     made = predict(held_out_draws(design, FOLDS, seed, draws), range(draws))
     return Refits(
         {"held_out": np.array([person_scores(design, draw) for draw in made])}, predictions=made

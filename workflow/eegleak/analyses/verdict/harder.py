@@ -38,7 +38,7 @@ def add_harder_tests(entry: Verdict, design: Design, refits: Refits) -> None:
         if refits.predictions:
             test.fall = _fall(design, claim, refits, recalls)
             is_large = entry.new_subjects.value - score.value >= LEAST_FALL
-            test.is_lower = test.fall and test.fall.is_above(0) and is_large
+            test.is_lower = (test.fall.is_above(0) and is_large) if test.fall else None
         if claim is NEW_SITES:
             test = NewSites(**dict(test), sites=units_of(design, claim).max() + 1)
             if within := _within_sites(design, refits.harder[claim]):
