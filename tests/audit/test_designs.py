@@ -76,7 +76,7 @@ def test_class_shares_that_differ_by_person_inflate_the_window_split():
         design, X = made.design_of(table)
         protocols = [make_folds(design, p, {}, 0) for p in ("random_window", "subject_held_out")]
         printed = [
-            summarise(design, made_, False)["balanced_accuracy"]
+            summarise(design, made_).balanced_accuracy
             for made_ in QuickRidge(X, design.y).predict(protocols)
         ]
         assert entry.inflated and entry.window_split == pytest.approx(printed[0], abs=0.03)
@@ -261,7 +261,7 @@ def test_an_svm_that_scores_pairs_has_the_auc_of_one_that_scores_classes(classes
     def auc(shape):
         model = make_pipeline(StandardScaler(), SVC(decision_function_shape=shape))
         scored = Learner("svm", model, X, design.y, 0).predict(folds, with_scores=True)
-        return summarise(design, scored, True)["roc_auc"]
+        return summarise(design, scored).roc_auc
 
     assert auc("ovo") == auc("ovr") > 0.95
 

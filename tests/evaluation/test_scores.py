@@ -18,14 +18,14 @@ def test_scores_equal_scikit_learns(classes):
     design, X = design_of(made.table(classes=classes, effect=1)[5:])
     folds = make_folds(design, "random_window", {}, 0)
     scores = X[np.nonzero(folds.test)[1], :classes].round(1)
-    ours = summarise(design, Predictions.of(folds.test, scores.argmax(axis=1), scores), False)
+    ours = summarise(design, Predictions.of(folds.test, scores.argmax(axis=1), scores))
     accuracies, aucs = [], []
     for _, test in folds.rows():
         y, own = design.y[test], X[test, :classes].round(1)
         accuracies.append(metrics.balanced_accuracy_score(y, own.argmax(axis=1)))
         aucs.append(metrics.roc_auc_score(np.eye(classes)[y], own))
-    assert ours["balanced_accuracy"] == pytest.approx(np.mean(accuracies))
-    assert ours["roc_auc"] == pytest.approx(np.mean(aucs))
+    assert ours.balanced_accuracy == pytest.approx(np.mean(accuracies))
+    assert ours.roc_auc == pytest.approx(np.mean(aucs))
 
 
 def test_folds_of_one_class_have_no_score():
@@ -33,9 +33,9 @@ def test_folds_of_one_class_have_no_score():
     folds = make_folds(design, "leave_one_subject_out", {}, 0)
     # People of class 0 get 3 and 1 of 4 right; those of class 1 get 4 and 2.
     predicted = np.array([0, 0, 0, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 0, 0])
-    ours = summarise(design, Predictions.of(folds.test, predicted, np.eye(2)[predicted]), True)
-    assert [split["balanced_accuracy"] for split in ours["splits"]] == [None] * 4
-    assert (ours["balanced_accuracy"], ours["roc_auc"]) == ((4 / 8 + 6 / 8) / 2, None)
+    ours = summarise(design, Predictions.of(folds.test, predicted, np.eye(2)[predicted]))
+    assert [split.balanced_accuracy for split in ours.splits] == [None] * 4
+    assert (ours.balanced_accuracy, ours.roc_auc) == ((4 / 8 + 6 / 8) / 2, None)
 
 
 @pytest.mark.parametrize("name", METRICS)
@@ -57,6 +57,6 @@ def test_a_registered_metric_is_scored(monkeypatch):
     monkeypatch.setitem(METRICS, "accuracy", Metric(accuracy, can_pool=True))
     design, _ = design_of(made.table("subject", people=4, windows=4))
     folds = make_folds(design, "leave_one_subject_out", {}, 0)
-    ours = summarise(design, Predictions.of(folds.test, np.zeros(16, int)), True)
-    assert ours["accuracy"] == 0.5
-    assert [split["accuracy"] for split in ours["splits"]] == [1, 0, 1, 0]
+    ours = summarise(design, Predictions.of(folds.test, np.zeros(16, int)))
+    assert ours.accuracy == 0.5
+    assert [split.accuracy for split in ours.splits] == [1, 0, 1, 0]

@@ -47,7 +47,7 @@ def cohort(study):
 
 def scored(cohort, name, protocol):
     made = Learner.of(classifier(name), cohort).predict(make_folds(cohort.design, protocol, {}, 42))
-    return summarise(cohort.design, made, False)["balanced_accuracy"]
+    return summarise(cohort.design, made).balanced_accuracy
 
 
 def test_the_data_and_the_identity_probe(study):

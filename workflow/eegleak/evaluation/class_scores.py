@@ -3,10 +3,10 @@
 import numpy as np
 
 from eegleak.core.design import Design
-from eegleak.core.files import Json
 from eegleak.evaluation.metrics import METRICS
 from eegleak.evaluation.metrics.weighted import Weighted
 from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.results import OverSplits, SplitScores
 
 
 def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
@@ -14,7 +14,7 @@ def recalls(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
     return ratio(np.bincount(y, y == predicted, classes), np.bincount(y, minlength=classes))
 
 
-def summarise(design: Design, predictions: Predictions, people_held_out: bool) -> Json:
+def summarise(design: Design, predictions: Predictions) -> OverSplits:
     """Each split's scores, and their means.
 
     A split that lacks a class has no score. Where there is such a split, recall and the metrics
@@ -23,33 +23,26 @@ def summarise(design: Design, predictions: Predictions, people_held_out: bool) -
     """
     y, size = design.y[predictions.row], len(design.classes)
     rows = Weighted(y, predictions.predicted, predictions.scores, np.ones(len(y)), size)
-    metrics = {name: metric for name, metric in METRICS.items() if metric.is_by_split}
-    splits: list[Json] = []
-    by_split = []
-    for split in np.unique(predictions.split):
-        own = rows[predictions.split == split]
-        by_split.append(recalls(own.truth, own.predicted, size))
-        splits.append(
-            {
-                "split": int(split),
-                "test_windows": len(own.truth),
-                **{name: metric.score(own) for name, metric in metrics.items()},
-                "recall": dict(zip(design.classes, map(_number, by_split[-1]), strict=True)),
-            }
-        )
+    parts = {split: rows[predictions.split == split] for split in np.unique(predictions.split)}
+    by_split = [recalls(own.truth, own.predicted, size) for own in parts.values()]
     pooled = bool(np.isnan(by_split).any())
     recall = recalls(y, predictions.predicted, size) if pooled else np.mean(by_split, axis=0)
-    summary: Json = {
-        "recall": dict(zip(design.classes, map(_number, recall), strict=True)),
-        "pooled": pooled,
-        "splits": splits,
-    }
-    for name, metric in metrics.items():
-        values = [entry[name] for entry in splits if entry[name] is not None]
-        mean = float(np.mean(values)) if values else None
-        summary[name] = metric.score(rows) if pooled and metric.can_pool else mean
+    splits = [
+        SplitScores(split=split, test_windows=len(own.truth), recall=_by_class(design, values))
+        for (split, own), values in zip(parts.items(), by_split, strict=True)
+    ]
+    summary = OverSplits(recall=_by_class(design, recall), pooled=pooled, splits=splits)
+    for name, metric in METRICS.items():
+        if not metric.is_by_split:
+            continue
+        scores = [metric.score(own) for own in parts.values()]
+        for entry, score in zip(summary.splits, scores, strict=True):
+            setattr(entry, name, score)
+        known = [score for score in scores if score is not None]
+        mean = float(np.mean(known)) if known else None
+        setattr(summary, name, metric.score(rows) if pooled and metric.can_pool else mean)
         if not metric.can_pool:
-            summary[f"{name}_splits"] = len(values)
+            setattr(summary, f"{name}_splits", len(known))
     return summary
 
 
@@ -57,5 +50,6 @@ def ratio(hits: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return np.divide(hits, totals, out=np.full(totals.shape, np.nan), where=totals > 0)
 
 
-def _number(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
+def _by_class(design: Design, values: np.ndarray) -> dict[str, float | None]:
+    pairs = zip(design.classes, values, strict=True)
+    return {label: None if np.isnan(value) else value for label, value in pairs}

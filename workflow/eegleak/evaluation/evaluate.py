@@ -57,7 +57,7 @@ def run(
         result.findings = list(_findings(learner, protocol))
         if learner.grid:
             result.tuning = [_tuning(learner, protocol, design, made, of_each_setting)]
-    scores = summarise(design, made, False)
+    scores = summarise(design, made).model_dump()
     result.scores = [Scores(subset="all", protocol=protocol, classifier=name, **scores)]
     prediction_table(cohort, made).assign(folds_id=folds_id).to_parquet(predictions, index=False)
     return result
@@ -79,7 +79,7 @@ def _tuning(
 ) -> Tuning:
     """Beside each fold's choice, what picking the setting by its test score would have claimed."""
     metric = target_of(design.truth).metric
-    nested, *tried = (summarise(design, made, False)[metric] for made in (tuned, *fixed))
+    nested, *tried = (getattr(summarise(design, made), metric) for made in (tuned, *fixed))
     best = None if nested is None else max(tried)
     return Tuning(
         protocol=protocol,

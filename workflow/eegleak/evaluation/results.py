@@ -23,17 +23,22 @@ class SplitScores(Scored):
     test_windows: int
 
 
-class Scores(Scored):
+class OverSplits(Scored):
     """The means over the splits. Where `pooled`, recalls are over all test windows together."""
+
+    pooled: bool
+    roc_auc_splits: int | None = None
+    splits: list[SplitScores]
+    points: dict[str, list[float]] | None = None
+
+
+class Scores(OverSplits):
+    """Those of one model under one protocol."""
 
     subset: str
     protocol: str
     classifier: str
-    pooled: bool
-    roc_auc_splits: int | None = None
-    splits: list[SplitScores]
     subject_vote: float | None = None  # only in older summaries
-    points: dict[str, list[float]] | None = None
 
 
 class Candidate(Record):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from eegleak.core.design import Design
-from eegleak.core.files import Json
 from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.results import OverSplits
 from eegleak.evaluation.targets import target_of
 
 
@@ -27,5 +27,5 @@ def scores_by(unit: np.ndarray, design: Design, predictions: Predictions) -> np.
     return target.unit_scores(rows, unit[predictions.row], np.bincount(unit, design.weight))
 
 
-def summarise(design: Design, predictions: Predictions, people_held_out: bool) -> Json:
-    return target_of(design.truth).summarise(design, predictions, people_held_out)
+def summarise(design: Design, predictions: Predictions) -> OverSplits:
+    return target_of(design.truth).summarise(design, predictions)

@@ -40,6 +40,6 @@ def run(
         windows_each=design.counts.max(),
         left_out=sorted(set(cohort.design.subjects) - set(design.subjects)),
     )
-    scores = summarise(design, predictions, False)
+    scores = summarise(design, predictions).model_dump()
     entry = Scores(subset="balanced", protocol=protocol, classifier=classifier.name, **scores)
     return Results(scores=[entry], balanced=subset)

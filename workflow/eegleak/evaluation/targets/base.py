@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from eegleak.core.design import Design
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.spreadsheets import Sheet
 from eegleak.evaluation.metrics.weighted import Metric
 from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.results import OverSplits
 
 
 class Target(ABC):
@@ -81,7 +81,7 @@ class Target(ABC):
         """One prediction for each person, from `rows` in the order of the windows."""
 
     @abstractmethod
-    def summarise(self, design: Design, predictions: Predictions, people_held_out: bool) -> Json:
+    def summarise(self, design: Design, predictions: Predictions) -> OverSplits:
         """Each split's scores, and those over all splits, with every window counting equally."""
 
     @abstractmethod

@@ -7,13 +7,13 @@ import pandas as pd
 
 from eegleak.core.design import Design, crosstab
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds, hold_out
 from eegleak.core.spreadsheets import Sheet
 from eegleak.evaluation import class_scores
 from eegleak.evaluation.metrics import METRICS
 from eegleak.evaluation.metrics.weighted import Weighted
 from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.results import OverSplits
 from eegleak.evaluation.targets.base import Target
 
 
@@ -102,8 +102,8 @@ class Classes(Target):
         predicted = np.where(is_tied, preference, -np.inf).argmax(axis=1)
         return Weighted(people.y, predicted, scores, people.weight, rows.classes, rows.positive)
 
-    def summarise(self, design: Design, predictions: Predictions, people_held_out: bool) -> Json:
-        return class_scores.summarise(design, predictions, people_held_out)
+    def summarise(self, design: Design, predictions: Predictions) -> OverSplits:
+        return class_scores.summarise(design, predictions)
 
     def as_columns(self, design: Design, predictions: Predictions) -> pd.DataFrame:
         table = pd.DataFrame(predictions.scores, columns=_score_columns(design), dtype=float)

@@ -8,13 +8,13 @@ import pandas as pd
 
 from eegleak.core.design import Design, codes
 from eegleak.core.errors import InputError
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.spreadsheets import Sheet
 from eegleak.evaluation.class_scores import ratio
 from eegleak.evaluation.metrics import NUMBER_METRICS, r2
 from eegleak.evaluation.metrics.guesses import Guesses
 from eegleak.evaluation.predictions import Predictions
+from eegleak.evaluation.results import OverSplits, SplitScores
 from eegleak.evaluation.targets.base import Target
 
 STRATA_A_PERSON = 3
@@ -108,20 +108,19 @@ class Numbers(Target):
         )
         return Guesses(people.truth, predicted, baseline, centre, people.weight)
 
-    def summarise(self, design: Design, predictions: Predictions, people_held_out: bool) -> Json:
+    def summarise(self, design: Design, predictions: Predictions) -> OverSplits:
         """R² and the error are over all test rows, since a few people's own R² means little.
 
         `points` is an even sample of the predictions, for drawing.
         """
         rows = replace(self.rows(design, predictions), weights=np.ones(len(predictions.row)))
         splits = [
-            {"split": int(split), "test_windows": int((own := predictions.split == split).sum())}
-            | self._scored(rows[own])
-            for split in np.unique(predictions.split)
+            SplitScores(split=k, test_windows=size, **self._scored(rows[predictions.split == k]))
+            for k, size in zip(*np.unique(predictions.split, return_counts=True), strict=True)
         ]
         shown = rows[np.unique(np.linspace(0, len(rows.truth) - 1, MOST_POINTS).astype(int))]
         points = {"true": shown.truth.tolist(), "predicted": shown.predicted.tolist()}
-        return self._scored(rows) | {"pooled": True, "splits": splits, "points": points}
+        return OverSplits(pooled=True, splits=splits, points=points, **self._scored(rows))
 
     def as_columns(self, design: Design, predictions: Predictions) -> pd.DataFrame:
         columns = {"predicted": predictions.predicted, "baseline": predictions.baseline}
@@ -142,5 +141,5 @@ class Numbers(Target):
         agrees = bool((off <= SAME_WITHIN_SDS * design.truth.std()).all())
         return given["predicted"].to_numpy(), None, agrees
 
-    def _scored(self, rows: Guesses) -> Json:
+    def _scored(self, rows: Guesses) -> dict[str, float | None]:
         return {name: metric.score(rows) for name, metric in self.metrics.items()}
