@@ -22,7 +22,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.evaluation.scores import summarise
-from eegleak.statistics.refits import Refits, refit_draws
+from eegleak.statistics.refits import refit_draws
 from eegleak.statistics.relabelling import Permutations
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickRidge
@@ -46,7 +46,7 @@ def cohort(rng, labels, offset=1.5, width=12, **columns):
 
 def audited(table, draws=4):
     design, X = made.design_of(table, gap_windows=2)
-    refits = Refits.of(refit_draws(design, QuickRidge(X, design.y).predict, 6, 0, range(draws)))
+    refits = refit_draws(design, QuickRidge(X, design.y).predict, 6, 0, range(draws))
     return verdict(design, refits, "ridge"), ladder(design, refits)
 
 

@@ -17,7 +17,7 @@ from eegleak.config.loading import check_settings
 from eegleak.core.window_table import KEY
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.metrics import NUMBER_METRICS
-from eegleak.evaluation.metrics.guesses import Guesses
+from eegleak.evaluation.metrics.weighted import NumericPredictions
 from eegleak.models import regressors, ridge
 from eegleak.statistics.null_scores import label_free_folds, permuted_scores
 from eegleak.statistics.relabelling import Permutations
@@ -188,8 +188,10 @@ def test_ridge_with_more_features_than_rows():
 def test_an_influence_is_the_slope_by_a_rows_weight(name):
     rng, metric = np.random.default_rng(0), NUMBER_METRICS[name]
     values, weights = rng.normal(size=(4, 20)), rng.random(20)
-    nudged = [metric.score(Guesses(*values, weights + step)) for step in 1e-6 * np.eye(20)]
-    rows = Guesses(*values, weights)
+    nudged = [
+        metric.score(NumericPredictions(*values, weights + step)) for step in 1e-6 * np.eye(20)
+    ]
+    rows = NumericPredictions(*values, weights)
     slopes = (np.array(nudged) - metric.score(rows)) / 1e-6
     np.testing.assert_allclose(metric.influence(rows), slopes, atol=1e-4)
 

@@ -137,12 +137,12 @@ def test_the_system_refuses_what_is_not_redirected(home):
     assert "no file outside its own folder" in outcome.failure
 
 
-def test_a_system_that_cannot_guard_the_files_starts_nothing(monkeypatch):
+def test_without_landlock_writes_are_still_redirected_and_windows_is_refused(home, monkeypatch):
     monkeypatch.setattr(landlock, "version", lambda: 0)
     monkeypatch.setattr(processes.shutil, "which", lambda name: None)
-    with pytest.raises(InputError, match="cannot keep your script from changing your files"):
-        ran("open('model', 'w')")
-    assert not Path("../run").exists()
+    Path("model").write_text("mine")
+    works("open('model', 'w').write('new'); assert open('model').read() == 'new'")
+    assert Path("model").read_text() == "mine"
     monkeypatch.setattr(processes, "os", SimpleNamespace(name="nt"))
     with pytest.raises(InputError, match="WSL 2"):
         Script(Path("train.py")).check()

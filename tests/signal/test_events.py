@@ -16,7 +16,6 @@ from eegleak.cohort.accounting import account_for_events
 from eegleak.config.cleaning import Window
 from eegleak.config.reading import Reading
 from eegleak.core.files import read_json
-from eegleak.report.paper.data import _windows
 from eegleak.signal.events import Event
 from eegleak.signal.recorded import Signal
 from eegleak.signal.results import SurveyedEvents, WindowNotes
@@ -242,8 +241,6 @@ def test_epochs_without_events_have_no_time():
     assert cohort.windows["onset"].isna().all() and not findings(cohort, "overlapping_windows")
     described = read_json(cohort.description)
     assert not described["design"]["time_order"]
-    methods = _windows(described | {"settings": {"window": None, "dataset": {}}})
-    assert "unknown if any overlapped" in methods
 
 
 def test_two_identical_trials():

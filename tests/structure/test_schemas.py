@@ -4,10 +4,10 @@ import jsonschema
 import pytest
 import yaml
 
+from eegleak.analyses.summary import Summary
 from eegleak.config.loading import check_settings
 from eegleak.core.files import read_json
 from eegleak.core.results import Sections, Skipped
-from eegleak.report.results import Summary
 from eegleak.schemas import schemas
 from made import ROOT
 

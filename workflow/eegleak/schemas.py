@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from eegleak.analyses.summary import Summary
 from eegleak.config.protocols import Protocols
 from eegleak.config.schema import Settings
 from eegleak.config.section import OneOrMore
 from eegleak.core.files import write_json
-from eegleak.report.results import Summary
 
 FOLDER = Path(__file__).parents[1] / "schemas"
 

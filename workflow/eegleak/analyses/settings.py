@@ -2,7 +2,6 @@
 
 The config's own classes cannot stand here: they refuse what another release allowed.
 """
-# ruff: noqa: RUF012 (pydantic copies a field's default)
 
 from pydantic import JsonValue
 

@@ -1,5 +1,4 @@
 """The type of summary.json: what every run has, and what each registered analysis adds."""
-# ruff: noqa: RUF012 (pydantic copies a field's default)
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, TypeVar

@@ -14,9 +14,9 @@ from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, covariate_table, window_table
 from eegleak.cohort import checks, losses, numeric_labels
 from eegleak.cohort.accounting import EVERY_VALUE
+from eegleak.cohort.results import Dropped
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing, suggestion
-from eegleak.cohort.results import Dropped
 from eegleak.core.findings import Finding, finding
 from eegleak.core.unknown import check_no_codes, unknown_among
 from eegleak.evaluation import inner_splits

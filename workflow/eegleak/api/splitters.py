@@ -9,6 +9,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from eegleak.api.arguments import check, window_table
 from eegleak.cohort.numeric_labels import check_classes
+from eegleak.config.protocols import Options
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError
 from eegleak.evaluation.protocols import make_folds
@@ -22,7 +23,7 @@ class _Protocol(BaseCrossValidator):
     With `label_type="number"`, folds of people are balanced over the label's range.
     """
 
-    __metadata_request__split = {"groups": True}  # noqa: RUF012
+    __metadata_request__split = {"groups": True}
     _name: str
     label_type = "class"
 
@@ -33,7 +34,7 @@ class _Protocol(BaseCrossValidator):
             raise InputError(
                 f"{type(self).__name__}: pass the labels as y and the subjects as groups."
             )
-        options = {key: value for key, value in vars(self).items() if key in self._options()}
+        options = self._options()
         seed = getattr(self, "seed", 0)
         check(seed=seed, protocols={self._name: options})
         subjects = np.zeros(np.shape(y)[0], int) if groups is None else groups
@@ -53,8 +54,8 @@ class _Protocol(BaseCrossValidator):
             return min(getattr(self, "folds", people), people)
         return len(list(self.split(y if X is None else X, y, groups)))
 
-    def _options(self) -> tuple[str, ...]:
-        return ("folds",) if getattr(self, "folds", None) else ("splits", "test_size")
+    def _options(self) -> Options:
+        return Options()
 
 
 class RandomWindowSplit(_Protocol):
@@ -76,6 +77,11 @@ class RandomWindowSplit(_Protocol):
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.folds or self.splits
 
+    def _options(self) -> Options:
+        if self.folds:
+            return Options(folds=self.folds)
+        return Options(splits=self.splits, test_size=self.test_size)
+
 
 class SubjectHeldOut(_Protocol):
     """Folds of whole people, stratified by their classes. Few people can mean fewer folds."""
@@ -87,6 +93,9 @@ class SubjectHeldOut(_Protocol):
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.folds if groups is None else super().get_n_splits(X, y, groups)
+
+    def _options(self) -> Options:
+        return Options(folds=self.folds)
 
 
 class LeaveOneSubjectOut(_Protocol):

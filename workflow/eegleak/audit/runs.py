@@ -25,15 +25,17 @@ def watch(
     """`people` and `labels` are what later runs need of this one."""
     with temporary_folder() as folder:
         hooks = {RELABELLING: {"save": str(folder / "labels.npz"), "subject": subject}}
-        account = watching.watch(script, folder, subject, True, threads, seed=SEED, hooks=hooks)
+        account, outcome = watching.watch(script, folder, subject, True, threads, SEED, hooks=hooks)
         for output in (people, labels):
             if (folder / output.name).exists():
                 shutil.move(folder / output.name, output)
             else:
                 np.savez(output)
-    note_inputs(map(Path, account.pop("opened")))
-    text, label_sources = account.pop("printed"), account.pop("results_of")[RELABELLING]
-    run = WatchedRun(**account, **label_sources or {})
+    note_inputs(outcome.opened)
+    text, label_sources = outcome.printed, outcome.results.get(RELABELLING) or {}
+    run = WatchedRun(
+        **account.as_json(), **label_sources, text=str(account), seconds=outcome.seconds
+    )
     if run.failure and not run.results and run.status != LEAK:
         print(text)
         raise InputError(f"{script.path} failed: {run.failure}.{last_lines(text)}")
@@ -50,8 +52,8 @@ class Reruns:
 
     def run(self, folder: Path, hooks: ByHook) -> Outcome:
         """`hooks` start before watch's own."""
-        options = watching.again(self.real.model_dump(), self.people.parent.absolute())
-        hooks, limit = {**hooks, watching.HOOK: options}, time_limit(self.real.seconds)
+        hooks = {**hooks, **watching.again(self.subject, self.people.parent.absolute())}
+        limit = time_limit(self.real.seconds)
         outcome = run_script(self.script, folder, hooks, timeout=limit, seed=SEED)
         note_inputs(outcome.opened)
         print(outcome.printed)

@@ -171,7 +171,7 @@ def _held_out_line(held_out: Estimate | None, first: HeldOutRun) -> str | None:
     if not held_out:
         why = first.why or (first.tested and "too few people were tested for this score")
         return f"What it scores with people held out is not known, since {why}." if why else None
-    score = with_interval(held_out.model_dump(), show=_short)
+    score = with_interval(held_out, show=_short)
     if first.refit:
         return (
             "Its split could not be replaced, so its last model was fitted again on the rows that "

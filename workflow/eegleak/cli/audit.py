@@ -12,7 +12,7 @@ from eegleak.config.schema import SAFE_NAME
 from eegleak.core.errors import InputError
 from eegleak.core.files import read_json
 from eegleak.harness.launch import Script
-from eegleak.harness.system.processes import check_can_confine
+from eegleak.harness.system.processes import can_confine, check_supported
 from eegleak.runner.launch import ROOT, run_snakemake
 from eegleak.runner.ownership import ResultsFolder
 
@@ -30,7 +30,13 @@ def audit(
         raise InputError(f"--cores: {cores} is too few. Give 1 or more.")
     results = Path("results", name)
     ResultsFolder(results).refuse_if_foreign()
-    check_can_confine()
+    check_supported()
+    if not can_confine():
+        print(
+            "Note: Python's writes are redirected, but this system cannot refuse all others. A "
+            "program that the script starts could change your files.",
+            file=sys.stderr,
+        )
     plan = {"name": name, "script": script, "subject": subject, "placebos": placebos}
     with tempfile.TemporaryDirectory() as folder:
         (config := Path(folder, "audit.json")).write_bytes(to_json(plan))

@@ -16,8 +16,6 @@ from eegleak.tracing.watching import watch
 if TYPE_CHECKING:
     import pandas as pd
 
-FOR_AUDIT = ("text", "opened", "again", "results_of", "seconds", "printed")
-
 
 def watch_script(script: Script, subject: str | None, config: Path | None, out: Path | None) -> int:
     script.check()
@@ -30,13 +28,12 @@ def watch_script(script: Script, subject: str | None, config: Path | None, out: 
         if config and (found := _table(config)):
             table = Path(folder, "table.npz")
             np.savez(table, rows=found[0].to_numpy(), subjects=found[1].to_numpy(dtype=str))
-        told = watch(script, Path(folder, "run"), subject, confined=False, table=table)
-    print(f"\neegleak watch\n{told['text']}", file=sys.stderr)
+        account, _ = watch(script, Path(folder, "run"), subject, confined=False, table=table)
+    print(f"\neegleak watch\n{account}", file=sys.stderr)
     if out:
         sealed.make_room(out, "--json")  # the script may have written a file of that name
-        kept = {key: told[key] for key in told if key not in FOR_AUDIT}
-        sealed.write(out, json.dumps({**kept, "checksum": sealed.BLANK}, indent=2))
-    return int(told["status"])
+        sealed.write(out, json.dumps({**account.as_json(), "checksum": sealed.BLANK}, indent=2))
+    return account.status
 
 
 def _table(config: Path) -> "tuple[pd.DataFrame, pd.Series] | None":

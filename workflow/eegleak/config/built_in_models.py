@@ -32,8 +32,6 @@ class BuiltIn:
     suits_many_windows: bool = False
     # Past this many windows, it is left out unless the user names it.
     most_default_windows: int | None = None
-    # How many permutations of the labels take as long as one plain fit.
-    permutations_a_fit: int = 1
     # It fits hundreds of permutations in seconds, so tests and jobs take more of them.
     permutes_quickly: bool = False
 
@@ -44,7 +42,6 @@ BUILT_IN_MODELS = {
         "classic.logistic",
         "cheap",
         "class-weighted logistic regression on standardised features",
-        permutations_a_fit=20,
         permutes_quickly=True,
     ),
     "svm": BuiltIn(
@@ -53,7 +50,6 @@ BUILT_IN_MODELS = {
         "a class-weighted RBF support vector machine on standardised features",
         is_kernel=True,
         most_default_windows=MOST_KERNEL_WINDOWS,
-        permutations_a_fit=4,
     ),
     "forest": BuiltIn(
         "classic.forest",
@@ -94,7 +90,6 @@ BUILT_IN_REGRESSORS = {
         "cheap",
         "ridge regression on standardised features, whose penalty was chosen by up to five-fold "
         "cross-validation within the training rows, split in the same way as the test",
-        permutations_a_fit=100,
         permutes_quickly=True,
     ),
     "svm": BuiltIn(

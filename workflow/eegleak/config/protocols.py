@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict  # pydantic cannot read the one of Python 3.11
 
 from eegleak.config.section import Section, Text
 
@@ -16,6 +17,14 @@ ProtocolName = Literal[
     "own",
 ]
 FoldCount = Annotated[int, Field(ge=2, le=1000)]
+
+
+class Options(TypedDict, total=False):
+    """What a job is told of one protocol's settings."""
+
+    folds: int
+    splits: int
+    test_size: float
 
 
 class RandomWindow(Section):

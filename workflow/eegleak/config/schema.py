@@ -13,7 +13,7 @@ from eegleak.config.built_in_models import BUILT_IN_FOR, BuiltIn
 from eegleak.config.datasets import Dataset, Keep
 from eegleak.config.models import Model
 from eegleak.config.protocols import Protocols
-from eegleak.config.script import Script
+from eegleak.config.script import ScriptSettings
 from eegleak.config.section import EachOnce, Names, OneOrMore, Section, Text
 from eegleak.config.signal import SignalSettings, Window
 from eegleak.core.errors import suggestion
@@ -52,7 +52,7 @@ class Settings(SignalSettings):
     repeats: Annotated[int, Field(ge=1, le=100)] | None = None
     time_gap: Annotated[int, Field(ge=0, le=MOST_WINDOWS)] | None = None
     refit_anyway: Names = []
-    script: Script | None = None
+    script: ScriptSettings | None = None
     validation: Validation = Field(default_factory=Validation)
     _names_models: bool = PrivateAttr(False)
 

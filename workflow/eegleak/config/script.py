@@ -9,7 +9,7 @@ from eegleak.config.section import Names, Section, Text, groups_in
 Metric = Literal["accuracy", "balanced_accuracy", "roc_auc", "r2"]
 
 
-class Script(Section):
+class ScriptSettings(Section):
     command: Text
     score: Text | None = None
     metric: Metric = "accuracy"

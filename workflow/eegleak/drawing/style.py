@@ -7,8 +7,6 @@ from typing import Any, TypedDict
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eegleak.drawing.scale import METRIC_NAMES as METRIC_NAMES
-
 
 class Look(TypedDict):
     color: str

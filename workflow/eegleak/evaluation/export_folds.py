@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eegleak.cohort.loading import Cohort
+from eegleak.config.protocols import Options
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable, listing
-from eegleak.core.files import Json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
@@ -25,7 +25,7 @@ from eegleak.evaluation.results import Evaluated, ProtocolSizes
 def run(
     cohort: Cohort,
     protocol: str,
-    options: Json,
+    options: Options,
     seed: int,
     exported: Path,
     masks: Path,

@@ -1,22 +1,21 @@
 """From a protocol's name and settings to its folds."""
 
-from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
+from eegleak.config.protocols import CrossedHeldOut, HeldOut, Options, RandomWindow
 from eegleak.core.design import Design
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.evaluation import splits
 
 
-def make_folds(design: Design, protocol: str, options: Json, seed: int) -> Folds:
+def make_folds(design: Design, protocol: str, options: Options, seed: int) -> Folds:
     rng = stream(seed, "folds", protocol)
     if protocol == "random_window":
         return splits.random_windows(design.y, rng, **RandomWindow(**options).model_dump())
     if protocol == "leave_one_subject_out":
         return splits.leave_one_subject_out(design)
     if protocol == "stimulus_held_out":
-        return splits.stimulus_held_out(design, CrossedHeldOut(**options).folds, rng)
-    folds = HeldOut(**options).folds
+        return splits.stimulus_held_out(design, CrossedHeldOut.model_validate(options).folds, rng)
+    folds = HeldOut.model_validate(options).folds
     if protocol == "session_held_out":
         return splits.session_held_out(design, folds)
     held_out = {"subject_held_out": splits.subject_held_out, "site_held_out": splits.site_held_out}

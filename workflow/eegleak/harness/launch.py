@@ -185,8 +185,6 @@ def _run(
     limit: Callable[[], float],
     copied: Sequence[Path] = (),
 ) -> Outcome:
-    if request.confined:
-        processes.check_can_confine()
     folder, home = Path(request.folder), Path(request.home)
     overlay = Overlay(str(folder / "files"))
     overlay.create()

@@ -5,8 +5,6 @@ Each is a question to which "Yes" is the bad answer.
 
 from collections.abc import Callable
 
-from pydantic import validate_call
-
 from eegleak.analyses.summary import Summary, find
 from eegleak.core.findings import FEWEST_TO_COMPARE, Check, Status
 from eegleak.core.results import Estimate
@@ -25,7 +23,6 @@ Ask = Callable[[Summary], Answer | None]
 QUESTIONS: list[tuple[Ask, str, tuple[str, ...]]] = []
 
 
-@validate_call
 def checklist(summary: Summary) -> list[Check]:
     return [
         Check(code=ask.__name__, question=text, status=answer[0], why=answer[1])

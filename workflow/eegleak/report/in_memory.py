@@ -13,8 +13,6 @@ from eegleak.analyses.settings import DatasetSettings, StoredSettings
 from eegleak.analyses.summary import FORMAT, Data, Summary
 from eegleak.analyses.verdict.decision import verdict
 from eegleak.claims import HARDER
-from eegleak.statistics.chance import ChanceTest
-from eegleak.statistics.units import units_of
 from eegleak.cohort import checks
 from eegleak.cohort.results import Dropped, StudyDesign
 from eegleak.core.design import Design
@@ -24,7 +22,9 @@ from eegleak.core.results import Skipped
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.protocols import make_folds
 from eegleak.report.threats import name_threats
+from eegleak.statistics.chance import ChanceTest
 from eegleak.statistics.refits import Refits, Shortcut
+from eegleak.statistics.units import units_of
 
 
 class InMemory(NamedTuple):
@@ -70,7 +70,9 @@ def summarised(
     for claim in HARDER:
         if not claim.is_crossed and units_of(design, claim) is not None:  # else the draws have it
             try:
-                (refits.harder[claim],) = predict([make_folds(design, claim.protocol, {}, seed)], [0])
+                (refits.harder[claim],) = predict(
+                    [make_folds(design, claim.protocol, {}, seed)], [0]
+                )
             except NotApplicable as reason:
                 summary.skipped.append(Skipped(analysis=claim.protocol, reason=str(reason)))
     if not cohort.covariates.empty:

@@ -12,11 +12,10 @@ from eegleak.analyses.verdict import NewSites, Verdict
 from eegleak.claims import NEW_PEOPLE, NEW_SITES, Claim
 from eegleak.core.findings import CHOSEN_REASONS, Finding
 from eegleak.core.results import Estimate
-from eegleak.core.wording import counted, in_words, number, percent
+from eegleak.core.wording import counted, in_words, number, percent, with_interval
 from eegleak.drawing.scale import Scale
 from eegleak.report.codes import ROUTINE, THREATS
 from eegleak.report.quoted import harder_tests
-from eegleak.core.wording import with_interval
 
 HEAVY_WINDOWS = 0.25
 HEAVY_PEOPLE = 0.1

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import special
 
+from eegleak.config.built_in_models import entry_named
 from eegleak.core.design import Design, codes, first_of
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.record import Record
@@ -24,8 +25,8 @@ from eegleak.statistics.null_scores import TIE, relabelled_scores
 from eegleak.statistics.refits import held_out_draws
 
 DRAWS = 2
-# Models that fit many label vectors at once, and the most values on which that takes no time.
-QUICK_MODELS, QUICK_VALUES = ("logistic", "ridge"), 1_000_000
+# The most values on which a model that fits many label vectors at once takes no time.
+QUICK_VALUES = 1_000_000
 TWO_DRAWS_WINDOWS = 1_500
 # Where the relabellings pause, counting the true labels as one. A quick model goes further.
 PAUSES, QUICK_PAUSES = (10, 20, 30, 40, *range(60, 201, 20)), (40, 200, 400)
@@ -147,7 +148,8 @@ def _by_relabelling(
     """It stops once p can no longer reach the level (Besag and Clifford 1991)."""
     windows, classes = len(relabellings.rows), len(relabellings.design.classes)
     values = windows * learner.X.shape[1] * max(classes - 1, 1)
-    is_quick = learner.name in QUICK_MODELS and values <= QUICK_VALUES
+    entry = entry_named(learner.name, target_of(learner.y).label_type)
+    is_quick = entry.permutes_quickly and values <= QUICK_VALUES
     draws = DRAWS if is_quick or windows <= TWO_DRAWS_WINDOWS else 1
     pauses = QUICK_PAUSES if is_quick else PAUSES
     enough = QUICK_ENOUGH_IF_FAR if is_quick else ENOUGH_IF_FAR

@@ -15,8 +15,8 @@ TINY = 1e-12
 class Influence:
     """`values` and `leverage` are (draws, clusters, classes). A cluster is a person or a family.
 
-    `leverage` is a cluster's share of a class's weight. A value is divided by √(1 - leverage), since
-    the cluster moved the mean that it is measured from (Bell and McCaffrey 2002).
+    `leverage` is a cluster's share of a class's weight. A value is divided by √(1 - leverage),
+    since the cluster moved the mean that it is measured from (Bell and McCaffrey 2002).
     """
 
     recalls: np.ndarray

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from eegleak.config.protocols import HeldOut, RandomWindow
+from eegleak.config.protocols import HeldOut, Options, RandomWindow
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.evaluation.learner import Learner
@@ -24,8 +23,6 @@ MOST_SHUFFLED_SPLITS = 3
 TIE = 1e-9
 # A margin of 1, where an SVM is sure, then earns a credit of 0.98.
 MARGIN_SCALE = 2
-# How many permutations take as long as one plain fit.
-AT_ONCE = {"logistic": 20, "ridge": 100, "svm": 4}
 FastPath = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 FAST_PATHS: dict[str, FastPath] = {
     "logistic": fast_logistic.predict_all,
@@ -33,14 +30,14 @@ FAST_PATHS: dict[str, FastPath] = {
 }
 
 
-def label_free_folds(design: Design, protocol: str, options: Json, seed: int) -> Folds:
+def label_free_folds(design: Design, protocol: str, options: Options, seed: int) -> Folds:
     """Folds made without the labels treat the true ones and every permutation alike."""
     rng = stream(seed, "null folds", protocol)
     if protocol == "random_window":
         chosen = RandomWindow(**options)
         splits = min(chosen.splits, MOST_SHUFFLED_SPLITS)
         return random_windows(np.zeros(len(design)), rng, splits, chosen.test_size, chosen.folds)
-    fold = deal(np.zeros(design.group.max() + 1), HeldOut(**options).folds, rng)
+    fold = deal(np.zeros(design.group.max() + 1), HeldOut.model_validate(options).folds, rng)
     return Folds.partition(fold[design.group], design.group)
 
 

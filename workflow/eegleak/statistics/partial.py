@@ -4,7 +4,7 @@ import numpy as np
 
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation.metrics.guesses import Guesses
+from eegleak.evaluation.metrics.weighted import NumericPredictions
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.statistics.intervals import Statistic, estimate
@@ -43,7 +43,7 @@ class Partialled:
         scores = []
         for draw in draws:
             rows = weighted(design, draw)
-            left = Guesses(
+            left = NumericPredictions(
                 self.truth, self._residual(rows.predicted - rows.centre), none, none, weights
             )
             scores.append(

@@ -8,6 +8,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from eegleak.claims import CLAIMS, Claim
 from eegleak.config.protocols import CrossedHeldOut
 from eegleak.core.design import Design, crosstab
 from eegleak.core.errors import NotApplicable
@@ -19,9 +20,8 @@ from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.scores import scores_by
 from eegleak.evaluation.splits import stimulus_held_out, subject_held_out
-from eegleak.statistics.units import visits
-from eegleak.claims import CLAIMS, Claim
 from eegleak.statistics.rungs import Rungs
+from eegleak.statistics.units import visits
 
 STIMULUS_FOLDS = CrossedHeldOut.model_fields["folds"].default
 RUNGS = ("mixed", "blocked", "other_session", "unseen")

@@ -10,8 +10,8 @@ from eegleak.core.results import Curve, Estimate
 from eegleak.evaluation.metrics.weighted import Metric, Weighted
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
-from eegleak.statistics.intervals import Statistic, estimate
 from eegleak.statistics.influence import TINY, Influence, summed, variances
+from eegleak.statistics.intervals import Statistic, estimate
 
 NUDGE = 1e-7
 ROC_POINTS = 101
@@ -32,8 +32,8 @@ def by_person(design: Design, draws: list[Any]) -> tuple[Design, list[Any]]:
 def estimates(design: Design, draws: list[Any]) -> dict[str, Estimate | None]:
     """Each metric's mean over the draws, or None where the rows cannot give it.
 
-    A person's influence is how far the metric moves with the weight of their windows. The interval is
-    then built as that of the verdict's own score is.
+    A person's influence is how far the metric moves with the weight of their windows. The interval
+    is then built as that of the verdict's own score is.
     """
     target, each = target_of(design.truth), np.ones(len(design.subjects))
     recalls = np.array([target.unit_scores(rows, design.subject, each) for rows in draws])
@@ -76,7 +76,9 @@ def roc_curves(design: Design, draws: list[Weighted]) -> dict[str, Curve] | None
     return curves
 
 
-def _estimate(design: Design, draws: list[Any], metric: Metric, on_recalls: Influence) -> Estimate | None:
+def _estimate(
+    design: Design, draws: list[Any], metric: Metric, on_recalls: Influence
+) -> Estimate | None:
     values = [value for rows in draws if (value := metric.score(rows)) is not None]
     if len(values) < len(draws):
         return None

@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from eegleak.harness import inside
-from eegleak.tracing.patching import Call, Keywords
+from eegleak.tracing.patching import Keywords, PatchedCall
 from eegleak.tracing.people import reruns
 from eegleak.tracing.people.columns import Beside, Ids
 from eegleak.tracing.people.readers import Readers
@@ -82,7 +82,7 @@ class Watcher:
         how: Keywords = {"source": first.source, "certainty": first.certainty}
         np.savez(file, keys=keys, owners=owners[known], names=list(people.numbers), **how)
 
-    def _mkdir(self, call: Call) -> None:
+    def _mkdir(self, call: PatchedCall) -> None:
         call()
         if not inside.is_unseen():  # the overlay also makes folders, for those that exist
             self._made(inside.named_path(call.argument(0, "path")))

@@ -21,7 +21,7 @@ Keywords = Dict[str, Any]
 
 
 @dataclass
-class Call:
+class PatchedCall:
     """A call that is on its way to a library. Calling this lets it through."""
 
     name: str
@@ -47,7 +47,7 @@ class Call:
 
 
 # It stands in for a library's function, and returns what the script gets.
-Handler = Callable[[Call], Any]
+Handler = Callable[[PatchedCall], Any]
 handlers: dict[int, Handler] = {}
 _numbers = itertools.count()
 
@@ -85,7 +85,7 @@ def _watched(number: int, name: str, function: Callable[..., Any]) -> Any:
         module = sys.modules.get(home)
         if module is None or number not in module.handlers:
             return function(*args, **kwargs)
-        return module.handlers[number](module.Call(name, function, list(args), kwargs))
+        return module.handlers[number](module.PatchedCall(name, function, list(args), kwargs))
 
     return watched
 

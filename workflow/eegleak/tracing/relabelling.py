@@ -21,7 +21,7 @@ from eegleak.tracing import session, source_code
 from eegleak.tracing.findings import reporting
 from eegleak.tracing.findings.judging import judge
 from eegleak.tracing.labels import MOST_CLASSES, RowLabels, are_classes
-from eegleak.tracing.patching import Call, Keywords
+from eegleak.tracing.patching import Keywords, PatchedCall
 from eegleak.tracing.people.columns import Beside, Wanted
 from eegleak.tracing.people.names import column_certainty
 from eegleak.tracing.people.readers import Readers
@@ -138,7 +138,7 @@ class LabelReaders(Readers):
                 if str(companion) not in swaps.values() and companion.exists():
                     inside.paths.swaps[str(Path(named).with_name(companion.name))] = str(companion)
 
-    def _events(self, call: Call, value: Any) -> Any:
+    def _events(self, call: PatchedCall, value: Any) -> Any:
         source = call.args[0]
         path = self._path(getattr(source, "filenames", [source])[0])
         events = value[0] if isinstance(value, tuple) else value

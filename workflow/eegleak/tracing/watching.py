@@ -9,10 +9,10 @@ import sys
 import tempfile
 import threading
 import time
-from dataclasses import fields
+from dataclasses import fields, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 from eegleak.harness.launch import Outcome, Script, run_script
 from eegleak.harness.request import ByHook
@@ -35,11 +35,10 @@ def watch(
     table: Path | None = None,
     hooks: ByHook | None = None,
     timeout: float | None = None,
-) -> dict[str, Any]:
-    """The account as JSON, with its `text`, the files `opened`, and what `again` needs.
+) -> tuple[Account, Outcome]:
+    """Without a `seed` one is drawn, so the script is as random as ever, but can be repeated.
 
-    Without a `seed` one is drawn, so the script is as random as ever, but can be repeated.
-    Other `hooks` start first, and their results are in `results_of`.
+    Other `hooks` start first.
     """
     seed = secrets.randbelow(2**31) if seed is None else seed
     folder.mkdir(parents=True, exist_ok=True)
@@ -64,21 +63,14 @@ def watch(
     account = Account(**{it.name: told[it.name] for it in fields(Account) if it.name in told})
     account.failure = outcome.failure or (None if told else "it ended before watch could report")
     account.notes[:0] = outcome.notes
-    return {
-        **account.as_json(),
-        "text": str(account),
-        "results_of": {name: outcome.results.get(name) for name in hooks or ()},
-        "seconds": told.get("seconds", outcome.seconds),
-        "printed": outcome.printed,
-        "opened": [str(path) for path in outcome.opened],
-        "again": {"subject": subject, "table": options["table"]},
-    }
+    return account, replace(outcome, seconds=told.get("seconds", outcome.seconds))
 
 
-def again(told: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The hook's options for a later run, which knows the people that were traced in `folder`."""
+def again(subject: str | None, folder: Path) -> ByHook:
+    """The hook of a later run, which knows the people that were traced in `folder`."""
     people = str(folder.resolve() / PEOPLE)
-    return {**told["again"], "again": True, "predictions": True, "people": people}
+    options = {"subject": subject, "table": None, "people": people}
+    return {HOOK: {**options, "again": True, "predictions": True}}
 
 
 def _serve(

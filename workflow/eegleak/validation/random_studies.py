@@ -50,7 +50,8 @@ def one(rng: np.random.Generator) -> Trial:
     made.note(above_chance=bool(entry.above_chance), disagrees=len(answers) > 1)
     made.note(untested=p is None, relabelled=entry.test == "relabelling")
     if study.planted in ("clean", *CAUSES):
-        summary = summarised(cohort, entry, refits, learner, trial.FOLDS, _predictor)
+        summary = summarised(cohort, refits, learner, test, trial.FOLDS, quick=_predictor)
+        (entry,) = summary.verdict
         made.note(threat=bool(entry.threats))
         made.allow(threat=study.planted != "clean")
     if study.planted in CAUSES:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.analyses.adjusted import Adjusted, Results
-from eegleak.analyses.verdict.held_out import HeldOut
+from eegleak.analyses.verdict.held_out import HeldOutPredictions
 from eegleak.cohort.covariates import (
     apart_from_site,
     as_columns,
@@ -15,7 +15,7 @@ from eegleak.cohort.covariates import (
 )
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
-from eegleak.core.results import Estimate, Skipped
+from eegleak.core.results import Skipped
 from eegleak.core.wording import in_words
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
@@ -29,7 +29,7 @@ METHODS: dict[str, type[Balanced | Partialled]] = {"class": Balanced, "number": 
 def run(
     cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
 ) -> Results:
-    held_out = HeldOut(cohort, drawn, predictions)
+    held_out = HeldOutPredictions(cohort, drawn, predictions)
     made = {name: held_out.of(name) for name in classifiers}
     return adjusted(cohort.design, typed_covariates(cohort.table), made)
 
@@ -58,11 +58,7 @@ def adjusted(design: Design, typed: pd.DataFrame, made: dict[str, list[Predictio
     for name, draws in made.items():
         if not draws:
             continue  # the verdict says why
-        score = (
-            Estimate.model_validate(adjustment.estimate(draws).as_score())
-            if adjustment.is_enough
-            else None
-        )
+        score = adjustment.estimate(draws).as_score() if adjustment.is_enough else None
         result.adjusted.append(
             Adjusted(
                 classifier=name,

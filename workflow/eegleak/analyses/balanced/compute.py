@@ -6,7 +6,7 @@ from pathlib import Path
 from eegleak.analyses.balanced import Results, Subset
 from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.cohort.loading import Cohort
-from eegleak.core.files import Json
+from eegleak.config.protocols import Options
 from eegleak.evaluation.budget import Budget
 from eegleak.evaluation.by_fold import Task, predictions_of
 from eegleak.evaluation.protocols import make_folds
@@ -16,7 +16,7 @@ from eegleak.models.building import Classifier
 
 
 def tasks(
-    cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, options: Json
+    cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, options: Options
 ) -> list[Task]:
     rows = balanced_rows(cohort.design, classifier.seed)
     learner, _ = budget.learner(classifier, cohort)
@@ -29,7 +29,7 @@ def run(
     classifier: Classifier,
     budget: Budget,
     protocol: str,
-    options: Json,
+    options: Options,
     fitted: Sequence[Path] = (),
 ) -> Results:
     (predictions,) = predictions_of(tasks(cohort, classifier, budget, protocol, options), fitted)

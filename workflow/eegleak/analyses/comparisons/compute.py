@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from eegleak.analyses.comparisons import Comparison, Results
-from eegleak.analyses.verdict.held_out import HeldOut
+from eegleak.analyses.verdict.held_out import HeldOutPredictions
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
@@ -17,7 +17,7 @@ from eegleak.statistics.intervals import estimate
 def run(
     cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
 ) -> Results:
-    design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
+    design, held_out = cohort.design, HeldOutPredictions(cohort, drawn, predictions)
     scored = {name: scores_of_draws(design, held_out.of(name)) for name in classifiers}
     pairs = list(combinations([name for name in classifiers if len(scored[name])], 2))
     entries = []

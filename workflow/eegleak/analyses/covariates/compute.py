@@ -6,7 +6,6 @@ from eegleak.analyses.covariates import CovariatesAlone, Results
 from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
-from eegleak.core.results import Estimate
 from eegleak.evaluation.learner import Learner
 from eegleak.evaluation.scores import scores_of_draws
 from eegleak.evaluation.targets import target_of
@@ -30,8 +29,6 @@ def alone(
     learner = Learner("covariates", model, X.to_numpy(), design.truth, seed, weight=design.weight)
     draws = held_out_draws(design, folds, seed, DRAWS["cheap"])
     predict = quick(learner) if quick else learner.predict_each
-    score = Estimate.model_validate(
-        estimate(design, scores_of_draws(design, predict(draws))).as_score()
-    )
+    score = estimate(design, scores_of_draws(design, predict(draws))).as_score()
     above = score.is_above(design.chance)
     return CovariatesAlone(columns=kinds, new_subjects=score, above_chance=above)

@@ -4,10 +4,9 @@ from eegleak.analyses.declaration import Analysis
 from eegleak.config.schema import Settings
 from eegleak.core.record import Record
 from eegleak.core.results import Interval, Sections
-from eegleak.models.catalogue import cost_of
+from eegleak.models.catalogue import entry_of
 
-PERMUTATIONS_A_JOB = {"logistic": 500, "ridge": 500}
-USUAL_PERMUTATIONS_A_JOB = 50
+PERMUTATIONS_A_JOB, QUICK_PERMUTATIONS_A_JOB = 50, 500
 
 
 class Null(Record):
@@ -38,11 +37,12 @@ ANALYSIS = Analysis("nulls", Results)
 
 def permutation_parts(settings: Settings, classifier: str) -> list[dict[str, int]]:
     """Ranges of arrangements, of which 0 is the true labels. More permutations add ranges."""
-    size = PERMUTATIONS_A_JOB.get(classifier, USUAL_PERMUTATIONS_A_JOB)
+    entry = entry_of(settings, classifier)
+    size = QUICK_PERMUTATIONS_A_JOB if entry.permutes_quickly else PERMUTATIONS_A_JOB
     total = settings.permutations
     parts = [
         {"start": at + bool(at), "stop": min(at + size, total) + 1} for at in range(0, total, size)
     ]
-    is_run = cost_of(settings, classifier) == "cheap" or classifier in settings.refit_anyway
+    is_run = entry.cost == "cheap" or classifier in settings.refit_anyway
     # One job remains, to say why it is left out.
     return parts if is_run else parts[:1]

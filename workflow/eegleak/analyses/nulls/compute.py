@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from eegleak.analyses.nulls import Null, Results
-from eegleak.analyses.nulls.permute import arranged_for
+from eegleak.analyses.nulls.permute import Permuted, arranged_for
 from eegleak.cohort.loading import Cohort
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import read_json
 from eegleak.core.results import Skipped
 from eegleak.statistics.null_scores import TIE
 
@@ -16,7 +15,7 @@ ROWS = {"subject_held_out": "the test on new people", "random_window": "the wind
 
 
 def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
-    """`parts` come in the order of their arranged[protocol]."""
+    """`parts` come in the order of their arrangements."""
     arranged = {}
     left_out: list[Skipped] = []
     for protocol, row in ROWS.items():
@@ -26,14 +25,14 @@ def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
             if left_out:
                 raise
             left_out.append(Skipped(analysis="nulls", reason=f"{row}, since {reason}"))
-    results = [read_json(path) for path in parts]
-    skipped = [entry for result in results for entry in result.get("skipped", ())]
-    incomplete = {entry["classifier"] for entry in skipped}
+    results = [Permuted.model_validate_json(path.read_bytes()) for path in parts]
+    skipped = [entry for result in results for entry in result.skipped]
+    incomplete = {entry.classifier for entry in skipped}
     scores: dict[tuple[str, str, int], list[float]] = {}
     for result in results:
-        for part in result.get("permuted", ()):
-            key = part["classifier"], part["protocol"], part["splits"]
-            scores.setdefault(key, []).extend(part["scores"])
+        for part in result.parts:
+            key = part.classifier, part.protocol, part.splits
+            scores.setdefault(key, []).extend(part.scores)
     entries = [
         Null(
             classifier=classifier,

@@ -3,24 +3,36 @@
 import numpy as np
 
 from eegleak.cohort.loading import Cohort
-from eegleak.config.protocols import HeldOut
+from eegleak.config.protocols import HeldOut, Options
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
-from eegleak.core.files import Json
 from eegleak.core.folds import Folds
+from eegleak.core.record import Record
+from eegleak.core.results import Sections
 from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.learner import Learner
 from eegleak.models.building import Classifier
 from eegleak.statistics.new_people import Relabellings
 from eegleak.statistics.null_scores import (
-    AT_ONCE,
     FAST_PATHS,
     label_free_folds,
     permuted_scores,
     relabelled_scores,
 )
 from eegleak.statistics.relabelling import Arrangements, Permutations
+
+
+class NullScores(Record):
+    classifier: str
+    protocol: str
+    splits: int
+    scores: list[float]
+
+
+class Permuted(Sections):
+    """What this job saves."""
+
+    parts: list[NullScores] = []
 
 
 def arranged_for(protocol: str, design: Design, seed: int) -> Arrangements:
@@ -31,45 +43,32 @@ def arranged_for(protocol: str, design: Design, seed: int) -> Arrangements:
     return arranged
 
 
-def tasks(
-    cohort: Cohort,
-    classifier: Classifier,
-    budget: Budget,
-    protocol: str,
-    options: Json,
-    start: int,
-    stop: int,
-) -> list[Task]:
-    """About as much work as the job's, for the forecast."""
-    learner, _ = budget.learner(classifier, cohort, hundreds=True)
-    folds = label_free_folds(cohort.design, protocol, options, classifier.seed)
-    return [Task(learner, folds)] * -((start - stop) // AT_ONCE.get(classifier.name, 1))
-
-
 def run(
     cohort: Cohort,
     classifier: Classifier,
     budget: Budget,
     protocol: str,
-    options: Json,
+    options: Options,
     start: int,
     stop: int,
-) -> Json:
+) -> Permuted:
     try:
         arranged = arranged_for(protocol, cohort.design, classifier.seed)
     except NotApplicable:  # the job that joins the parts says why
-        return {}
+        return Permuted()
     learner, _ = budget.learner(classifier, cohort, hundreds=True)
     scores, folds = scored(arranged, learner, options, start, stop)
-    entry = {"classifier": classifier.name, "protocol": protocol, "splits": len(folds)}
-    return {"permuted": [entry | {"scores": scores}]}
+    part = NullScores(
+        classifier=classifier.name, protocol=protocol, splits=len(folds), scores=scores
+    )
+    return Permuted(parts=[part])
 
 
 def scored(
-    arranged: Arrangements, learner: Learner, options: Json, start: int, stop: int
+    arranged: Arrangements, learner: Learner, options: Options, start: int, stop: int
 ) -> tuple[np.ndarray, Folds]:
     if isinstance(arranged, Relabellings):
-        folds = arranged.folds(HeldOut(**options).folds, 0)
+        folds = arranged.folds(HeldOut.model_validate(options).folds, 0)
         return relabelled_scores(arranged, learner, [folds], start, stop)[0], folds
     rows, design = arranged.rows, arranged.design
     if len(rows) < len(design):

@@ -6,7 +6,7 @@ import numpy as np
 
 from eegleak.analyses.planning import Planned, Results
 from eegleak.analyses.verdict import Results as Verdicts
-from eegleak.analyses.verdict.held_out import HeldOut
+from eegleak.analyses.verdict.held_out import HeldOutPredictions
 from eegleak.cohort.loading import Cohort
 from eegleak.core.results import Skipped
 from eegleak.evaluation.scores import scores_of_draws
@@ -22,7 +22,7 @@ def run(
     predictions: list[Path],
     verdict: Path,
 ) -> Results:
-    design, held_out = cohort.design, HeldOut(cohort, drawn, predictions)
+    design, held_out = cohort.design, HeldOutPredictions(cohort, drawn, predictions)
     result = Results(planning=[], skipped=[])
     verdicts = {v.classifier: v for v in Verdicts.model_validate_json(verdict.read_bytes()).verdict}
     for name in classifiers:

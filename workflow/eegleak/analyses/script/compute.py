@@ -93,7 +93,7 @@ def _text(entry: ScriptOnPlacebos) -> str:
     scores = (
         f"Your script scores {METRIC_NAMES[entry.metric]} of {number(entry.score)}. On {count} "
         "placebos, whose labels mean nothing, it scores "
-        f"{with_interval(entry.placebo.model_dump())}, where chance is {number(entry.chance)}."
+        f"{with_interval(entry.placebo)}, where chance is {number(entry.chance)}."
     )
     if entry.leaks:
         leak = "It leaks: its score does not say how it would do on new people."

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from eegleak.analyses.script import ScriptOnPlacebos
 from eegleak.analyses.summary import Summary
 from eegleak.drawing import style
+from eegleak.drawing.scale import METRIC_NAMES
 
 
 def draw(summary: Summary) -> dict[str, Figure]:
@@ -21,5 +22,5 @@ def on_placebos(entry: ScriptOnPlacebos) -> Figure:
     axes.plot(entry.score, 1, "s", color=style.BLUE, label="Real labels")
     style.mark_chance(axes, entry.chance, vertical=True)
     axes.set_yticks([0, 1], ["Placebos", "Real labels"])
-    axes.set(ylim=(-0.5, 1.4), xlabel=style.METRIC_NAMES.get(entry.metric, "R²"))
+    axes.set(ylim=(-0.5, 1.4), xlabel=METRIC_NAMES.get(entry.metric, "R²"))
     return style.legend(figure)

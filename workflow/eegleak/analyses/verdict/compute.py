@@ -5,8 +5,8 @@ from pathlib import Path
 
 from eegleak.analyses.verdict import Results
 from eegleak.analyses.verdict.decision import best_of, verdict
-from eegleak.analyses.verdict.held_out import HeldOut
-from eegleak.analyses.verdict.relabel import Tested
+from eegleak.analyses.verdict.held_out import HeldOutPredictions
+from eegleak.analyses.verdict.relabel import ChanceTests
 from eegleak.claims import HARDER
 from eegleak.cohort.loading import Cohort
 from eegleak.core.results import Skipped
@@ -29,11 +29,11 @@ def run(
     tests: Sequence[Path] = (),
     on_sites: Sequence[Path] = (),
 ) -> Results:
-    design, held_out = cohort.design, HeldOut(cohort, drawn, [*predictions, *on_sites])
+    design, held_out = cohort.design, HeldOutPredictions(cohort, drawn, [*predictions, *on_sites])
     refitted = by_classifier(Drawn.model_validate_json(path.read_bytes()) for path in draws)
     tested = dict.fromkeys(classifiers, without_refits(design))
     for path in tests:
-        tested |= Tested.model_validate_json(path.read_bytes()).tests
+        tested |= ChanceTests.model_validate_json(path.read_bytes()).tests
     result, estimates = Results(verdict=[], skipped=[]), {}
     for name in classifiers:
         refits = refitted.get(name) or Refits(

@@ -9,7 +9,7 @@ from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.saved_predictions import read_predictions
 
 
-class HeldOut:
+class HeldOutPredictions:
     """`drawn` are the files of the verdict's draws, and `saved` those of the protocols."""
 
     def __init__(self, cohort: Cohort, drawn: list[Path], saved: list[Path]) -> None:
@@ -21,7 +21,9 @@ class HeldOut:
 
     def saved(self, name: str, protocol: str = NEW_PEOPLE.protocol) -> list[Predictions]:
         """One, or none where the protocol did not run."""
-        return self._filled(p for p in self.saved_files if (p.parent.name, p.stem) == (protocol, name))
+        return self._filled(
+            p for p in self.saved_files if (p.parent.name, p.stem) == (protocol, name)
+        )
 
     def of(self, name: str) -> list[Predictions]:
         """Those that the verdict rests on."""

@@ -7,34 +7,24 @@ from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.record import Record
 from eegleak.evaluation.budget import Budget, raised_cost
-from eegleak.evaluation.by_fold import Task
 from eegleak.evaluation.learner import Learner
 from eegleak.models.building import Classifier
 from eegleak.statistics import chance
-from eegleak.statistics.null_scores import AT_ONCE
-from eegleak.statistics.refits import held_out_draws
 
 
-class Tested(Record):
+class ChanceTests(Record):
     """What this job saves, by classifier."""
 
     tests: dict[str, chance.ChanceTest] = {}
 
 
-def tasks(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> list[Task]:
-    """About as much work as a clear answer takes, for the forecast."""
-    learner, is_dear = budget.learner(classifier, cohort)
-    task = Task(learner, held_out_draws(cohort.design, folds, classifier.seed, 1)[0])
-    return [] if is_dear else [task] * (chance.ENOUGH_IF_FAR // AT_ONCE.get(classifier.name, 1))
-
-
-def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Tested:
+def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> ChanceTests:
     with suppress(NotApplicable):  # the draws' jobs report the reason
         learner, is_dear = budget.learner(classifier, cohort)
         is_cheap = not is_dear and (budget.is_fixed or chance.is_one_plain_fit(learner))
         test = chance.tested(cohort.design, learner, folds, is_cheap)
-        return Tested(tests={classifier.name: test})
-    return Tested()
+        return ChanceTests(tests={classifier.name: test})
+    return ChanceTests()
 
 
 def on_arrays(design: Design, learner: Learner, folds: int) -> chance.ChanceTest:

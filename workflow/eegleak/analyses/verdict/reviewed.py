@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from eegleak.analyses.verdict import Verdict
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, suggestion
 from eegleak.core.results import Estimate
-from eegleak.analyses.verdict import Verdict
-from eegleak.evaluation.metrics.guesses import Guesses
+from eegleak.evaluation.metrics.weighted import NumericPredictions
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.targets import target_of
 from eegleak.statistics import usual_metrics
@@ -48,13 +48,15 @@ def add_usual_metrics(
     return entry.metrics
 
 
-def _between_and_within(design: Design, draws: list[Guesses]) -> tuple[Estimate, Estimate]:
+def _between_and_within(
+    design: Design, draws: list[NumericPredictions]
+) -> tuple[Estimate, Estimate]:
     """The R² of each person's mean prediction, and that for the rises and falls around it."""
 
     def means(values: np.ndarray) -> np.ndarray:
         return np.bincount(design.subject, values * design.weight)[design.subject]
 
-    def r2(versions: list[Guesses]) -> Estimate:
+    def r2(versions: list[NumericPredictions]) -> Estimate:
         target, each = target_of(design.truth), np.ones(len(design.subjects))
         scores = [target.unit_scores(rows, design.subject, each) for rows in versions]
         return estimate(replace(design, values=versions[0].truth), np.array(scores)).as_score()

@@ -28,7 +28,8 @@ def _on_new_people(entry: Verdict, design: Design, test: ChanceTest) -> Iterator
     elif entry.p is None:
         yield f"{scored}. There are too few people for an interval, or for a test against {chance}."
     else:
-        yield f"{scored}, which is {'' if entry.above_chance else 'not shown to be '}above {chance}."
+        shown = "" if entry.above_chance else "not shown to be "
+        yield f"{scored}, which is {shown}above {chance}."
         yield _on_the_test(entry, entry.p, test)
     within = entry.within_people
     if entry.above_chance and within and within.is_above(entry.chance) is False:

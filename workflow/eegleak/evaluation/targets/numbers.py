@@ -11,8 +11,8 @@ from eegleak.core.errors import InputError
 from eegleak.core.folds import Folds, deal
 from eegleak.core.spreadsheets import Sheet
 from eegleak.evaluation.class_scores import ratio
-from eegleak.evaluation.metrics import NUMBER_METRICS, r2
-from eegleak.evaluation.metrics.guesses import Guesses
+from eegleak.evaluation.metrics.of_numbers import NUMBER_METRICS, r2, r2_influence
+from eegleak.evaluation.metrics.weighted import NumericPredictions
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.results import OverSplits, SplitScores
 from eegleak.evaluation.targets.base import Target
@@ -75,21 +75,27 @@ class Numbers(Target):
     def tuning_score(self, truth: np.ndarray, predicted: np.ndarray) -> float:
         return -float(np.mean((truth - predicted) ** 2))
 
-    def rows(self, design: Design, predictions: Predictions, positive: int = 1) -> Guesses:
+    def rows(
+        self, design: Design, predictions: Predictions, positive: int = 1
+    ) -> NumericPredictions:
         assert predictions.baseline is not None
         truth, split = design.truth[predictions.row], predictions.split
         untested = len(design) - np.bincount(split)
         centre = (design.truth.sum() - np.bincount(split, truth)) / np.maximum(untested, 1)
         weights = design.weight[predictions.row]
-        return Guesses(truth, predictions.predicted, predictions.baseline, centre[split], weights)
+        return NumericPredictions(
+            truth, predictions.predicted, predictions.baseline, centre[split], weights
+        )
 
-    def unit_scores(self, rows: Guesses, unit: np.ndarray, unit_weights: np.ndarray) -> np.ndarray:
+    def unit_scores(
+        self, rows: NumericPredictions, unit: np.ndarray, unit_weights: np.ndarray
+    ) -> np.ndarray:
         """R² is a ratio, so a unit's score is R² plus its pull on it (Tukey's pseudo-value)."""
         sizes = np.bincount(unit, minlength=len(unit_weights))
         rows = replace(rows, weights=(unit_weights / np.maximum(sizes, 1))[unit])
-        if (score := r2.score(rows)) is None:
+        if (score := r2(rows)) is None:
             return np.full((len(sizes), 1), np.nan)
-        pulls = np.bincount(unit, r2.influence(rows) * rows.weights.sum(), len(sizes))
+        pulls = np.bincount(unit, r2_influence(rows) * rows.weights.sum(), len(sizes))
         return (score + ratio(pulls, sizes))[:, None]
 
     def window_variance(self, higher: np.ndarray, lower: np.ndarray) -> np.ndarray:
@@ -100,13 +106,15 @@ class Numbers(Target):
         apart = abs(np.nanmean(higher) - np.nanmean(lower)) + FITTING_NOISE
         return np.full(higher.shape, 4 * (1 - np.nanmean(lower)) * apart)
 
-    def one_a_person(self, rows: Guesses, design: Design, people: Design) -> Guesses:
+    def one_a_person(
+        self, rows: NumericPredictions, design: Design, people: Design
+    ) -> NumericPredictions:
         """The mean of a person's predictions."""
         fields = rows.predicted, rows.baseline, rows.centre
         predicted, baseline, centre = (
             np.bincount(design.subject, v * rows.weights) for v in fields
         )
-        return Guesses(people.truth, predicted, baseline, centre, people.weight)
+        return NumericPredictions(people.truth, predicted, baseline, centre, people.weight)
 
     def summarise(self, design: Design, predictions: Predictions) -> OverSplits:
         """R² and the error are over all test rows, since a few people's own R² means little.
@@ -141,5 +149,5 @@ class Numbers(Target):
         agrees = bool((off <= SAME_WITHIN_SDS * design.truth.std()).all())
         return given["predicted"].to_numpy(), None, agrees
 
-    def _scored(self, rows: Guesses) -> dict[str, float | None]:
+    def _scored(self, rows: NumericPredictions) -> dict[str, float | None]:
         return {name: metric.score(rows) for name, metric in self.metrics.items()}

@@ -36,13 +36,13 @@ def check_supported() -> None:
         )
 
 
-def check_can_confine() -> None:
-    check_supported()
-    if not landlock.version() and not (sys.platform == "darwin" and shutil.which("sandbox-exec")):
-        raise InputError(
-            "This system cannot keep your script from changing your files, so eegleak will not run "
-            "it on its own. Use macOS, or Linux 5.13 or later with Landlock turned on."
-        )
+def can_confine() -> bool:
+    """Whether the system refuses the writes that Python's redirects do not reach."""
+    return bool(landlock.version() or _has_sandbox())
+
+
+def _has_sandbox() -> bool:
+    return sys.platform == "darwin" and bool(shutil.which("sandbox-exec"))
 
 
 def can_link() -> bool:
@@ -76,12 +76,12 @@ def run_confined(
     is_overdue: Callable[[], bool],
 ) -> int | None:
     """Its status, or None if it was stopped. It may write in `temporary` and beside `output`."""
-    if sys.platform == "darwin":
+    if _has_sandbox():
         folders = ["-D", f"FOLDER={output.parent}", "-D", f"TEMPORARY={temporary}"]
         words = ["sandbox-exec", *folders, "-p", MACOS_PROFILE, *words]
 
     def begin() -> subprocess.Popen[bytes]:
-        if sys.platform != "darwin":
+        if landlock.version():
             landlock.confine_thread([output.parent, temporary])
         with output.open("wb") as file:
             return subprocess.Popen(

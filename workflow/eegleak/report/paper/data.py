@@ -1,7 +1,6 @@
 """The sentences of the Methods on the data: who, what was dropped, and how it was prepared."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from eegleak.analyses.settings import StoredSettings, TimeSpan
 from eegleak.analyses.summary import Data, Summary
@@ -187,15 +186,6 @@ def _windowing(summary: Summary) -> str:
     if rest := dataset.unlabelled:
         text += f" All time without a label counted as {rest}."
     return text
-
-
-def _windows(cohort: Any) -> str:
-    """The same from the content of cohort.json, with default settings."""
-    dataset = {"kind": "recordings"}
-    settings = {"name": "", "seed": 0, "dataset": dataset, "classifiers": []}
-    rest = {"format": 1, "skipped": [], "versions": {}, "settings": settings}
-    rest["data"] = cohort["data"] | {"simulated": False}
-    return _windowing(Summary.model_validate(cohort | rest))
 
 
 def _seconds(span: TimeSpan) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from eegleak.analyses.summary import Summary, find
 from eegleak.analyses.verdict import Verdict
 from eegleak.core.results import Estimate
-from eegleak.core.wording import amount, in_words, number, p_value, to_beat
+from eegleak.core.wording import amount, in_words, number, p_value, to_beat, with_interval
 from eegleak.drawing.scale import METRICS
 from eegleak.report.quoted import Quoted, quoted
-from eegleak.core.wording import with_interval
 from eegleak.report.threats import TESTED, clauses_of, on_harder_test, once_adjusted
 
 BY_PERSON = ("sensitivity", "specificity", "mae", "correlation")

@@ -77,6 +77,7 @@ class Account:
     labels: LabelCounts | None = None
 
     def as_json(self) -> dict[str, Any]:
+        """As `watch --json` writes it."""
         checks = {"people_checked": bool(self.people), "script_failed": bool(self.failure)}
         return {**asdict(self), **checks, "status": self.status}
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from eegleak.tracing.frameworks.estimators import Estimators
 from eegleak.tracing.frameworks.introspection import stops_early
-from eegleak.tracing.patching import Call, Keywords
+from eegleak.tracing.patching import Keywords, PatchedCall
 from eegleak.tracing.record.events import EARLY_STOPPING, Choice
 from eegleak.tracing.record.recorder import Follower, Steps, outermost
 from eegleak.tracing.record.rows import Rows, as_rows
@@ -36,12 +36,12 @@ class Boosters(Follower):
             patches.library(library, self._predict, "Booster.predict", "Booster.inplace_predict")
 
     @outermost
-    def _holder(self, call: Call) -> Steps:
+    def _holder(self, call: PatchedCall) -> Steps:
         if rows := as_rows(call.argument(1, "data")):
             self.holders.put(call.args[0], (rows, call.argument(2, "label")))
         yield
 
-    def _slice(self, call: Call) -> Any:
+    def _slice(self, call: PatchedCall) -> Any:
         part = call()
         with self.recorder.guarded():
             self.slices.append(at := np.asarray(call.argument(1, "rindex", "used_indices")))
@@ -50,11 +50,11 @@ class Boosters(Follower):
                 self.holders.put(part, (Rows(held[0].values[at]), labels))
         return part
 
-    def _predict(self, call: Call) -> Any:
+    def _predict(self, call: PatchedCall) -> Any:
         return self.estimators.method(replace(call, name="predict"))
 
     @outermost
-    def _train(self, call: Call) -> Steps:
+    def _train(self, call: PatchedCall) -> Steps:
         given = self.estimators.begin(call.argument(1, "dtrain", "train_set"), ())
         library, settings = _library(call), _settings(call)
         earlier = self.estimators.starting_point(None, settings, library)
@@ -67,7 +67,7 @@ class Boosters(Follower):
             self.estimators.validations(fit, sets, settings)
 
     @outermost
-    def _cv(self, call: Call) -> Steps:
+    def _cv(self, call: PatchedCall) -> Steps:
         given = self.estimators.begin(call.argument(1, "dtrain", "train_set"), None)
         self.slices = []
         yield from self.estimators.run(call, given)
@@ -79,10 +79,10 @@ class Boosters(Follower):
                 test.fit.choices = [Choice(given.trace.rows, EARLY_STOPPING, given.place)]
 
 
-def _library(call: Call) -> str:
+def _library(call: PatchedCall) -> str:
     return call.function.__module__.partition(".")[0]
 
 
-def _settings(call: Call) -> Keywords:
+def _settings(call: PatchedCall) -> Keywords:
     named = call.named()
     return {**dict(named["params"]), **named}

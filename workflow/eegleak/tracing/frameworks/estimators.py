@@ -22,7 +22,7 @@ from eegleak.tracing.frameworks import introspection
 from eegleak.tracing.frameworks.introspection import library_of, metric_of, name_of, numbers_in
 from eegleak.tracing.frameworks.selections import Selections
 from eegleak.tracing.labels import as_labels
-from eegleak.tracing.patching import Busy, Call, Keywords, Patches, has
+from eegleak.tracing.patching import Busy, Keywords, PatchedCall, Patches, has
 from eegleak.tracing.record.events import Choice, Fitting, Test, Trace
 from eegleak.tracing.record.recorder import LOOK_INSIDE, Follower, Notes, Recorder, Steps
 from eegleak.tracing.record.rows import Rows, as_rows, row_set
@@ -93,7 +93,7 @@ class Estimators(Follower):
                 return Given(place, rows, trace, labels)
         return None
 
-    def run(self, call: Call, given: Given | None) -> Generator[None, Any, Any]:
+    def run(self, call: PatchedCall, given: Given | None) -> Generator[None, Any, Any]:
         """The step in which the library's call is made. It returns the result."""
         if given and call.kwargs.get("groups") is not None:
             with self.recorder.guarded():
@@ -104,14 +104,14 @@ class Estimators(Follower):
         finally:
             self.current = None
 
-    def method(self, call: Call) -> Any:
+    def method(self, call: PatchedCall) -> Any:
         if not call.args:
             return call()
         if self.recorder.inside:
             return self._within(call, self.current) if self.current else call()
         return self.recorder.around(call, self._outermost(call))
 
-    def _outermost(self, call: Call) -> Steps:
+    def _outermost(self, call: PatchedCall) -> Steps:
         estimator, name = call.args[0], call.name
         is_model = has(type(estimator), "predict") and introspection.predicts(estimator)
         labels = call.argument(2, "y", "Y") if name in (*FITS, "score") else None
@@ -132,7 +132,7 @@ class Estimators(Follower):
         else:
             self._used(name, estimator, given, (yield from self.run(call, given)))
 
-    def _within(self, call: Call, given: Given) -> Any:
+    def _within(self, call: PatchedCall, given: Given) -> Any:
         part = call.args[0]
         if call.name in FITS:
             given.fitted[id(part)] = part
@@ -151,7 +151,7 @@ class Estimators(Follower):
             given.outputs[-1].append(result)
         return result
 
-    def _seen_through(self, call: Call, given: Given | None) -> Steps:
+    def _seen_through(self, call: PatchedCall, given: Given | None) -> Steps:
         """For skorch, and for a trainer that takes a loader: follow what it calls in turn."""
         estimator, start, seen = call.args[0], len(self.recorder.tests), self.scores.count
         if given:
@@ -273,7 +273,7 @@ class Estimators(Follower):
             choice = Choice(given.trace.rows, f"chose its settings, in {name_of(search)}", here())
             self.searches.append((introspection.leaf_settings(winner, search.best_params_), choice))
 
-    def _validated(self, fit: Fitting, given: Given, call: Call) -> None:
+    def _validated(self, fit: Fitting, given: Given, call: PatchedCall) -> None:
         """Record the rows that a fit was given besides, to score itself on."""
         extras = {name.rpartition("__")[2]: value for name, value in call.kwargs.items()}
         sets = extras.get("eval_set", extras.get("validation_data"))

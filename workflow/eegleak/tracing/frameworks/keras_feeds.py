@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eegleak.tracing.labels import as_array, as_labels
-from eegleak.tracing.patching import Call, Patches, has
+from eegleak.tracing.patching import PatchedCall, Patches, has
 from eegleak.tracing.record.events import Trace
 from eegleak.tracing.record.recorder import Follower, Notes, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import as_rows
@@ -42,7 +42,7 @@ class Datasets(Follower):
         patches.library("tensorflow", self._step, *(f"data.Dataset.{it}" for it in STEPS.split()))
 
     @outermost
-    def _slices(self, call: Call) -> Steps:
+    def _slices(self, call: PatchedCall) -> Steps:
         given = call.argument(0, "tensors")
         parts = given[:2] if isinstance(given, tuple) else [given]
         arrays = [as_array(it if isinstance(it, list) else first_of(it)) for it in parts]
@@ -51,7 +51,7 @@ class Datasets(Follower):
             self.contents.put(dataset, Contents(tuple(arrays)))
 
     @outermost
-    def _generator(self, call: Call) -> Steps:
+    def _generator(self, call: PatchedCall) -> Steps:
         generator = call.argument(0, "generator")
         feeds: list[Feed] = []
 
@@ -63,7 +63,7 @@ class Datasets(Follower):
             self.contents.put((yield), Contents(feeds=feeds))
 
     @outermost
-    def _zip(self, call: Call) -> Steps:
+    def _zip(self, call: PatchedCall) -> Steps:
         dataset = yield
         given = sys.modules["tensorflow"].nest.flatten(call.args or call.kwargs["datasets"])
         sides = [self.contents.on(side) for side in given[:2]]
@@ -71,13 +71,13 @@ class Datasets(Follower):
             self.contents.put(dataset, sides[0]._replace(arrays=[it.arrays[0] for it in sides]))
 
     @outermost
-    def _step(self, call: Call) -> Steps:
+    def _step(self, call: PatchedCall) -> Steps:
         dataset = yield
         if before := self.contents.on(call.args[0]):
             self.contents.put(dataset, _after(before, call))
 
 
-def _after(held: Contents, step: Call) -> Contents | None:
+def _after(held: Contents, step: PatchedCall) -> Contents | None:
     batch = held.batch or 1
     if step.name in ("take", "skip"):
         if held.is_drawn_anew:  # in each epoch, which lets every row into either part
@@ -113,7 +113,7 @@ class Feed:
         else:
             self.note((data, labels))
 
-    def _fetch(self, call: Call) -> Any:
+    def _fetch(self, call: PatchedCall) -> Any:
         return self.note(call()) if call.args[0] is self.data else call()
 
     def _read(self, held: Contents) -> None:

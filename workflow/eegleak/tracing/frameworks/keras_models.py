@@ -16,7 +16,7 @@ from eegleak.tracing import source_code
 from eegleak.tracing.frameworks.introspection import stops_early
 from eegleak.tracing.frameworks.keras_feeds import Datasets, Feed, first_of
 from eegleak.tracing.labels import as_array
-from eegleak.tracing.patching import Call, Patches, has
+from eegleak.tracing.patching import PatchedCall, Patches, has
 from eegleak.tracing.record.events import Fitting, Test, Trace
 from eegleak.tracing.record.recorder import Follower, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import as_rows
@@ -62,7 +62,7 @@ class KerasModels(Follower):
             if not any(map(_is_model, kind.__bases__)):
                 self.patches.wrap(kind, "__call__", self._call)
 
-    def _call(self, call: Call) -> Any:
+    def _call(self, call: PatchedCall) -> Any:
         """`model(X)` predicts, unless it builds a larger model or is part of a training step."""
         has_values = False
         if not self.recorder.inside and not call.kwargs.get("training"):
@@ -73,13 +73,13 @@ class KerasModels(Follower):
         with self.recorder.inside:
             return call()
 
-    def _feed(self, call: Call, labels: Any, patches: Patches) -> Feed:
+    def _feed(self, call: PatchedCall, labels: Any, patches: Patches) -> Feed:
         feed = Feed(self.datasets, call.argument(1, "x", "generator"), labels, patches)
         call.change(feed.data, 1, "x", "generator")
         return feed
 
     @outermost
-    def _fit(self, call: Call) -> Steps:
+    def _fit(self, call: PatchedCall) -> Steps:
         self.recorder.catch_up()
         model, place, given = call.args[0], here(), call.named()
         before, training, validation = _marks(model), Training(model, place), None
@@ -119,7 +119,7 @@ class KerasModels(Follower):
             values = {key[4:]: own for key, own in history.items() if key.startswith("val_")}
             self._evaluated(model, test, checked, inputs, true, values)
 
-    def _test(self, call: Call) -> Any:
+    def _test(self, call: PatchedCall) -> Any:
         fit = self.training
         # A callback of the script's own may test the model while it is being fitted.
         during = fit if fit and fit.model is call.args[0] and here() != fit.place else None
@@ -127,7 +127,7 @@ class KerasModels(Follower):
             return call()
         return self.recorder.around(call, self._testing(call, during))
 
-    def _testing(self, call: Call, during: Training | None) -> Steps:
+    def _testing(self, call: PatchedCall, during: Training | None) -> Steps:
         with Patches() as patches:
             labels = call.argument(2, "y") if call.name in EVALUATIONS else None
             feed = self._feed(call, labels, patches)
@@ -138,7 +138,7 @@ class KerasModels(Follower):
         else:
             record(self.weights.learned(_marks(call.args[0])))
 
-    def _tested(self, call: Call, feed: Feed, result: Any, learned: Learned | None) -> None:
+    def _tested(self, call: PatchedCall, feed: Feed, result: Any, learned: Learned | None) -> None:
         model, place, (trace, true) = call.args[0], feed.place, feed.rows()
         if trace is None:
             return self.recorder.lose("watch could not read these rows", place)
@@ -170,7 +170,7 @@ class KerasModels(Follower):
         if self.recorder.wants_predictions and hasattr(first_of(inputs), "shape"):
             self.scores.tested(test, trace.ids, first_of(model.predict(inputs, verbose=0)), true)
 
-    def _save(self, call: Call) -> Any:
+    def _save(self, call: PatchedCall) -> Any:
         training = self.training
         if training and training.model is call.args[0]:
             with self.recorder.guarded():

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from eegleak.tracing.labels import as_labels
-from eegleak.tracing.patching import Call, Patches
+from eegleak.tracing.patching import PatchedCall, Patches
 from eegleak.tracing.record.events import Fitting, Trace
 from eegleak.tracing.record.recorder import Follower, Notes, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import Rows, RowSet, as_rows, spread
@@ -64,7 +64,7 @@ class PyTorch(Follower):
         if hasattr(module, "register_optimizer_step_post_hook"):  # since PyTorch 2
             self.patches.callback(module.register_optimizer_step_post_hook(self._step).remove)
 
-    def _iterate(self, call: Call) -> Any:
+    def _iterate(self, call: PatchedCall) -> Any:
         batches = call()
         with self.recorder.guarded():
             self.patches.methods(type(batches), self._load, "__next__")
@@ -72,13 +72,13 @@ class PyTorch(Follower):
             self.are_unlabelled.put(batches, getattr(call.args[0].dataset, "y", True) is None)
         return batches
 
-    def _load(self, call: Call) -> Any:
+    def _load(self, call: PatchedCall) -> Any:
         batch = call()
         self.loaded = [*self.loaded[-1:], None if self.are_unlabelled.on(call.args[0]) else batch]
         return batch
 
     @outermost
-    def _forward(self, call: Call) -> Steps:
+    def _forward(self, call: PatchedCall) -> Steps:
         if batch := self._begin(call.args[0], _tensors([call.args[1:], call.kwargs])):
             outputs = _tensors((yield))
             self._end(batch, [it for it in outputs if it.is_floating_point() and it.ndim])

@@ -11,7 +11,7 @@ import numpy as np
 from eegleak.tracing.frameworks.estimators import Estimators, Given
 from eegleak.tracing.frameworks.introspection import metric_of
 from eegleak.tracing.labels import as_array
-from eegleak.tracing.patching import Call, has
+from eegleak.tracing.patching import PatchedCall, has
 from eegleak.tracing.record.events import Test
 from eegleak.tracing.record.recorder import Follower, Steps, outermost
 from eegleak.tracing.record.rows import as_rows
@@ -45,17 +45,17 @@ class ScikitLearn(Follower):
             if name.endswith("Explainer") and isinstance(kind, type):
                 self.patches.methods(kind, self._explanation, *SHAP_METHODS)
 
-    def _explanation(self, call: Call) -> Any:
+    def _explanation(self, call: PatchedCall) -> Any:
         with self.recorder.inside:
             return call()
 
     @outermost
-    def _metric(self, call: Call) -> Steps:
+    def _metric(self, call: PatchedCall) -> Steps:
         true = call.argument(0, "y_true", "y1")
         output = call.argument(1, "y_pred", "y_score", "y2")
         self.scores.metric(call.name, true, output, (yield), here())
 
-    def _split(self, call: Call) -> Any:
+    def _split(self, call: PatchedCall) -> Any:
         if self.recorder.inside:
             given = self.estimators.current
             if given is None or given.is_split:
@@ -79,7 +79,7 @@ class ScikitLearn(Follower):
         return _passing(call(), note)
 
     @outermost
-    def _train_test_split(self, call: Call) -> Steps:
+    def _train_test_split(self, call: PatchedCall) -> Steps:
         sides = yield
         if whole := as_rows(call.argument(0)):
             self.recorder.catch_up()
@@ -92,7 +92,7 @@ class ScikitLearn(Follower):
                         self.recorder.test_sides.add(trace.rows)
 
     @outermost
-    def _folds(self, call: Call) -> Steps:
+    def _folds(self, call: PatchedCall) -> Steps:
         if self.recorder.wants_predictions and "n_jobs" in call.kwargs:
             call.kwargs["n_jobs"] = None
         estimator = call.argument(0, "estimator")

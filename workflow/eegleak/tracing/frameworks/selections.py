@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from eegleak.tracing.patching import Call, Patches
+from eegleak.tracing.patching import PatchedCall, Patches
 from eegleak.tracing.record.events import Fitting, Trace
 from eegleak.tracing.record.recorder import Follower, Recorder, Steps, outermost
 from eegleak.tracing.record.rows import Rows, as_rows
@@ -62,7 +62,7 @@ class Selections(Follower):
         return Trace(trace.ids, tuple(r for fit in choosers for r in trace.through(fit).routes))
 
     @outermost
-    def _ranking(self, call: Call) -> Steps:
+    def _ranking(self, call: PatchedCall) -> Steps:
         result = yield
         if rows := as_rows(call.argument(0, "X")):
             self.recorder.catch_up()

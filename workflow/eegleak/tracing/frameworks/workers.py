@@ -6,7 +6,7 @@ import dis
 from functools import partial
 from types import CodeType, ModuleType
 
-from eegleak.tracing.patching import Call, Patches
+from eegleak.tracing.patching import PatchedCall, Patches
 from eegleak.tracing.record.events import Gap
 from eegleak.tracing.record.recorder import LOOK_INSIDE, Follower, Recorder, Steps, outermost
 from eegleak.tracing.scope import Place, Variables, here, is_users
@@ -33,7 +33,7 @@ class Workers(Follower):
         self.patches.methods(module.Process, self._send, "__init__")  # every context inherits it
 
     @outermost
-    def _send(self, call: Call) -> Steps:
+    def _send(self, call: PatchedCall) -> Steps:
         for task in (*call.args[:3], *call.kwargs.values()):
             task = task.func if isinstance(task, partial) else task
             code = getattr(task, "__code__", None)

@@ -17,7 +17,7 @@ from eegleak.tracing.findings.reporting import Summed
 from eegleak.tracing.held_out import folds
 from eegleak.tracing.held_out.whose import people_of
 from eegleak.tracing.labels import as_labels
-from eegleak.tracing.patching import Busy, Call, Keywords, Patches, has
+from eegleak.tracing.patching import Busy, Keywords, PatchedCall, Patches, has
 from eegleak.tracing.record.rows import Rows, as_rows, is_frame, size
 from eegleak.tracing.record.scores import decisions
 from eegleak.tracing.scope import Place, here
@@ -52,7 +52,7 @@ class Refitting:
         if has(kind, "predict"):
             self.patches.methods(kind, self._fit, "fit")
 
-    def _fit(self, call: Call) -> Any:
+    def _fit(self, call: PatchedCall) -> Any:
         data, labels = call.argument(1, "X", "x"), call.argument(2, "y")
         if self._busy or labels is None or not (rows := as_rows(data)):
             return call()

@@ -11,7 +11,7 @@ import numpy as np
 from eegleak.tracing.held_out import folds, mending
 from eegleak.tracing.held_out.whose import SplitPeople
 from eegleak.tracing.labels import as_labels
-from eegleak.tracing.patching import Busy, Call, Patches, has
+from eegleak.tracing.patching import Busy, PatchedCall, Patches, has
 from eegleak.tracing.scope import Place, here
 from eegleak.tracing.session import current
 
@@ -40,7 +40,7 @@ class Splitting:
         if has(kind, "get_n_splits"):
             self.patches.methods(kind, self._splitter, "split")
 
-    def _original(self, call: Call) -> list[Any]:
+    def _original(self, call: PatchedCall) -> list[Any]:
         with self._busy, current().recorder.inside:
             return list(call())
 
@@ -83,7 +83,7 @@ class Splitting:
             for turn, sides in enumerate(splits, self.turn * len(splits))
         ]
 
-    def _splitter(self, call: Call) -> Any:
+    def _splitter(self, call: PatchedCall) -> Any:
         if self._busy:
             return call()
         splits: list[Sides] = [tuple(map(np.asarray, it)) for it in self._original(call)]
@@ -91,7 +91,7 @@ class Splitting:
         made = None if data is None else self._instead("folds", splits, [data], labels)
         return iter(map(tuple, made or splits))
 
-    def _train_test_split(self, call: Call) -> Any:
+    def _train_test_split(self, call: PatchedCall) -> Any:
         given, labels = call.args, call.kwargs.get("stratify")
         arrays = sys.modules["sklearn.utils"].indexable(*given)
         call.args = [np.arange(_count(arrays[0]))]
@@ -100,7 +100,7 @@ class Splitting:
         made = self._instead("train_test_split", [sides], given, labels) or [sides]
         return [folds.picked(array, side) for array in arrays for side in made[0]]
 
-    def _random_split(self, call: Call) -> Any:
+    def _random_split(self, call: PatchedCall) -> Any:
         subsets, dataset = call(), call.argument(0, "dataset")
         used = [subset for subset in subsets if len(subset)]
         sides, labels = [np.asarray(subset.indices) for subset in used], None
@@ -111,7 +111,7 @@ class Splitting:
             subset.indices = side.tolist()
         return subsets
 
-    def _validation_split(self, call: Call) -> Any:
+    def _validation_split(self, call: PatchedCall) -> Any:
         """Keras validates on the last rows, so the rows are put in another order."""
         given = call.named()
         share, data = given.get("validation_split", 0), given.get("x")

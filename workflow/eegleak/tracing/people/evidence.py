@@ -140,7 +140,7 @@ class Evidence:
             self.fragments.add(values, read.origin + np.arange(count))
 
     def parse_the_rest(self) -> None:
-        """Call it before rows are followed."""
+        """PatchedCall it before rows are followed."""
         parsed = {read.file for read in self.reads.values()} if self.unparsed else set()
         for file in dict.fromkeys(self.unparsed):
             if file not in parsed and file not in self.written and text_tables.is_text_table(file):

@@ -15,7 +15,7 @@ import numpy as np
 
 from eegleak.harness import inside
 from eegleak.tracing import patching
-from eegleak.tracing.patching import Busy, Call, Patches
+from eegleak.tracing.patching import Busy, PatchedCall, Patches
 from eegleak.tracing.people.columns import Beside, Wanted
 from eegleak.tracing.record.rows import is_frame, is_tensor
 from eegleak.tracing.scope import is_users
@@ -39,7 +39,7 @@ DEEPEST = 6
 # It gets a path with the keys inside the file, an array or a table, and the ids that lie beside it.
 # It returns what the script gets instead.
 Visit = Callable[[str, Any, Beside], Any]
-After = Callable[[Call, Any], Any]
+After = Callable[[PatchedCall, Any], Any]
 
 
 class Readers:
@@ -67,7 +67,7 @@ class Readers:
     def _hear(self, library: str, after: After, *paths: str, always: bool = False) -> None:
         self._patches.library(library, partial(self._read, after, always), *paths)
 
-    def _read(self, after: After, always: bool, call: Call) -> Any:
+    def _read(self, after: After, always: bool, call: PatchedCall) -> Any:
         if threading.get_ident() in self._reading.threads or not (always or _is_for_the_script()):
             return call()
         with self._reading:
@@ -82,18 +82,18 @@ class Readers:
         is_path = isinstance(name, (str, os.PathLike))
         return inside.named_path(name) if is_path else self._last_opened
 
-    def _file(self, call: Call, value: Any) -> Any:
+    def _file(self, call: PatchedCall, value: Any) -> Any:
         path = self._path(call.argument(0, *call.kwargs))
         if isinstance(call.kwargs.get("sheet_name"), str):
             path += f"/{call.kwargs['sheet_name']}"
         return self._walk(path, value, {}, DEEPEST)
 
-    def _archive(self, call: Call, value: Any) -> Any:
+    def _archive(self, call: PatchedCall, value: Any) -> Any:
         archive, key = call.args
         beside = {name: archive[name] for name in archive.files if self.wanted.may_be(name)}
         return self._walk(f"{self._path(archive.zip.filename)}/{key}", value, beside, DEEPEST)
 
-    def _dataset(self, call: Call, value: Any) -> Any:
+    def _dataset(self, call: PatchedCall, value: Any) -> Any:
         dataset, index = call.args[0], call.args[1] if call.name == "__getitem__" else None
         rows = index[:1] if isinstance(index, tuple) else (index,)
         beside = {
@@ -103,7 +103,7 @@ class Readers:
         }
         return self._walk(self._path(dataset.file.filename) + dataset.name, value, beside, 1)
 
-    def _recording(self, call: Call, signal: Any) -> Any:
+    def _recording(self, call: PatchedCall, signal: Any) -> Any:
         raw, start = call.args[0], call.argument(1, "start") or 0
         ends = np.cumsum([0, *raw._raw_lengths]) - start  # recordings may have been joined
         for file, first, last in zip(raw.filenames, ends.clip(0), ends[1:].clip(0)):
@@ -111,7 +111,7 @@ class Readers:
                 signal[:, first:last] = self.visit(self._path(file), signal[:, first:last], {})
         return signal
 
-    def _channel(self, call: Call, signal: Any) -> Any:
+    def _channel(self, call: PatchedCall, signal: Any) -> Any:
         return self.visit(self._path(call.args[0].file_name), signal, {})
 
     def _walk(self, path: str, value: Any, beside: Beside, depth: int) -> Any:

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import count
 from typing import Any, Callable, Generator
 
-from eegleak.tracing.patching import Busy, Call, Patches
+from eegleak.tracing.patching import Busy, PatchedCall, Patches
 from eegleak.tracing.record.events import Fitting, Gap, Test, Trace
 from eegleak.tracing.record.ledger import Ledger
 from eegleak.tracing.record.rows import RowSet
@@ -68,7 +68,7 @@ class Recorder:
             except Exception as error:
                 self.lose(f"watch failed to read this call ({error!r})")
 
-    def around(self, call: Call, steps: Steps) -> Any:
+    def around(self, call: PatchedCall, steps: Steps) -> Any:
         """Make the call where `steps` yield, and give them its result. They run guarded.
 
         What it calls in turn is followed only if they yield LOOK_INSIDE, or never yield.
@@ -108,11 +108,11 @@ class Follower:
         self.scores, self.labels = recorder.scores, recorder.scores.labels
 
 
-def outermost(steps: Callable[[Any, Call], Steps]) -> Callable[[Any, Call], Any]:
+def outermost(steps: Callable[[Any, PatchedCall], Steps]) -> Callable[[Any, PatchedCall], Any]:
     """Make a follower's steps the handler of the script's own calls. See `Recorder.around`."""
 
     @functools.wraps(steps)
-    def handler(follower: Follower, call: Call) -> Any:
+    def handler(follower: Follower, call: PatchedCall) -> Any:
         recorder = follower.recorder
         return call() if recorder.inside else recorder.around(call, steps(follower, call))
 

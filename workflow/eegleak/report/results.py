@@ -1,3 +1,0 @@
-"""The summary's type, under its earlier name."""
-
-from eegleak.analyses.summary import Summary as Summary
