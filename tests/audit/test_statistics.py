@@ -10,7 +10,9 @@ from eegleak.analyses.verdict.decision import best_of, verdict
 from eegleak.evaluation.predictions import Predictions
 from eegleak.evaluation.scores import person_scores
 from eegleak.statistics.bootstrap import bootstrap_interval
-from eegleak.statistics.intervals import crossed_estimate, estimate, fall
+from eegleak.statistics.intervals import estimate, fall
+from eegleak.statistics.units import over_units
+from eegleak.claims import NEW_STIMULI
 from eegleak.statistics.refits import Refits
 from made import design_of
 
@@ -125,7 +127,7 @@ def test_twins_who_score_alike_count_once():
 def test_ten_videos_are_ten_units_however_many_people_saw_them():
     table = made.table(people=30, windows=10)
     design = design_of(table.assign(stimulus=table["onset"].astype(str).str.zfill(5)))[0]
-    interval = crossed_estimate(design, np.tile(RECALLS, (1, 30, 1))).score_interval()
+    interval = over_units(design, NEW_STIMULI, np.tile(RECALLS, (1, 30, 1))).score_interval()
     assert interval == pytest.approx(estimate(DESIGN, RECALLS).score_interval())
 
 

@@ -230,7 +230,8 @@ SCRIPTS = {
 
 def watched(code, then="", data=None):
     Path("train.py").write_text(START + dedent(code) + END + then)
-    return watch(Script(Path("train.py"), data=data), Path("run"), cores=1, seed=0)
+    account, outcome = watch(Script(Path("train.py"), data=data), Path("run"), cores=1, seed=0)
+    return {**account.as_json(), "text": str(account), "printed": outcome.printed}
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
