@@ -17,10 +17,10 @@ from threadpoolctl import threadpool_limits
 
 from eegleak.api.arguments import window_table
 from eegleak.core.design import Design
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.learner import Learner
 from eegleak.models import ridge
-from eegleak.statistics.null_scores import label_free_folds, permuted_scores
-from eegleak.statistics.relabelling import Permutations
+from eegleak.relabelling.null_scores import label_free_folds, permuted_scores
+from eegleak.relabelling.permutations import Permutations
 
 PERMUTATIONS = 500
 

@@ -19,9 +19,9 @@ from plain_study import MODELS
 from threadpoolctl import threadpool_limits
 
 from eegleak.cohort.loading import Cohort
-from eegleak.evaluation.learner import Learner
-from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
-from eegleak.statistics.relabelling import Permutations
+from eegleak.fitting.learner import Learner
+from eegleak.relabelling.null_scores import FAST_PATHS, label_free_folds, permuted_scores
+from eegleak.relabelling.permutations import Permutations
 
 STUDY = {"analyses": ["balanced", "identity", "per_subject"]}
 # The loop's time is linear in the permutations, so it is timed on the first few of them.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.io import savemat
 
-from eegleak.core.files import read_json
+from eegleak.files.writing import read_json
 from running import subjects
 
 SITES = ["Fz", "Cz", "Pz", "Oz"]

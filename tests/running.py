@@ -16,7 +16,7 @@ from eegleak.cohort.loading import Cohort
 from eegleak.config.built_in_models import BUILT_IN_MODELS
 from eegleak.config.loading import check_settings
 from eegleak.config.models import Model
-from eegleak.core.files import read_json
+from eegleak.files.writing import read_json
 from eegleak.models.building import Classifier
 from eegleak.models.catalogue import as_model
 from eegleak.runner.plan import Plan

@@ -10,7 +10,7 @@ from eegleak.analyses.identity_map import compute as identity_map
 from eegleak.analyses.subject_curve import compute as subject_curve
 from eegleak.cohort.covariates import as_columns, typed_covariates
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation.budget import Budget
+from eegleak.fitting.budget import Budget
 from made import table_config
 from running import classifier, findings, gathered
 

@@ -14,14 +14,14 @@ import eegleak
 import made
 from eegleak.analyses.verdict.decision import best_of, verdict
 from eegleak.core.design import Design
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import Refits
 from eegleak.models import classic, ridge
-from eegleak.statistics import chance
-from eegleak.statistics.chance import ChanceTest
+from eegleak.relabelling import chance
+from eegleak.relabelling.chance import ChanceTest
+from eegleak.relabelling.new_people import Relabellings
+from eegleak.relabelling.null_scores import relabelled_scores
 from eegleak.statistics.intervals import estimate
-from eegleak.statistics.new_people import Relabellings
-from eegleak.statistics.null_scores import relabelled_scores
-from eegleak.statistics.refits import Refits
 
 
 def judged(labels, estimator=None, effect=0.0, by_site=0.0, **columns):

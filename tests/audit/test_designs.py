@@ -19,11 +19,11 @@ from eegleak.analyses.covariates import compute as covariates
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.verdict.decision import verdict
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.scores import summarise
-from eegleak.statistics.refits import refit_draws
-from eegleak.statistics.relabelling import Permutations
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import refit_draws
+from eegleak.relabelling.permutations import Permutations
+from eegleak.scoring.scores import summarise
+from eegleak.splits.protocols import make_folds
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickRidge
 from running import gathered

@@ -15,12 +15,12 @@ import forked
 import made
 from eegleak.config.loading import check_settings
 from eegleak.core.window_table import KEY
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.metrics import NUMBER_METRICS
-from eegleak.evaluation.metrics.weighted import NumericPredictions
+from eegleak.fitting.learner import Learner
 from eegleak.models import regressors, ridge
-from eegleak.statistics.null_scores import label_free_folds, permuted_scores
-from eegleak.statistics.relabelling import Permutations
+from eegleak.relabelling.null_scores import label_free_folds, permuted_scores
+from eegleak.relabelling.permutations import Permutations
+from eegleak.scoring.metrics import NUMBER_METRICS
+from eegleak.scoring.metrics.weighted import NumericPredictions
 from running import findings, gathered
 
 pytestmark = pytest.mark.xdist_group("numbers")

@@ -11,8 +11,8 @@ import forked
 import made
 from eegleak.analyses.comparisons.compute import compared
 from eegleak.analyses.verdict.reviewed import positive_class
-from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Weighted
+from eegleak.scoring.metrics import METRICS
+from eegleak.scoring.metrics.weighted import Weighted
 from eegleak.statistics import balancing, usual_metrics
 
 pytestmark = pytest.mark.xdist_group("reviewers")

@@ -7,13 +7,13 @@ import made
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.nulls.compute import p_value
 from eegleak.analyses.verdict.decision import best_of, verdict
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.scores import person_scores
+from eegleak.claims import NEW_STIMULI
+from eegleak.fitting.refits import Refits
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.scores import person_scores
 from eegleak.statistics.bootstrap import bootstrap_interval
 from eegleak.statistics.intervals import estimate, fall
 from eegleak.statistics.units import over_units
-from eegleak.claims import NEW_STIMULI
-from eegleak.statistics.refits import Refits
 from made import design_of
 
 DESIGN = design_of(made.table(people=10))[0]

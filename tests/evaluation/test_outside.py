@@ -8,8 +8,8 @@ import pytest
 import made
 from eegleak import InputError
 from eegleak.cli.main import main
-from eegleak.evaluation import evaluate
-from eegleak.evaluation import export_folds as folds
+from eegleak.fitting import evaluate
+from eegleak.splits import export_folds as folds
 from running import classifier, gathered
 
 

@@ -5,11 +5,11 @@ import pytest
 from sklearn import metrics
 
 import made
-from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Metric, Weighted
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.scores import summarise
+from eegleak.scoring.metrics import METRICS
+from eegleak.scoring.metrics.weighted import Metric, Weighted
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.scores import summarise
+from eegleak.splits.protocols import make_folds
 from made import design_of
 
 

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation.protocols import make_folds
+from eegleak.splits.protocols import make_folds
 from made import design_of
 
 seeded = settings(

@@ -10,10 +10,10 @@ from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.analyses.calibration.compute import calibration_folds
 from eegleak.analyses.subject_curve.compute import curve_folds
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation.protocols import make_folds
-from eegleak.statistics.null_scores import label_free_folds
-from eegleak.statistics.relabelling import Permutations
-from eegleak.statistics.rungs import Rungs
+from eegleak.relabelling.null_scores import label_free_folds
+from eegleak.relabelling.permutations import Permutations
+from eegleak.splits.protocols import make_folds
+from eegleak.splits.rungs import Rungs
 from made import any_design, design_of
 
 

@@ -65,7 +65,7 @@ def test_labels_that_change_within_recordings():
 def test_it_takes_the_threads_that_it_is_given():
     import torch
 
-    from eegleak.evaluation.by_fold import using
+    from eegleak.fitting.by_fold import using
 
     with using(2):
         assert torch.get_num_threads() == 2

@@ -5,10 +5,10 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.preprocessing import scale
 
 import made
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.learner import Learner
 from eegleak.models import classic, fast_logistic, fast_svm, logistic
-from eegleak.statistics.null_scores import FAST_PATHS, label_free_folds, permuted_scores
-from eegleak.statistics.relabelling import Permutations
+from eegleak.relabelling.null_scores import FAST_PATHS, label_free_folds, permuted_scores
+from eegleak.relabelling.permutations import Permutations
 from eegleak.validation.ridge import QuickRidge
 
 TABLES = {

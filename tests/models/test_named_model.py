@@ -19,8 +19,8 @@ import eegleak
 import made
 from eegleak.analyses.comparisons.compute import compared
 from eegleak.core.folds import Folds
-from eegleak.evaluation.inner_splits import findings_of
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.inner_splits import findings_of
+from eegleak.fitting.learner import Learner
 from eegleak.models.ridge import ridge
 from eegleak.statistics.intervals import estimate
 

@@ -15,13 +15,13 @@ from eegleak import InputError
 from eegleak.analyses.nulls import permute
 from eegleak.analyses.subject_curve import compute as subject_curve
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation import evaluate
-from eegleak.evaluation import export_folds as folds
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.protocols import make_folds
+from eegleak.fitting import evaluate
+from eegleak.fitting.budget import Budget
+from eegleak.fitting.learner import Learner
 from eegleak.models.building import build
 from eegleak.runner.digests import function_digest, model_digest
+from eegleak.splits import export_folds as folds
+from eegleak.splits.protocols import make_folds
 from running import classifier, gathered
 
 
@@ -119,7 +119,7 @@ def test_dear_refits_are_left_out_unless_asked_for(cohort, monkeypatch):
     with pytest.raises(NotApplicable, match=r"refit_anyway: \[forest\]"):
         Budget(cost="dear").learner(classifier("forest"), cohort, hundreds=True)
     assert Budget(cost="dear", refit_anyway=True).learner(classifier("forest"), cohort, True)[1]
-    monkeypatch.setattr("eegleak.evaluation.budget.DEAR_KERNEL_WINDOWS", 100)
+    monkeypatch.setattr("eegleak.fitting.budget.DEAR_KERNEL_WINDOWS", 100)
     with pytest.raises(NotApplicable, match="svm"):
         Budget(cost="cheap").learner(classifier("svm"), cohort, hundreds=True)
     monkeypatch.setattr("eegleak.core.limits.MOST_KERNEL_WINDOWS", 100)

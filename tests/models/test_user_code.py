@@ -8,7 +8,7 @@ import pytest
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError
-from eegleak.core.user_code import import_current, leave_user_file, load_function
+from eegleak.files.user_code import import_current, leave_user_file, load_function
 from eegleak.runner import digests
 
 IMPORTS = {

@@ -14,8 +14,8 @@ from eegleak.analyses.summary import Summary
 from eegleak.config.analyses import CHOICES
 from eegleak.core.record import Record
 from eegleak.core.wording import percent
-from eegleak.evaluation.metrics import METRICS
 from eegleak.schemas import schemas
+from eegleak.scoring.metrics import METRICS
 from forked import snakemake
 from pages import markup_of
 

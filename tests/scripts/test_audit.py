@@ -13,7 +13,7 @@ import pytest
 from eegleak.audit import runs
 from eegleak.audit.results import HeldOutRun, PlaceboRun, WatchedRun
 from eegleak.audit.verdict import audited
-from eegleak.core.files import write_json
+from eegleak.files.writing import write_json
 from eegleak.harness.launch import Script
 from eegleak.placebos.excess import chances_of
 from eegleak.placebos.results import ScriptScore

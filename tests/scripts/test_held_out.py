@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from eegleak.audit import held_out, runs
 from eegleak.audit.results import HeldOutRun, PlaceboRun, WatchedRun, WatchFinding
 from eegleak.audit.verdict import audited
-from eegleak.core.files import write_json
+from eegleak.files.writing import write_json
 from eegleak.harness.launch import Script
 from eegleak.placebos.results import ScriptScore
 from eegleak.tracing.held_out import folds, hook

@@ -9,7 +9,7 @@ import pytest
 import made
 from eegleak.config.loading import check_settings
 from eegleak.core.errors import InputError
-from eegleak.core.files import write_json
+from eegleak.files.writing import write_json
 from eegleak.harness.system import processes
 from eegleak.placebos import runs
 from eegleak.placebos.printed_scores import as_number, printed_score

@@ -11,7 +11,7 @@ import made
 SOURCE = made.ROOT / "workflow" / "eegleak"
 ADAPTER = SOURCE / "harness" / "system"
 # Files that do not keep to this yet.
-EXEMPT = {"core/seen_files.py"}
+EXEMPT = {"files/seen_files.py"}
 
 MODULES = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
 OF_OS = {

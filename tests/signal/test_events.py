@@ -15,8 +15,8 @@ from eegleak import InputError
 from eegleak.cohort.accounting import account_for_events
 from eegleak.config.cleaning import Window
 from eegleak.config.reading import Reading
-from eegleak.core.files import read_json
-from eegleak.signal.events import Event
+from eegleak.files.writing import read_json
+from eegleak.signal.events.event import Event
 from eegleak.signal.recorded import Signal
 from eegleak.signal.results import SurveyedEvents, WindowNotes
 from eegleak.signal.windows import lay_out

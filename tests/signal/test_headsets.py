@@ -8,10 +8,10 @@ import pytest
 
 import made
 from eegleak import InputError
+from eegleak.cli.starter.recognising import recognise
 from eegleak.config.cleaning import Cleaning
 from eegleak.config.reading import Reading
 from eegleak.signal.reading import open_recording
-from eegleak.signal.recognising import recognise
 from eegleak.sources.recording import Recording
 from held import SITES, Cut, edf, listed, noise, write
 

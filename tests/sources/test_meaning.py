@@ -13,11 +13,11 @@ from eegleak import InputError
 from eegleak.cli.main import main
 from eegleak.cohort.covariates import as_columns
 from eegleak.config.loading import check_settings
-from eegleak.core.typed_numbers import as_numbers
 from eegleak.runner.data_plan import DataPlan
 from eegleak.sources.ids import check_ids, cut_ids
 from eegleak.sources.parted_ids import pieces, visits
 from eegleak.sources.table_size import import_mb
+from eegleak.tables.typed_numbers import as_numbers
 from made import table_config
 from running import findings, gathered
 

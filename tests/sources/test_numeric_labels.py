@@ -11,7 +11,7 @@ import made
 from eegleak import InputError
 from eegleak.cli.main import main
 from eegleak.config.loading import read_config
-from eegleak.core.files import read_json
+from eegleak.files.writing import read_json
 from held import SITES, bids, edf, listed, noise, write
 from running import gathered
 
@@ -74,7 +74,7 @@ def test_regressors_make_the_labels_of_a_notebook_numbers(monkeypatch):
     def stop(config, cores):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("eegleak.notebook.run_config", stop)
+    monkeypatch.setattr("eegleak.api.whole_run.run_config", stop)
     X, y = noise(0, 16, 2).reshape(8, 2, 200), np.arange(8) / 3
     with pytest.raises(KeyboardInterrupt):
         eegleak.run(X, y, {"subject": np.repeat(PEOPLE, 2)}, sampling_rate=100, regressors="ridge")

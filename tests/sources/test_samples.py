@@ -9,7 +9,7 @@ import pytest
 import made
 from eegleak import InputError
 from eegleak.cli.main import main
-from eegleak.core.spreadsheets import read_sheet
+from eegleak.tables.spreadsheets import read_sheet
 from held import SITES, Cut, listed, noise, vhdr, write
 from running import findings, gathered
 

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from eegleak.core.errors import InputError
-from eegleak.core.spreadsheets import read_sheet
+from eegleak.tables.spreadsheets import read_sheet
 
 seeded = settings(
     max_examples=80,

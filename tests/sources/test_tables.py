@@ -8,10 +8,10 @@ import pytest
 import made
 from eegleak import InputError
 from eegleak.config.datasets import Table
-from eegleak.core.spreadsheets import read_sheet
 from eegleak.core.window_table import in_order
-from eegleak.evaluation.protocols import make_folds
 from eegleak.sources.feature_table import read_table
+from eegleak.splits.protocols import make_folds
+from eegleak.tables.spreadsheets import read_sheet
 from made import DATA, needs_data, table_config
 from running import findings, gathered
 

@@ -17,8 +17,9 @@ from sklearn.pipeline import make_pipeline
 import eegleak
 import held
 import made
-from eegleak.evaluation import evaluate, export_folds
+from eegleak.fitting import evaluate
 from eegleak.report.codes import ROUTINE, THREATS
+from eegleak.splits import export_folds
 from made import ROOT, table_config
 from running import classifier, findings, gathered
 

@@ -6,8 +6,8 @@ import yaml
 
 from eegleak.analyses.summary import Summary
 from eegleak.config.loading import check_settings
-from eegleak.core.files import read_json
 from eegleak.core.results import Sections, Skipped
+from eegleak.files.writing import read_json
 from eegleak.schemas import schemas
 from made import ROOT
 

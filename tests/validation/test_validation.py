@@ -7,7 +7,7 @@ from sklearn.linear_model import RidgeClassifier
 import forked
 import made
 from eegleak.core.seeds import stream
-from eegleak.statistics.refits import held_out_draws
+from eegleak.fitting.refits import held_out_draws
 from eegleak.validation import power, random_designs, run_case, trial
 from eegleak.validation.cases import CASES
 from eegleak.validation.rates import by_kind, rates_of

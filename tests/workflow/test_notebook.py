@@ -36,7 +36,7 @@ def prepared(monkeypatch):
             eegleak.run(*arguments, **settings)
         return stopped.value.args[0]
 
-    monkeypatch.setattr("eegleak.notebook.run_config", stop)
+    monkeypatch.setattr("eegleak.api.whole_run.run_config", stop)
     return prepare
 
 

@@ -15,11 +15,11 @@ import made
 from eegleak.analyses.nulls import permute
 from eegleak.cohort.loading import Cohort
 from eegleak.core.window_table import KEY, WINDOW_COLUMNS
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.scores import summarise
+from eegleak.fitting.budget import Budget
+from eegleak.fitting.learner import Learner
 from eegleak.models import classic
+from eegleak.scoring.scores import summarise
+from eegleak.splits.protocols import make_folds
 from made import DATA, ROOT, needs_data
 from running import classifier, gathered, snakemake
 

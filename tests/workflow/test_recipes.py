@@ -10,7 +10,7 @@ import yaml
 from scipy.io import savemat
 
 import made
-from eegleak.core.files import read_json
+from eegleak.files.writing import read_json
 from forked import snakemake
 from held import SITES, bids, edf, noise, vhdr, write
 from running import gathered

@@ -48,7 +48,7 @@ def test_nothing_changed(project):
     sheet = project.folder / "sheet.csv"
     pd.read_csv(sheet)[::-1].to_csv(sheet, index=False)
     (project.folder / "r1.fif").touch()
-    for module in ("report/page", "sources/feature_table", "sources/eegmat", "evaluation/outside"):
+    for module in ("report/page", "sources/feature_table", "sources/eegmat", "splits/outside"):
         project.edit(f"{module}.py")
     assert project.run() == {}
 

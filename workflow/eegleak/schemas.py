@@ -9,7 +9,7 @@ from eegleak.analyses.summary import Summary
 from eegleak.config.protocols import Protocols
 from eegleak.config.schema import Settings
 from eegleak.config.section import OneOrMore
-from eegleak.core.files import write_json
+from eegleak.files.writing import write_json
 
 FOLDER = Path(__file__).parents[1] / "schemas"
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from eegleak.analyses.ladder import draws_of
-from eegleak.core.paths import native_path
+from eegleak.files.paths import native_path
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.main_run import plan_run
 from eegleak.runner.plan import COMPARED
@@ -14,8 +14,8 @@ from eegleak.validation import cases
 
 with lazy_imports():
     from eegleak.cohort.loading import Cohort
-    from eegleak.evaluation import by_fold
-    from eegleak.evaluation.budget import Budget
+    from eegleak.fitting import by_fold
+    from eegleak.fitting.budget import Budget
     from eegleak.models.building import Classifier
 
 RUN = plan_run(workflow, config)
@@ -131,7 +131,7 @@ def of_earlier_run(name):
 
 def from_elsewhere(call, file):
     """Without a file from elsewhere, a job does not run the code that reads one."""
-    return depending(call, reads=[file]) if file else depending(call, unused=["evaluation.outside"])
+    return depending(call, reads=[file]) if file else depending(call, unused=["splits.outside"])
 
 
 # Resources

@@ -1,7 +1,9 @@
 # Draw each protocol's folds, and score each classifier on them.
 
 with lazy_imports():
-    from eegleak.evaluation import evaluate, export_folds, size_check
+    from eegleak.fitting import evaluate
+    from eegleak.splits import export_folds
+    from eegleak.fitting import size_check
 
 
 rule size_check:

@@ -13,7 +13,7 @@ from eegleak.core.findings import Check, Finding, Link
 from eegleak.core.record import Record
 from eegleak.core.results import Skipped
 from eegleak.drawing.scale import Scale, scale_for
-from eegleak.evaluation.results import Evaluated
+from eegleak.scoring.results import Evaluated
 
 FORMAT: Literal[1] = 1
 Entry = TypeVar("Entry", bound=Record)

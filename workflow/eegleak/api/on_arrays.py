@@ -18,9 +18,9 @@ from eegleak.cohort.results import Dropped
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.findings import Finding, finding
-from eegleak.core.unknown import check_no_codes, unknown_among
-from eegleak.evaluation import inner_splits
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting import inner_splits
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import refit_draws
 from eegleak.models.building import check_kind, kind_of, seeded
 from eegleak.models.prefitted import prefitted_steps
 from eegleak.models.simplest import SIMPLEST
@@ -28,7 +28,7 @@ from eegleak.report.checklist import checklist
 from eegleak.report.in_memory import InMemory, summarised
 from eegleak.sources import ids, people
 from eegleak.sources.parted_ids import pieces
-from eegleak.statistics.refits import refit_draws
+from eegleak.tables.unknown import check_no_codes, unknown_among
 
 SAMPLES_FOR_CHECKS = 1000
 UNSEEN = (

@@ -12,7 +12,7 @@ from eegleak.cohort.numeric_labels import check_classes
 from eegleak.config.protocols import Options
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError
-from eegleak.evaluation.protocols import make_folds
+from eegleak.splits.protocols import make_folds
 
 Split = tuple[np.ndarray, np.ndarray]
 

@@ -9,8 +9,8 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 from eegleak.audit.results import HeldOutRun, HeldOutScore, PlaceboRun
 from eegleak.audit.runs import HOLDING_OUT, Reruns
-from eegleak.core.files import read_json
 from eegleak.core.results import Estimate
+from eegleak.files.writing import read_json
 from eegleak.harness.launch import Script, temporary_folder
 from eegleak.harness.request import ByHook
 from eegleak.placebos.results import ScriptScore

@@ -9,8 +9,8 @@ import matplotlib
 from eegleak.analyses.script import ScriptOnPlacebos
 from eegleak.analyses.script.figures import on_placebos
 from eegleak.audit.results import AuditSummary
-from eegleak.core.files import read_json
 from eegleak.drawing import style
+from eegleak.files.writing import read_json
 from eegleak.report.private_paths import without_folders
 from eegleak.report.templating import templates
 

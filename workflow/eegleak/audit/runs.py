@@ -8,7 +8,7 @@ import numpy as np
 from eegleak.audit.label_sources import FILES, LabelSources, agreement
 from eegleak.audit.results import LEAK, PlaceboRun, WatchedRun
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import read_json
+from eegleak.files.writing import read_json
 from eegleak.harness.launch import Outcome, Script, run_script, temporary_folder
 from eegleak.harness.request import ByHook
 from eegleak.harness.system.processes import KILLED

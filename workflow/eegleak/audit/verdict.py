@@ -21,9 +21,9 @@ from eegleak.audit.results import (
     WatchFinding,
 )
 from eegleak.core.errors import listing
-from eegleak.core.files import read_json, write_json
 from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, with_interval
+from eegleak.files.writing import read_json, write_json
 from eegleak.placebos.excess import Excess, chances_of, excess, permutation_p
 from eegleak.placebos.results import METRIC_NAMES, ScriptScore
 

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from eegleak.audit.results import UNSURE, AuditSummary
 from eegleak.config.schema import SAFE_NAME
 from eegleak.core.errors import InputError
-from eegleak.core.files import read_json
+from eegleak.files.writing import read_json
 from eegleak.harness.launch import Script
 from eegleak.harness.system.processes import can_confine, check_supported
 from eegleak.runner.launch import ROOT, run_snakemake

@@ -110,7 +110,7 @@ def _command(given: argparse.Namespace) -> int:
             titles = [own.title for own in write_comparison(given.folders, given.output)]
             print(f"Wrote {given.output}, with {counted(len(titles), 'run')}: {listing(titles)}.")
         case "check-split":
-            from eegleak.evaluation.split_check import check_split
+            from eegleak.splits.split_check import check_split
 
             leaks, notes = check_split(given.file, given.distinct_ids)
             outcome = "FAIL: subjects are" if leaks else "OK: no subject is"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eegleak.core import sealed
 from eegleak.core.errors import InputError
+from eegleak.files import sealed
 from eegleak.harness.launch import Script
 from eegleak.tracing.watching import watch
 
@@ -40,7 +40,7 @@ def _table(config: Path) -> "tuple[pd.DataFrame, pd.Series] | None":
     """The features of a table's rows, and whose they are."""
     from eegleak.config.datasets import Table
     from eegleak.config.loading import load_settings
-    from eegleak.core.paths import native_path
+    from eegleak.files.paths import native_path
     from eegleak.sources.table_rows import describe_rows, named_columns, open_table
 
     dataset = load_settings([config]).dataset

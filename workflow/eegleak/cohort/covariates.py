@@ -8,10 +8,10 @@ import pyarrow.parquet as pq
 
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, NotApplicable, listing
-from eegleak.core.spreadsheets import Sheet
-from eegleak.core.typed_numbers import LIKE_A_NUMBER
-from eegleak.core.unknown import check_no_codes, unknown_among
 from eegleak.core.window_table import covariate_column
+from eegleak.tables.spreadsheets import Sheet
+from eegleak.tables.typed_numbers import LIKE_A_NUMBER
+from eegleak.tables.unknown import check_no_codes, unknown_among
 
 MOST_CODED = 12
 PREFIX = covariate_column("")

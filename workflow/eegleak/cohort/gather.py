@@ -13,7 +13,6 @@ from eegleak.cohort.results import CohortData, Description, StudyDesign, Timing
 from eegleak.core import limits
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import read_json, write_json
 from eegleak.core.findings import Finding, finding
 from eegleak.core.window_table import (
     covariate_column,
@@ -22,6 +21,7 @@ from eegleak.core.window_table import (
     typed,
     write_window_table,
 )
+from eegleak.files.writing import read_json, write_json
 from eegleak.signal.results import LostWindows, Survey, WindowNotes
 from eegleak.sources.recording import RecordingCovariates
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from eegleak.cohort.results import Description
 from eegleak.core.design import Design
-from eegleak.core.files import read_json
 from eegleak.core.window_table import describing_columns, feature_names, read_features
 from eegleak.features.stacked import ArrayHeader, RowsOnDisk
+from eegleak.files.writing import read_json
 
 VALUES_AT_ONCE = 8_000_000
 

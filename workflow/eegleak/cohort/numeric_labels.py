@@ -9,10 +9,10 @@ import pandas as pd
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
-from eegleak.core.typed_numbers import as_numbers
-from eegleak.core.unknown import check_no_codes
 from eegleak.core.window_table import in_order
 from eegleak.core.wording import percent
+from eegleak.tables.typed_numbers import as_numbers
+from eegleak.tables.unknown import check_no_codes
 
 MANY_CLASSES = 12
 MOST_FROM_ONE = 0.7

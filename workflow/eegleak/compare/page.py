@@ -12,9 +12,9 @@ from pydantic import JsonValue
 
 from eegleak.compare.figure import falls
 from eegleak.compare.runs import FinishedRun, Row, differences, open_runs
-from eegleak.core import sealed
 from eegleak.core.errors import InputError
 from eegleak.drawing import style
+from eegleak.files import sealed
 from eegleak.report.private_paths import without_folders
 from eegleak.report.quoted import left_out
 from eegleak.report.templating import templates

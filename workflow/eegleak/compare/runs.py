@@ -13,8 +13,8 @@ from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.summary import FORMAT, Summary, find
 from eegleak.config.signal import SignalSettings
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import read_json
 from eegleak.drawing.scale import Scale
+from eegleak.files.writing import read_json
 from eegleak.report.quoted import Quoted, causes, quoted
 
 

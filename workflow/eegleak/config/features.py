@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator, WithJsonSchema
 
 from eegleak.core.errors import suggestion
-from eegleak.core.user_code import FUNCTION_PATTERN
+from eegleak.files.user_code import FUNCTION_PATTERN
 
 
 class Feature(NamedTuple):

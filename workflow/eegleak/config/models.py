@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from eegleak.config.protocols import ProtocolName
 from eegleak.config.section import Names, Section, Text
-from eegleak.core.user_code import FUNCTION_PATTERN
+from eegleak.files.user_code import FUNCTION_PATTERN
 
 ModelInput = Literal["features", "covariances", "raw"]
 # cheap: hundreds of refits. dear: dozens. prohibitive: the protocols alone. none: made elsewhere.

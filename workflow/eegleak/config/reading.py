@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from eegleak.config.section import Section, SomeNames, Text
-from eegleak.core.user_code import FUNCTION_PATTERN
+from eegleak.files.user_code import FUNCTION_PATTERN
 
 Unit = Literal["V", "mV", "uV", "µV", "μV", "nV"]
 

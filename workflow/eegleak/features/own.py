@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from eegleak.core.errors import InputError
-from eegleak.core.user_code import load_function
 from eegleak.features.batch import Batch, Columns, Options
+from eegleak.files.user_code import load_function
 
 
 def own_feature(reference: str, prefix: str) -> Callable[[Batch, Options], Columns]:

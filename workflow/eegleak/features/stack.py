@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from eegleak.core.disk import check_room
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import write_json
 from eegleak.core.window_table import KEY
 from eegleak.features.stacked import ArrayHeader
+from eegleak.files.disk import check_room
+from eegleak.files.writing import write_json
 from eegleak.signal.saved_windows import StoredWindows
 
 

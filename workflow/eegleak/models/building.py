@@ -11,8 +11,8 @@ from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError, suggestion
-from eegleak.core.paths import native_path
-from eegleak.core.user_code import callable_in, import_current, load_function
+from eegleak.files.paths import native_path
+from eegleak.files.user_code import callable_in, import_current, load_function
 from eegleak.models.seeding import repeatably
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from eegleak.core.spreadsheets import Sheet, header_key
+from eegleak.tables.spreadsheets import Sheet, header_key
 
 # By column and row: the new text, or the row whose cell is copied. Rows count as in `Sheet`.
 Edits = dict[str, dict[int, int | str]]

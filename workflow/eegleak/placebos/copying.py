@@ -12,8 +12,7 @@ from pydantic import BaseModel
 
 from eegleak.config.datasets import Dataset
 from eegleak.core.errors import NotApplicable
-from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.files.paths import native_path
 from eegleak.harness.system import processes
 from eegleak.placebos import labelled_rows
 from eegleak.placebos.cells import Edits, rewrite
@@ -23,6 +22,7 @@ from eegleak.placebos.draws import PlaceboLabels
 from eegleak.sources import eegmat
 from eegleak.sources.manifest import Manifest
 from eegleak.sources.recording import Recording
+from eegleak.tables.spreadsheets import Sheet, read_sheet
 
 LARGEST_NEIGHBOUR = 1_000_000
 

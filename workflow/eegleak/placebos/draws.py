@@ -14,8 +14,8 @@ from eegleak.config.datasets import Dataset, Eegmat, Simulated
 from eegleak.core.design import Design, codes, crosstab, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.seeds import stream
-from eegleak.core.typed_numbers import as_numbers
-from eegleak.statistics.relabelling import Permutations
+from eegleak.relabelling.permutations import Permutations
+from eegleak.tables.typed_numbers import as_numbers
 
 # Of the labels' variance. Below this, what stays of the real labels is too little to score by.
 NEGLIGIBLE = 0.02

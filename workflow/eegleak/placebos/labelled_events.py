@@ -9,13 +9,13 @@ from eegleak.config.datasets import Dataset
 from eegleak.config.event_names import scopes
 from eegleak.config.reading import Reading
 from eegleak.core.errors import NotApplicable
-from eegleak.core.paths import TABLE_SUFFIXES
-from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.files.paths import TABLE_SUFFIXES
 from eegleak.placebos.draws import design_of
 from eegleak.placebos.labelled_rows import LabelledRows
-from eegleak.signal import event_files
-from eegleak.signal.events import Event, give_labels
+from eegleak.signal.events import event_files
+from eegleak.signal.events.event import Event, give_labels
 from eegleak.sources.recording import Recording
+from eegleak.tables.spreadsheets import Sheet, read_sheet
 
 
 def of_stretches(file: Path, recordings: list[Recording], dataset: Dataset) -> LabelledRows:

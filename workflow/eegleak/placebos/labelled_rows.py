@@ -9,11 +9,11 @@ import pandas as pd
 from eegleak.config.datasets import Table
 from eegleak.core.design import Design, first_of
 from eegleak.core.errors import NotApplicable
-from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet
+from eegleak.files.paths import native_path
 from eegleak.placebos.cells import Edits
 from eegleak.placebos.draws import design_of
 from eegleak.sources.table_rows import describe_rows, named_columns, open_table
+from eegleak.tables.spreadsheets import Sheet
 
 
 @dataclass

@@ -8,10 +8,10 @@ from typing import Annotated
 from pydantic import Field
 
 from eegleak.config.datasets import Dataset
-from eegleak.core import seen_files
 from eegleak.core.errors import InputError
-from eegleak.core.files import read_json
 from eegleak.core.results import Sections
+from eegleak.files import seen_files
+from eegleak.files.writing import read_json
 from eegleak.harness.launch import REFUSAL, Outcome, place_for_data, run_command, temporary_folder
 from eegleak.harness.request import ByHook
 from eegleak.harness.system import processes

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from eegleak.core.errors import InputError
-from eegleak.core.paths import native_path
+from eegleak.files.paths import native_path
 
 CODE = (".py", ".r", ".rmd", ".m", ".jl", ".sh", ".pl", ".pm", ".awk", ".js", ".ipynb", ".smk")
 SETTINGS = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg")

@@ -19,11 +19,11 @@ from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.findings import Finding, Link
 from eegleak.core.results import Skipped
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.protocols import make_folds
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import Refits, Shortcut
+from eegleak.relabelling.chance import ChanceTest
 from eegleak.report.threats import name_threats
-from eegleak.statistics.chance import ChanceTest
-from eegleak.statistics.refits import Refits, Shortcut
+from eegleak.splits.protocols import make_folds
 from eegleak.statistics.units import units_of
 
 

@@ -14,10 +14,10 @@ from eegleak.analyses.declaration import FOLDER
 from eegleak.analyses.registry import ANALYSES
 from eegleak.analyses.summary import Summary
 from eegleak.cohort.loading import Cohort
-from eegleak.core.files import read_json
 from eegleak.core.folds import Folds
 from eegleak.drawing import style
 from eegleak.drawing.scale import METRICS
+from eegleak.files.writing import read_json
 from eegleak.report import quoted, threats
 from eegleak.report.figures import predicted_against_true, split_roles, split_scores
 from eegleak.report.paper.methods import methods

@@ -9,11 +9,11 @@ import pandas as pd
 from eegleak.analyses.settings import StoredSettings
 from eegleak.analyses.summary import FORMAT, Summary
 from eegleak.config.built_in_models import entry_named
-from eegleak.core.files import read_json, write_json, write_tsv
-from eegleak.evaluation.results import Scores
+from eegleak.files.writing import read_json, write_json, write_tsv
 from eegleak.report.checklist import checklist
 from eegleak.report.published import PUBLISHED, is_the_study
 from eegleak.report.threats import name_threats
+from eegleak.scoring.results import Scores
 
 FIRST_COLUMNS = ("split", "balanced_accuracy", "roc_auc", "r2", "mae", "test_windows")
 PACKAGES = ["snakemake", "mne", "numpy", "scipy", "pandas", "scikit-learn"]

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from eegleak.audit.results import AuditSummary, WatchedRun
-from eegleak.core.files import read_json
-from eegleak.core.screen import say
+from eegleak.files.screen import say
+from eegleak.files.writing import read_json
 from eegleak.harness.launch import Script
 from eegleak.runner.calls import depending
 from eegleak.runner.digests import code_digest

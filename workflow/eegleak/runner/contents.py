@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from eegleak.core.files import sha256
+from eegleak.files.writing import sha256
 
 CACHE = Path(".snakemake", "eegleak-digests")
 ABSENT = "absent"

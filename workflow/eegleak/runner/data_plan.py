@@ -16,10 +16,10 @@ from eegleak.config.event_names import without_doubt
 from eegleak.config.features import FEATURES
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import file_stems
 from eegleak.core.findings import Finding, finding
-from eegleak.core.paths import TABLE_SUFFIXES, native_path
-from eegleak.core.user_code import load_function
+from eegleak.files.paths import TABLE_SUFFIXES, native_path
+from eegleak.files.user_code import load_function
+from eegleak.files.writing import file_stems
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.digests import code_digest, function_digest
 from eegleak.sources.checksums import CHECKSUM_LIST

@@ -17,10 +17,10 @@ from pathlib import Path
 
 from eegleak.config.models import Model
 from eegleak.core.errors import InputError
-from eegleak.core.files import sha256
-from eegleak.core.paths import native_path
-from eegleak.core.seen_files import is_installed
-from eegleak.core.user_code import UserFile, import_current, leave_user_file
+from eegleak.files.paths import native_path
+from eegleak.files.seen_files import is_installed
+from eegleak.files.user_code import UserFile, import_current, leave_user_file
+from eegleak.files.writing import sha256
 from eegleak.runner import PACKAGE
 from eegleak.runner.contents import content_digest
 

@@ -13,7 +13,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from eegleak.core.screen import say
+from eegleak.files.screen import say
 from eegleak.runner import PACKAGE
 from eegleak.runner.jobs import Job
 

@@ -22,7 +22,7 @@ from snakemake_interface_executor_plugins.settings import ExecMode
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from eegleak.core.errors import InputError, full_disk
-from eegleak.core.screen import say
+from eegleak.files.screen import say
 from eegleak.runner import dispatch
 from eegleak.runner.command_line import purpose
 from eegleak.runner.jobs import Job

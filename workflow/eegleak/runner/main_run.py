@@ -13,10 +13,10 @@ from snakemake.io import ancient
 from eegleak.analyses.summary import Summary
 from eegleak.config.loading import check_settings, load_settings
 from eegleak.core.errors import InputError
-from eegleak.core.files import read_json
-from eegleak.core.paths import native_path
-from eegleak.core.screen import say
-from eegleak.core.user_code import leave_user_file
+from eegleak.files.paths import native_path
+from eegleak.files.screen import say
+from eegleak.files.user_code import leave_user_file
+from eegleak.files.writing import read_json
 from eegleak.report.headline import headline
 from eegleak.runner import ROOT, lifecycle
 from eegleak.runner.command_line import purpose

@@ -18,8 +18,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock
 
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import read_json
-from eegleak.core.screen import say
+from eegleak.files.screen import say
+from eegleak.files.writing import read_json
 from eegleak.runner.contents import content_digest
 from eegleak.runner.records import JobRecord
 

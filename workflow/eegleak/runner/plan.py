@@ -13,8 +13,8 @@ from eegleak.analyses import registry
 from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
-from eegleak.core.files import read_json
-from eegleak.core.paths import native_path
+from eegleak.files.paths import native_path
+from eegleak.files.writing import read_json
 from eegleak.models.catalogue import entry_of, model_of
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.data_plan import DataPlan
@@ -22,7 +22,7 @@ from eegleak.runner.digests import model_digest
 from eegleak.runner.script_plan import script_arguments
 
 with lazy_imports():
-    from eegleak.evaluation.budget import Budget
+    from eegleak.fitting.budget import Budget
     from eegleak.models.building import Classifier
 
 COMPARED = ["random_window", "subject_held_out"]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, TypedDict
 
-from eegleak.core.paths import native_path
+from eegleak.files.paths import native_path
 from eegleak.placebos.script_files import script_files
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import code_digest

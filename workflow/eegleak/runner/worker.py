@@ -20,10 +20,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, validate_call
 
-from eegleak.core import seen_files
 from eegleak.core.errors import InputError, NotApplicable, full_disk
-from eegleak.core.files import sha256, write_json
-from eegleak.core.user_code import leave_user_file
+from eegleak.files import seen_files
+from eegleak.files.user_code import leave_user_file
+from eegleak.files.writing import sha256, write_json
 from eegleak.harness.inside import once_imported
 from eegleak.harness.native import on_native_open
 from eegleak.runner.calls import Call

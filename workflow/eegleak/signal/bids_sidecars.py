@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from eegleak.core.errors import InputError
-from eegleak.core.spreadsheets import read_sheet
 from eegleak.signal import channels
-from eegleak.signal.events import Event
+from eegleak.signal.events.event import Event
 from eegleak.signal.opened import Opened
 from eegleak.signal.recorded import Signal
 from eegleak.sources.recording import Sidecars
+from eegleak.tables.spreadsheets import read_sheet
 
 TYPES = {"EEG": "eeg", "TRIG": "stim"}
 FILLED_BY_TRIALS = 0.95

@@ -7,7 +7,7 @@ import numpy as np
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.signal.events import Event
+from eegleak.signal.events.event import Event
 from eegleak.signal.formats.eeglab import NOT_LOCKED
 from eegleak.signal.opened import Opened
 from eegleak.signal.recorded import Epoching

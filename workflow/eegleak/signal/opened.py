@@ -10,9 +10,9 @@ from typing import TypeAlias
 import mne
 
 from eegleak.core.errors import InputError
-from eegleak.core.spreadsheets import Sheet
-from eegleak.signal.events import Event, from_annotations
+from eegleak.signal.events.event import Event, from_annotations
 from eegleak.signal.file_errors import COPY_AGAIN
+from eegleak.tables.spreadsheets import Sheet
 
 RawOrEpochs: TypeAlias = mne.io.BaseRaw | mne.BaseEpochs
 Note = tuple[str, str]

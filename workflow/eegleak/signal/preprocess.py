@@ -11,9 +11,9 @@ import pandas as pd
 from eegleak.config.cleaning import Cleaning, Window
 from eegleak.config.reading import Reading
 from eegleak.core.errors import raise_problems
-from eegleak.core.files import write_json
 from eegleak.core.findings import finding
 from eegleak.core.window_table import WINDOW_COLUMNS, typed
+from eegleak.files.writing import write_json
 from eegleak.signal.agreement import UNUSABLE, Agreement
 from eegleak.signal.cleaning import TOO_LARGE, Cleaner
 from eegleak.signal.headers import Header, rate_problems

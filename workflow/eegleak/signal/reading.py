@@ -13,10 +13,10 @@ from eegleak.core.errors import InputError, listing
 from eegleak.signal import bids_sidecars, epoched
 from eegleak.signal.channels import canonical, reference_channels
 from eegleak.signal.eeg_channels import ChannelChoice, cap_of, scalp_eeg
+from eegleak.signal.events.labelling import add_events
 from eegleak.signal.file_errors import as_input_error
 from eegleak.signal.formats import edf
 from eegleak.signal.formats.any_file import open_file
-from eegleak.signal.labelling import add_events
 from eegleak.signal.opened import Opened
 from eegleak.signal.recorded import FileChannels, Signal
 from eegleak.sources.recording import Recording, Sidecars

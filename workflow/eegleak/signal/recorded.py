@@ -8,7 +8,7 @@ import mne
 import numpy as np
 
 from eegleak.config.reading import Reading
-from eegleak.signal.events import Event
+from eegleak.signal.events.event import Event
 from eegleak.signal.file_errors import as_input_error
 from eegleak.signal.opened import Note, RawOrEpochs
 from eegleak.sources.recording import Recording

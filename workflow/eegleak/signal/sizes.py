@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from eegleak.core import limits
-from eegleak.core.disk import check_room
+from eegleak.files.disk import check_room
 
 SAMPLE_BYTES = 4
 FEWER = "use less overlap, fewer channels or a lower rate (resample)"

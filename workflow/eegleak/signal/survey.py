@@ -8,12 +8,11 @@ from pathlib import Path
 from eegleak.config.cleaning import ChannelPolicy, Cleaning, Window
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing, raise_problems
-from eegleak.core.files import sha256, write_json
 from eegleak.core.findings import Finding, finding
-from eegleak.core.unknown import check_known_labels
+from eegleak.files.writing import sha256, write_json
 from eegleak.signal.agreement import UNUSABLE, Agreement
 from eegleak.signal.cleaning import filter_seconds
-from eegleak.signal.event_checks import label_problems, unmatched_events, window_problems
+from eegleak.signal.events.checks import label_problems, unmatched_events, window_problems
 from eegleak.signal.headers import Header, rate_problems
 from eegleak.signal.opened import Note
 from eegleak.signal.reading import open_recording
@@ -23,6 +22,7 @@ from eegleak.signal.windows import count_windows, window_seconds
 from eegleak.sources.checksums import damaged_files, joint_checksum
 from eegleak.sources.ids import check_ids, check_labels
 from eegleak.sources.recording import Recording
+from eegleak.tables.unknown import check_known_labels
 
 
 def run(

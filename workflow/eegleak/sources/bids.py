@@ -9,13 +9,13 @@ import pandas as pd
 from eegleak.config.datasets import Bids
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.findings import Finding, finding
-from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, read_sheet
+from eegleak.files.paths import native_path
 from eegleak.sources.bids_files import eeg_files, entities_of, find_sidecars
 from eegleak.sources.ids import check_labels, cut_ids, number_problem
 from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import settle_people
 from eegleak.sources.recording import Recording
+from eegleak.tables.spreadsheets import Sheet, read_sheet
 
 CHOICES = {"task": "tasks", "ses": "sessions", "acq": "acquisitions"}
 NAMES_A_PERSON = re.compile(

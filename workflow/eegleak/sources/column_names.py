@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from eegleak.core.errors import raise_problems
-from eegleak.core.spreadsheets import Sheet, header_key
-from eegleak.core.unknown import unknown_among
+from eegleak.tables.spreadsheets import Sheet, header_key
+from eegleak.tables.unknown import unknown_among
 
 ID = r"(id|code|n[or]|num(ber)?|name)?"
 OF_AN_EVENT = r"(seizure|event|stretch|segment)?"

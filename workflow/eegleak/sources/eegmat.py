@@ -4,7 +4,7 @@ from pathlib import Path
 
 from eegleak.config.datasets import Eegmat
 from eegleak.core.errors import InputError
-from eegleak.core.paths import native_path
+from eegleak.files.paths import native_path
 from eegleak.sources.manifest import Manifest
 from eegleak.sources.recording import Recording
 

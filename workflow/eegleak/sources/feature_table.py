@@ -12,15 +12,15 @@ import pyarrow.parquet as pq
 from eegleak.config.datasets import Keep, Table
 from eegleak.core import limits, window_table
 from eegleak.core.errors import InputError, listing
-from eegleak.core.files import file_stems, write_json
 from eegleak.core.findings import Finding, finding
-from eegleak.core.spreadsheets import header_key
-from eegleak.core.unknown import check_known_labels, check_no_codes, unknown_among
 from eegleak.core.window_table import OPTIONAL_COLUMNS, WINDOW_COLUMNS, covariate_column
+from eegleak.files.writing import file_stems, write_json
 from eegleak.sources.manifest import check_kept
 from eegleak.sources.sample_columns import why_samples
 from eegleak.sources.table_rows import describe_rows, open_table, used_columns
 from eegleak.sources.table_size import parquet_shape
+from eegleak.tables.spreadsheets import header_key
+from eegleak.tables.unknown import check_known_labels, check_no_codes, unknown_among
 
 DESCRIBING = [*WINDOW_COLUMNS, *OPTIONAL_COLUMNS]
 FEWEST_SAMPLES = 32

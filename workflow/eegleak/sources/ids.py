@@ -10,9 +10,9 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing, raise_problems
 from eegleak.core.findings import Finding, finding
-from eegleak.core.typed_numbers import LIKE_A_NUMBER
-from eegleak.core.unknown import unknown_among
 from eegleak.sources.parted_ids import Joining, visits
+from eegleak.tables.typed_numbers import LIKE_A_NUMBER
+from eegleak.tables.unknown import unknown_among
 
 IN_THE_CONFIG = "set dataset.distinct_ids: true"
 NOUNS = {

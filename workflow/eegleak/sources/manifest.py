@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 from eegleak.core.errors import InputError, listing, raise_problems, suggestion
 from eegleak.core.findings import Finding, finding
-from eegleak.core.unknown import check_known_labels
 from eegleak.core.wording import counted
 from eegleak.sources.recording import Recording
+from eegleak.tables.unknown import check_known_labels
 
 
 class LabelOrigin(BaseModel):

@@ -4,7 +4,7 @@ import glob
 import re
 from pathlib import Path
 
-from eegleak.core.paths import TABLE_SUFFIXES
+from eegleak.files.paths import TABLE_SUFFIXES
 from eegleak.sources import fif
 
 WHOLE_IN_ONE_FILE = (".edf", ".bdf", ".rec", ".gdf", ".gz", *TABLE_SUFFIXES)

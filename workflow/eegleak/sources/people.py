@@ -5,12 +5,12 @@ import pandas as pd
 from eegleak.config.datasets import Recordings, Table
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
-from eegleak.core.spreadsheets import Sheet
-from eegleak.core.unknown import UNKNOWN
 from eegleak.core.window_table import covariate_column
 from eegleak.sources.ids import check_ids, check_joining, check_known, cut_ids
 from eegleak.sources.parted_ids import pieces
 from eegleak.sources.recording import Recording
+from eegleak.tables.spreadsheets import Sheet
+from eegleak.tables.unknown import UNKNOWN
 
 LARGEST_FAMILY = 6
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from eegleak.core.errors import InputError
-from eegleak.core.spreadsheets import read_sheet
 from eegleak.sources.recording import RecordingCovariates
+from eegleak.tables.spreadsheets import read_sheet
 
 
 def run(

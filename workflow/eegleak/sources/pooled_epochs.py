@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.core.errors import InputError, listing
-from eegleak.core.spreadsheets import Sheet
 from eegleak.sources import fif
 from eegleak.sources.recording import Recording
+from eegleak.tables.spreadsheets import Sheet
 
 PERSON_COLUMNS = ("subject", "subject_id", "participant", "participant_id")
 

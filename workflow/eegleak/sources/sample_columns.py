@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.core.errors import InputError, listing
-from eegleak.core.spreadsheets import Sheet
+from eegleak.tables.spreadsheets import Sheet
 
 CLOCK = re.compile(
     r"(time[ _]?stamps?|times?|t|secs?|seconds)([ _]?[(\[]?[mu]?s(ec)?[)\]]?|:\d+Hz)?", re.I

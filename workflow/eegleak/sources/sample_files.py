@@ -10,8 +10,8 @@ import pandas as pd
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.core.spreadsheets import HEADER_WITHIN_ROWS, Sheet, distinct_names, read_sheet
-from eegleak.core.typed_numbers import EMPTY_NUMBERS
+from eegleak.tables.spreadsheets import HEADER_WITHIN_ROWS, Sheet, distinct_names, read_sheet
+from eegleak.tables.typed_numbers import EMPTY_NUMBERS
 
 # OpenBCI's, Emotiv's and OpenViBE's.
 STATED_RATE = re.compile(

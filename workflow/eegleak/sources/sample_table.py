@@ -13,14 +13,14 @@ import pandas as pd
 
 from eegleak.config.datasets import Table
 from eegleak.core.errors import InputError
-from eegleak.core.files import file_stems
 from eegleak.core.findings import Finding, finding
-from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet
 from eegleak.core.window_table import covariate_column
+from eegleak.files.paths import native_path
+from eegleak.files.writing import file_stems
 from eegleak.sources.recording import Recording, Stretch
 from eegleak.sources.sample_columns import check_rate, clock_column, gaps, read_clock
 from eegleak.sources.table_rows import describe_rows, named_columns, open_table
+from eegleak.tables.spreadsheets import Sheet
 
 CLOCK_NAMES = ["time", "times", "timestamp", "timestamps", "time stamp", "t", "seconds"]
 SHORTEST_LABEL_SECONDS = 0.1

@@ -9,11 +9,9 @@ import pandas as pd
 from eegleak.config.datasets import Recordings
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding, finding
-from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, read_sheet
-from eegleak.core.unknown import unknown_among
 from eegleak.core.window_table import covariate_column
 from eegleak.core.wording import counted
+from eegleak.files.paths import native_path
 from eegleak.sources import sheet_columns
 from eegleak.sources.column_names import check_unused
 from eegleak.sources.ids import check_labels, cut_ids, number_problem
@@ -21,6 +19,8 @@ from eegleak.sources.manifest import LabelOrigin, Manifest
 from eegleak.sources.people import identify, settle_people
 from eegleak.sources.pooled_epochs import by_person
 from eegleak.sources.recording import Recording, Stretch
+from eegleak.tables.spreadsheets import Sheet, read_sheet
+from eegleak.tables.unknown import unknown_among
 
 OF_A_FILE = ("session", "run", "site", "family", "sampling_rate", "unit", "annotations")
 

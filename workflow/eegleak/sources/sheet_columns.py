@@ -8,8 +8,8 @@ import pandas as pd
 from eegleak.config.datasets import Recordings
 from eegleak.config.reading import Unit
 from eegleak.core.errors import InputError, listing
-from eegleak.core.spreadsheets import Sheet, header_key
 from eegleak.sources.column_names import DOUBTFUL, OR_IGNORE, SPELLINGS, spelled, split_unit
+from eegleak.tables.spreadsheets import Sheet, header_key
 
 COLUMNS = ("subject", "path", "label", *list(SPELLINGS)[1:])
 SECONDS = {"ms": 1e-3, "msec": 1e-3, "min": 60, "mins": 60, "minutes": 60}

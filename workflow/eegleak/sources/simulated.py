@@ -5,7 +5,7 @@ from pathlib import Path
 from eegleak.config.cleaning import Window
 from eegleak.config.datasets import Keep, Simulated
 from eegleak.core import limits
-from eegleak.core.disk import check_room
+from eegleak.files.disk import check_room
 from eegleak.sources.manifest import Manifest
 from eegleak.sources.recording import Recording
 

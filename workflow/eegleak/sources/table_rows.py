@@ -8,13 +8,13 @@ from eegleak.config.datasets import Table
 from eegleak.core import limits
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding
-from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
-from eegleak.core.unknown import unknown_among
 from eegleak.core.window_table import WINDOW_COLUMNS
 from eegleak.sources.column_names import OR_IGNORE, SPELLINGS, check_unused, grouping, spelled
 from eegleak.sources.ids import check_label_column
 from eegleak.sources.people import identify
 from eegleak.sources.sheet_columns import sampling_rates
+from eegleak.tables.spreadsheets import Sheet, header_key, read_sheet
+from eegleak.tables.unknown import unknown_among
 
 TEXT_KEYS = ("subject", "label", "recording", "session", "site", "trial", "family", "stimulus")
 

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from eegleak.core.design import Design, codes, first_of
-from eegleak.evaluation.predictions import Predictions
+from eegleak.scoring.predictions import Predictions
 from eegleak.statistics.intervals import Statistic, weighted_estimate
 
 # Nearly no penalty: the means agree exactly only at the unpenalised fit.

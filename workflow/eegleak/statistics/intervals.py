@@ -12,8 +12,8 @@ from scipy import special
 
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
-from eegleak.evaluation.metrics.weighted import Metric
-from eegleak.evaluation.targets import target_of
+from eegleak.scoring.metrics.weighted import Metric
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.influence import Influence, class_weights, variances
 
 # People share training sets, so their scores are not independent. With no effect, that doubles

@@ -4,9 +4,9 @@ import numpy as np
 
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
-from eegleak.evaluation.metrics.weighted import NumericPredictions
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.targets import target_of
+from eegleak.scoring.metrics.weighted import NumericPredictions
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.intervals import Statistic, estimate
 from eegleak.statistics.usual_metrics import weighted
 

@@ -7,9 +7,9 @@ from sklearn.metrics import roc_curve
 
 from eegleak.core.design import Design, first_of
 from eegleak.core.results import Curve, Estimate
-from eegleak.evaluation.metrics.weighted import Metric, Weighted
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.targets import target_of
+from eegleak.scoring.metrics.weighted import Metric, Weighted
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.influence import TINY, Influence, summed, variances
 from eegleak.statistics.intervals import Statistic, estimate
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
-from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.scores import person_scores
-from eegleak.statistics.refits import Refits
+from eegleak.fitting.refits import Refits
+from eegleak.scoring.scores import person_scores
+from eegleak.splits.protocols import make_folds
 from eegleak.validation import simulation, trial
 from eegleak.validation.cases import ListedCase
 from eegleak.validation.ridge import QuickRidge

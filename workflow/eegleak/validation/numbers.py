@@ -8,11 +8,11 @@ import numpy as np
 from scipy import signal
 
 from eegleak.core.design import Design, codes
-from eegleak.evaluation.metrics import NUMBER_METRICS
-from eegleak.evaluation.metrics.weighted import NumericPredictions
+from eegleak.fitting.refits import held_out_draws
 from eegleak.models.ridge import GroupRidge
+from eegleak.scoring.metrics import NUMBER_METRICS
+from eegleak.scoring.metrics.weighted import NumericPredictions
 from eegleak.statistics import usual_metrics
-from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import simulation, trial
 from eegleak.validation.cases import NumberCase
 from eegleak.validation.ridge import predict_numbers

@@ -5,13 +5,13 @@ from itertools import cycle
 import numpy as np
 
 from eegleak.core.design import Design
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import held_out_draws
 from eegleak.models.classic import logistic
 from eegleak.models.fast_logistic import fit_all
-from eegleak.statistics import chance
+from eegleak.relabelling import chance
+from eegleak.relabelling.null_scores import TIE
 from eegleak.statistics.intervals import LEVEL, estimate
-from eegleak.statistics.null_scores import TIE
-from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import simulation, trial
 from eegleak.validation.ridge import QuickLogistic
 from eegleak.validation.trial import Trial

@@ -4,10 +4,10 @@ import numpy as np
 
 from eegleak.analyses.comparisons.compute import compared
 from eegleak.core.design import Design
-from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Weighted
+from eegleak.fitting.refits import held_out_draws
+from eegleak.scoring.metrics import METRICS
+from eegleak.scoring.metrics.weighted import Weighted
 from eegleak.statistics import balancing, usual_metrics
-from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import simulation, trial
 from eegleak.validation.cases import QuestionCase
 from eegleak.validation.ridge import QuickRidge

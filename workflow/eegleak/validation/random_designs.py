@@ -6,10 +6,10 @@ import numpy as np
 from scipy import special
 from scipy.stats import qmc
 
-from eegleak.evaluation.metrics import METRICS
-from eegleak.evaluation.metrics.weighted import Weighted
+from eegleak.fitting.refits import held_out_draws
+from eegleak.scoring.metrics import METRICS
+from eegleak.scoring.metrics.weighted import Weighted
 from eegleak.statistics import usual_metrics
-from eegleak.statistics.refits import held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickRidge
 from eegleak.validation.shapes import Shape

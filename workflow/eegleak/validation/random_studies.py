@@ -7,14 +7,14 @@ import numpy as np
 from eegleak.analyses.verdict.decision import verdict
 from eegleak.core.design import Design
 from eegleak.core.folds import Folds
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_scores
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import Predictor, held_out_draws
 from eegleak.models import classic, ridge
+from eegleak.relabelling import chance
 from eegleak.report.checklist import checklist
 from eegleak.report.in_memory import screened, summarised
-from eegleak.statistics import chance
+from eegleak.scoring.scores import person_scores
 from eegleak.statistics.intervals import LEVEL, estimate
-from eegleak.statistics.refits import Predictor, held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.ridge import QuickLogistic, predict_numbers
 from eegleak.validation.studies import CARRIES_OVER, CAUSES, Study

@@ -7,13 +7,13 @@ from eegleak.core.design import Design, rank_within
 from eegleak.core.errors import InputError
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_scores
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import Refits, held_out_draws
 from eegleak.models import classic
-from eegleak.statistics import chance
+from eegleak.relabelling import chance
+from eegleak.scoring.scores import person_scores
 from eegleak.statistics.bootstrap import balanced_mean
 from eegleak.statistics.intervals import LEVEL, estimate
-from eegleak.statistics.refits import Refits, held_out_draws
 from eegleak.validation import trial
 from eegleak.validation.cases import RealCase
 from eegleak.validation.trial import Trial

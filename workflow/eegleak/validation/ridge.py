@@ -5,11 +5,11 @@ from collections.abc import Container
 import numpy as np
 
 from eegleak.core.folds import Folds
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.targets import target_of
+from eegleak.fitting.refits import Predictor
 from eegleak.models import fast_logistic
 from eegleak.models.ridge import GroupRidge
-from eegleak.statistics.refits import Predictor
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.targets import target_of
 
 
 class QuickRidge:

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import stats
 
 from eegleak.core.errors import listing
-from eegleak.core.files import read_json, write_tsv
-from eegleak.evaluation.metrics import METRICS, NUMBER_METRICS
+from eegleak.files.writing import read_json, write_tsv
+from eegleak.scoring.metrics import METRICS, NUMBER_METRICS
 from eegleak.validation.cases import CASES
 from eegleak.validation.rates import Designs, Rate, Rates, by_kind, rates_of
 from eegleak.validation.trial import CaseResult

@@ -14,12 +14,12 @@ from eegleak.analyses.verdict.decision import verdict
 from eegleak.core.design import Design, first_of
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import person_scores
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import Predictor, Refits, held_out_draws, refit_draws
 from eegleak.models.classic import logistic
+from eegleak.relabelling.chance import ChanceTest
+from eegleak.scoring.scores import person_scores
 from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
-from eegleak.statistics.chance import ChanceTest
-from eegleak.statistics.refits import Predictor, Refits, held_out_draws, refit_draws
 
 FOLDS = 6
 BOOTSTRAP_RESAMPLES = 500

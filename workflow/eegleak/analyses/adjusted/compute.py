@@ -17,8 +17,8 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Skipped
 from eegleak.core.wording import in_words
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.targets import target_of
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.balancing import Balanced
 from eegleak.statistics.curves import with_curves
 from eegleak.statistics.partial import Partialled

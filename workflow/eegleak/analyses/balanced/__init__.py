@@ -3,7 +3,7 @@
 from eegleak.analyses.declaration import Analysis
 from eegleak.core.record import Record
 from eegleak.core.results import Sections
-from eegleak.evaluation.results import Scores
+from eegleak.scoring.results import Scores
 
 
 class Subset(Record):

@@ -7,12 +7,12 @@ from eegleak.analyses.balanced import Results, Subset
 from eegleak.analyses.balanced.subset import balanced_rows
 from eegleak.cohort.loading import Cohort
 from eegleak.config.protocols import Options
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.by_fold import Task, predictions_of
-from eegleak.evaluation.protocols import make_folds
-from eegleak.evaluation.results import Scores
-from eegleak.evaluation.scores import summarise
+from eegleak.fitting.budget import Budget
+from eegleak.fitting.by_fold import Task, predictions_of
 from eegleak.models.building import Classifier
+from eegleak.scoring.results import Scores
+from eegleak.scoring.scores import summarise
+from eegleak.splits.protocols import make_folds
 
 
 def tasks(

@@ -11,12 +11,12 @@ from eegleak.core.design import Design, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.scores import scores_of_draws
+from eegleak.fitting.budget import Budget
+from eegleak.fitting.refits import held_out_draws
 from eegleak.models.building import Classifier
+from eegleak.scoring.scores import scores_of_draws
+from eegleak.splits.timeline import Timeline
 from eegleak.statistics.intervals import estimate
-from eegleak.statistics.refits import held_out_draws
-from eegleak.statistics.timeline import Timeline
 
 SIZES = (0, 1, 2, 5, 10, 20)
 DRAWS = 3

@@ -10,7 +10,7 @@ from eegleak.analyses.verdict.held_out import HeldOutPredictions
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
-from eegleak.evaluation.scores import scores_of_draws
+from eegleak.scoring.scores import scores_of_draws
 from eegleak.statistics.intervals import estimate
 
 

@@ -6,13 +6,13 @@ from eegleak.analyses.covariates import CovariatesAlone, Results
 from eegleak.cohort.covariates import as_columns, check_they_can_tell, typed_covariates
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.scores import scores_of_draws
-from eegleak.evaluation.targets import target_of
+from eegleak.fitting.learner import Learner
+from eegleak.fitting.refits import Shortcut, held_out_draws
 from eegleak.models.costs import DRAWS
 from eegleak.models.simplest import SIMPLEST
+from eegleak.scoring.scores import scores_of_draws
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.intervals import estimate
-from eegleak.statistics.refits import Shortcut, held_out_draws
 
 
 def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:

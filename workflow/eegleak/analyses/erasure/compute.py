@@ -17,11 +17,11 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.scores import person_scores
-from eegleak.evaluation.splits import random_windows, subject_held_out
-from eegleak.evaluation.targets import target_of
+from eegleak.fitting.budget import Budget
 from eegleak.models.building import Classifier
+from eegleak.scoring.scores import person_scores
+from eegleak.scoring.targets import target_of
+from eegleak.splits.held_out import random_windows, subject_held_out
 from eegleak.statistics.intervals import estimate
 
 LEAST_SHARE_LEFT = 0.25

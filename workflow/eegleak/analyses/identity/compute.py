@@ -11,9 +11,9 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
-from eegleak.evaluation.learner import Learner
-from eegleak.evaluation.splits import random_windows
+from eegleak.fitting.learner import Learner
 from eegleak.models.classic import logistic
+from eegleak.splits.held_out import random_windows
 
 # A probe's work grows with windows times people. Past this, one split has test windows enough.
 LARGE = 2_000_000

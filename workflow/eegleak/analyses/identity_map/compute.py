@@ -13,7 +13,7 @@ from eegleak.core.folds import Folds, deal
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.signal.channels import scalp_positions
-from eegleak.statistics.timeline import Timeline
+from eegleak.splits.timeline import Timeline
 
 FOLDS = 4
 Columns = dict[str, list[int]]

@@ -6,8 +6,8 @@ from eegleak.analyses.ladder import ClassifierLadder, Ladder, Results
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.results import Skipped
+from eegleak.fitting.refits import RUNGS, Drawn, Refits, by_classifier
 from eegleak.statistics.intervals import estimate, fall
-from eegleak.statistics.refits import RUNGS, Drawn, Refits, by_classifier
 
 # Each part is the fall onto a rung from the one above it.
 PARTS = {"time": "blocked", "session": "other_session", "identity": "unseen"}

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eegleak.cohort.loading import Cohort
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.by_fold import Task, predictions_of
-from eegleak.evaluation.saved_predictions import prediction_table
+from eegleak.fitting.budget import Budget
+from eegleak.fitting.by_fold import Task, predictions_of
+from eegleak.fitting.refits import STIMULUS_FOLDS, Drawn, Draws
 from eegleak.models.building import Classifier
 from eegleak.models.costs import DRAWS
-from eegleak.statistics.refits import STIMULUS_FOLDS, Drawn, Draws
+from eegleak.scoring.saved_predictions import prediction_table
 
 
 def tasks(

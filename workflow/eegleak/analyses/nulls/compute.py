@@ -9,7 +9,7 @@ from eegleak.analyses.nulls.permute import Permuted, arranged_for
 from eegleak.cohort.loading import Cohort
 from eegleak.core.errors import NotApplicable
 from eegleak.core.results import Skipped
-from eegleak.statistics.null_scores import TIE
+from eegleak.relabelling.null_scores import TIE
 
 ROWS = {"subject_held_out": "the test on new people", "random_window": "the window split"}
 

@@ -9,17 +9,17 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.record import Record
 from eegleak.core.results import Sections
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.budget import Budget
+from eegleak.fitting.learner import Learner
 from eegleak.models.building import Classifier
-from eegleak.statistics.new_people import Relabellings
-from eegleak.statistics.null_scores import (
+from eegleak.relabelling.new_people import Relabellings
+from eegleak.relabelling.null_scores import (
     FAST_PATHS,
     label_free_folds,
     permuted_scores,
     relabelled_scores,
 )
-from eegleak.statistics.relabelling import Arrangements, Permutations
+from eegleak.relabelling.permutations import Arrangements, Permutations
 
 
 class NullScores(Record):

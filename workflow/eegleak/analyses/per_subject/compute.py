@@ -9,12 +9,12 @@ import pandas as pd
 from eegleak.analyses.per_subject import PersonScores, Results
 from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
-from eegleak.core.files import write_tsv
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.saved_predictions import read_predictions
-from eegleak.evaluation.scores import person_scores
+from eegleak.files.writing import write_tsv
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.saved_predictions import read_predictions
+from eegleak.scoring.scores import person_scores
 from eegleak.statistics.bootstrap import balanced_mean, bootstrap_interval
 
 COLUMNS = ["subject", "classifier", "metric", "score"]

@@ -9,7 +9,7 @@ from eegleak.analyses.verdict import Results as Verdicts
 from eegleak.analyses.verdict.held_out import HeldOutPredictions
 from eegleak.cohort.loading import Cohort
 from eegleak.core.results import Skipped
-from eegleak.evaluation.scores import scores_of_draws
+from eegleak.scoring.scores import scores_of_draws
 from eegleak.statistics.intervals import estimate
 
 TIMES_AS_MANY = (1, 2, 4, 8)

@@ -9,9 +9,9 @@ from eegleak.analyses.script import Results, ScriptOnPlacebos
 from eegleak.cohort.loading import Cohort
 from eegleak.config.script import Metric
 from eegleak.core.errors import InputError, NotApplicable
-from eegleak.core.files import read_json
 from eegleak.core.results import Sections
 from eegleak.core.wording import number, p_value, with_interval
+from eegleak.files.writing import read_json
 from eegleak.placebos.excess import ROUNDING, chances_of, excess, permutation_p
 from eegleak.placebos.results import METRIC_NAMES, CommandRun, ScriptScore
 

@@ -8,10 +8,10 @@ from eegleak.core.design import Design, codes, crosstab
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
-from eegleak.evaluation.budget import Budget
-from eegleak.evaluation.scores import scores_of_draws
-from eegleak.evaluation.splits import subject_held_out
+from eegleak.fitting.budget import Budget
 from eegleak.models.building import Classifier
+from eegleak.scoring.scores import scores_of_draws
+from eegleak.splits.held_out import subject_held_out
 from eegleak.statistics.intervals import estimate
 
 STEPS = 5

@@ -10,9 +10,9 @@ from eegleak.analyses.verdict.relabel import ChanceTests
 from eegleak.claims import HARDER
 from eegleak.cohort.loading import Cohort
 from eegleak.core.results import Skipped
-from eegleak.statistics.chance import without_refits
+from eegleak.fitting.refits import Drawn, Refits, by_classifier, recalls_of
+from eegleak.relabelling.chance import without_refits
 from eegleak.statistics.intervals import estimate
-from eegleak.statistics.refits import Drawn, Refits, by_classifier, recalls_of
 
 # For a model that is not refitted, these protocols stand in for the draws' folds.
 SAVED = {"subject_held_out": "held_out", "random_window": "windows"}

@@ -8,10 +8,10 @@ from eegleak.analyses.verdict.reviewed import add_usual_metrics
 from eegleak.analyses.verdict.text import text_of
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
-from eegleak.evaluation.targets import target_of
-from eegleak.statistics.chance import ChanceTest, agreeing, decided, without_refits
+from eegleak.fitting.refits import Refits
+from eegleak.relabelling.chance import ChanceTest, agreeing, decided, without_refits
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.intervals import Statistic, estimate, fall, within_people
-from eegleak.statistics.refits import Refits
 
 # See `fall`. With a quarter, one or two odd people of twelve cannot make a gap by themselves.
 LASTING_VARIANCE = 0.25

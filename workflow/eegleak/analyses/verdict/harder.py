@@ -9,9 +9,9 @@ from eegleak.analyses.verdict import HarderTest, NewSites, Verdict
 from eegleak.claims import HARDER, NEW_SITES, Claim
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
-from eegleak.evaluation.predictions import Predictions
-from eegleak.statistics.chance import agreeing
-from eegleak.statistics.refits import Refits, recalls_of
+from eegleak.fitting.refits import Refits, recalls_of
+from eegleak.relabelling.chance import agreeing
+from eegleak.scoring.predictions import Predictions
 from eegleak.statistics.units import over_units, units_of
 
 FEWEST_UNITS = 4

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from eegleak.claims import NEW_PEOPLE
 from eegleak.cohort.loading import Cohort
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.saved_predictions import read_predictions
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.saved_predictions import read_predictions
 
 
 class HeldOutPredictions:

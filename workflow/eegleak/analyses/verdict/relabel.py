@@ -6,10 +6,10 @@ from eegleak.cohort.loading import Cohort
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.record import Record
-from eegleak.evaluation.budget import Budget, raised_cost
-from eegleak.evaluation.learner import Learner
+from eegleak.fitting.budget import Budget, raised_cost
+from eegleak.fitting.learner import Learner
 from eegleak.models.building import Classifier
-from eegleak.statistics import chance
+from eegleak.relabelling import chance
 
 
 class ChanceTests(Record):

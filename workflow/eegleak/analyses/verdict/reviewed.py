@@ -9,9 +9,9 @@ from eegleak.analyses.verdict import Verdict
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, suggestion
 from eegleak.core.results import Estimate
-from eegleak.evaluation.metrics.weighted import NumericPredictions
-from eegleak.evaluation.predictions import Predictions
-from eegleak.evaluation.targets import target_of
+from eegleak.scoring.metrics.weighted import NumericPredictions
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.targets import target_of
 from eegleak.statistics import usual_metrics
 from eegleak.statistics.intervals import estimate
 

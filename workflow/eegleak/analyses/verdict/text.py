@@ -6,8 +6,8 @@ from eegleak.analyses.verdict import Verdict
 from eegleak.claims import NEW_PEOPLE, NEW_STIMULI
 from eegleak.core.design import Design
 from eegleak.core.wording import NO_WINDOW_SPLIT, counted, p_value, to_beat, with_interval
-from eegleak.evaluation.targets import target_of
-from eegleak.statistics.chance import ChanceTest
+from eegleak.relabelling.chance import ChanceTest
+from eegleak.scoring.targets import target_of
 
 SMALLEST_PRINTED_P = 0.001
 

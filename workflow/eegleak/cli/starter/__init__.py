@@ -8,7 +8,7 @@ from pathlib import Path
 from eegleak.cli.starter import bids, recordings
 from eegleak.cli.starter.draft import Draft
 from eegleak.core.errors import InputError
-from eegleak.core.paths import TABLE_SUFFIXES
+from eegleak.files.paths import TABLE_SUFFIXES
 from eegleak.sources.eegmat import PEOPLE_SHEET
 
 

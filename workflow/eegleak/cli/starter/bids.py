@@ -11,12 +11,12 @@ from eegleak.cli.starter.draft import Draft, names, quoted
 from eegleak.cli.starter.events import MOST_OFFERED, offer_events, read_events, some
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.core.spreadsheets import Sheet
-from eegleak.signal import event_files
+from eegleak.signal.events import event_files
 from eegleak.sources.bids import CHOICES, person_columns, read_participants
 from eegleak.sources.bids_files import eeg_files, entities_of, find_sidecars
 from eegleak.sources.parted_ids import visits
 from eegleak.sources.recording import Recording
+from eegleak.tables.spreadsheets import Sheet
 
 TIMES = ("onset", "duration", "sample", "response_time")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from eegleak.cli.starter.draft import Draft, names
-from eegleak.core.spreadsheets import FIRST_ROWS, Sheet
 from eegleak.sources.column_names import DOUBTFUL, ID, SPELLINGS, grouping, spelled
+from eegleak.tables.spreadsheets import FIRST_ROWS, Sheet
 
 MOST_CLASSES = 12
 LABELS = (

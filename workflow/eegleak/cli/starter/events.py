@@ -9,11 +9,11 @@ import mne
 from eegleak.cli.starter.draft import Draft, quoted
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.signal.event_files import UNNAMED
-from eegleak.signal.events import Event
+from eegleak.signal.events.event import Event
+from eegleak.signal.events.event_files import UNNAMED
+from eegleak.signal.events.triggers import PASSING
 from eegleak.signal.formats.eeglab import NOT_LOCKED
 from eegleak.signal.reading import open_recording
-from eegleak.signal.triggers import PASSING
 from eegleak.sources.recording import Recording
 
 FILES_OPENED = 6

@@ -4,8 +4,8 @@ import re
 from os.path import commonprefix
 from pathlib import Path
 
+from eegleak.cli.starter.recognising import Recognised, recognise
 from eegleak.signal.formats.any_file import has_reader
-from eegleak.signal.recognising import Recognised, recognise
 from eegleak.sources.parts import data_files
 
 SKIPPED = re.compile(r"\..*|preprocessed|__MACOSX")

@@ -13,11 +13,11 @@ from eegleak.cli.starter.draft import Draft, names, quoted
 from eegleak.cli.starter.file_names import read_names
 from eegleak.cli.starter.finding_files import Paired
 from eegleak.core.errors import InputError
-from eegleak.core.paths import native_path
-from eegleak.core.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.core.wording import counted
+from eegleak.files.paths import native_path
 from eegleak.sources.column_names import SPELLINGS, chooses_rows, grouping, spelled
 from eegleak.sources.ids import bare_id
+from eegleak.tables.spreadsheets import Sheet, header_key, read_sheet
 
 LARGEST_TABLE_BYTES = 5e6
 MOST_TABLES = 10

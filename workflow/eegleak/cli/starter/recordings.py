@@ -10,16 +10,16 @@ from eegleak.cli.starter.draft import Draft
 from eegleak.cli.starter.events import offer_events, read_events, some
 from eegleak.cli.starter.finding_files import Paired, find_recordings, survey_folder
 from eegleak.cli.starter.listing_files import listed, small_tables
+from eegleak.cli.starter.recognising import recognise
 from eegleak.config.datasets import Recordings
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError, listing
-from eegleak.core.paths import TABLE_SUFFIXES, native_path
-from eegleak.core.spreadsheets import Sheet, read_sheet
-from eegleak.signal.recognising import recognise
+from eegleak.files.paths import TABLE_SUFFIXES, native_path
 from eegleak.sources.column_names import SPELLINGS, spelled
 from eegleak.sources.parted_ids import pieces, visits
 from eegleak.sources.recording import Recording
 from eegleak.sources.sheet import read_columns
+from eegleak.tables.spreadsheets import Sheet, read_sheet
 
 USUAL_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 1024, 2000, 2048)
 ANY_RATE = 250

@@ -10,12 +10,12 @@ from eegleak.cli.starter import columns
 from eegleak.cli.starter.draft import Draft, names
 from eegleak.cohort.columns import MEASURED, suspect_features
 from eegleak.config.datasets import Table
-from eegleak.core.spreadsheets import FIRST_ROWS, Sheet, read_sheet
 from eegleak.core.window_table import feature_names
 from eegleak.sources.column_names import DOUBTFUL, ID, spelled, split_unit
 from eegleak.sources.feature_table import read_table
 from eegleak.sources.parted_ids import Joining, pieces, visits
 from eegleak.sources.sample_columns import why_samples
+from eegleak.tables.spreadsheets import FIRST_ROWS, Sheet, read_sheet
 
 KEYS = ("session", "recording", "trial", "stimulus")
 COUNTER = rf"(epoch|window|segment)(idx|index|{ID})"

@@ -6,7 +6,7 @@ import mne
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.core.paths import TABLE_SUFFIXES
+from eegleak.files.paths import TABLE_SUFFIXES
 from eegleak.signal.file_errors import check_file
 from eegleak.signal.formats import brainvision, edf, eeglab, fif, matlab, own_reader, samples
 from eegleak.signal.opened import Opened, open_with

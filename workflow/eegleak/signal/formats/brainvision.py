@@ -9,7 +9,7 @@ import mne
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.signal.events import SURELY_BAD
+from eegleak.signal.events.event import SURELY_BAD
 from eegleak.signal.file_errors import COPY_AGAIN, check_file
 from eegleak.signal.opened import Opened, open_with
 from eegleak.sources.parts import named_files

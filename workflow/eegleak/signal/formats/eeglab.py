@@ -10,7 +10,7 @@ import numpy as np
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.signal.events import Event
+from eegleak.signal.events.event import Event
 from eegleak.signal.opened import Opened, open_with
 
 NOT_LOCKED = "{} (not at time 0 of its epoch)"

@@ -6,7 +6,7 @@ import mne
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.core.user_code import load_function
+from eegleak.files.user_code import load_function
 from eegleak.signal.opened import Opened, RawOrEpochs, open_with
 
 HOW_TO_READ = """Set dataset.reader: reader.py:read, with a function such as this in reader.py:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from eegleak.config.reading import Reading
 from eegleak.core.errors import InputError
-from eegleak.core.spreadsheets import Sheet
 from eegleak.signal import channels
 from eegleak.signal.eeg_channels import NOT_EEG, TRIGGER, scalp_eeg
-from eegleak.signal.events import Event
+from eegleak.signal.events.event import Event
 from eegleak.signal.opened import Opened
 from eegleak.sources.sample_columns import check_rate, clock_column, gaps, read_clock
 from eegleak.sources.sample_files import SampleFile, read_sample_file, rows_of_other_streams
+from eegleak.tables.spreadsheets import Sheet
 
 VOLTS = {"V": 1.0, "mV": 1e-3, "uV": 1e-6, "µV": 1e-6, "μV": 1e-6, "nV": 1e-9}
 MOST_VALUES_OF_A_CODE = 12

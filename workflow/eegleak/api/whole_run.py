@@ -1,0 +1,97 @@
+"""`eegleak.run`: the whole workflow on data that is in memory."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import JsonValue
+from pydantic_core import to_jsonable_python
+
+from eegleak.analyses.summary import Summary
+from eegleak.api import given, saving
+from eegleak.config.datasets import Recordings, Table
+from eegleak.config.loading import check_settings
+from eegleak.config.schema import Settings
+from eegleak.files.writing import read_json
+from eegleak.report.headline import headline
+from eegleak.runner.launch import run_config
+from eegleak.runner.ownership import ResultsFolder
+from eegleak.sources.ids import check_label_column
+
+DATASET_KEYS = {*Recordings.model_fields, *Table.model_fields}
+DATASET_KEYS -= {"kind", "path", *Settings.model_fields}
+
+
+@dataclass(repr=False)
+class RunResult:
+    """`summary` is the content of summary.json, and `report` the path of report.html."""
+
+    summary: dict[str, JsonValue]
+    report: Path
+
+    def __repr__(self) -> str:
+        return f"{headline(Summary.model_validate(self.summary))}\n\nReport: {self.report}"
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.report.read_text(encoding="utf-8"))
+        return (
+            f'<iframe title="eegleak report" sandbox srcdoc="{page}" '
+            'style="width: 100%; height: 40rem; border: 0; background: white"></iframe>'
+        )
+
+
+def run(
+    data: Any, labels: Any = None, metadata: Any = None, *, name: str = "audit", **settings: Any
+) -> RunResult:
+    """Run the audit, and write `results/<name>/` in the working directory.
+
+    `data` is MNE's Epochs, a list of them, features as (windows, features), or samples as (windows,
+    channels, samples). Samples need `sampling_rate`, and take `channel_names`, `unit` (uV unless
+    given) and `tmin`, the time of their first sample from the event.
+
+    `labels` has one label a window, or names a column of the metadata. Without it, Epochs are
+    labelled by the names of their events.
+
+    `metadata` has one row a window, with `subject` and any of session, run (or recording), site,
+    family, stimulus, trial, onset and the covariates. Epochs bring their own.
+
+    `settings` are the keys of a config, those under `dataset` included, and `cores`. With
+    `label_type="number"` or `regressors`, the labels are numbers.
+    """
+    if "dataset" in settings:
+        raise given.refused("give the keys of dataset directly, as in covariates=['age'].")
+    cores = settings.pop("cores", None)
+    layout = {key: settings.pop(key) for key in given.LAYOUT_KEYS if key in settings}
+    columns = {key: settings.pop(key) for key in given.COLUMN_KEYS if key in settings}
+    own = {key: settings.pop(key) for key in sorted(DATASET_KEYS & settings.keys())}
+    config = to_jsonable_python({"name": name, **settings}, fallback=_plain)
+    # A mistake in the settings should show before the data is written.
+    label_type = own.setdefault("label_type", "number" if "regressors" in settings else "class")
+    stand_in = {"kind": "recordings", "path": "none", "label_type": label_type}
+    check_settings(config | {"dataset": stand_in}, "eegleak.run")
+
+    windows = given.windows_of(data, labels, metadata, columns, own.get("covariates", []), **layout)
+    own["covariates"] = windows.covariates
+    if "events" not in own:
+        check_label_column("eegleak.run", windows.rows["label"], label_type)
+    folder = ResultsFolder(Path("results", name))
+    folder.refuse_if_foreign(also=[saving.INPUT])
+    config["dataset"] = saving.save(windows, folder) | to_jsonable_python(own, fallback=_plain)
+    check_settings(config, "eegleak.run")
+    file = folder.path / saving.INPUT / "config.yaml"
+    folder.write(file, yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode())
+    if note := folder.note():
+        print(f"Note: {note}")
+    results = run_config(file, cores=cores)
+    return RunResult(read_json(results / "summary.json"), results / "report.html")
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise given.refused(
+            f"a setting holds a {type(value).__name__}, which a job in another "
+            "process cannot receive. Put your code in a file, and name it as file.py:function."
+        )
+    return value.tolist()

@@ -1,1 +1,0 @@
-"""Folds, predictions and scores."""

@@ -1,6 +1,0 @@
-"""The metrics, for each kind of label."""
-
-from eegleak.evaluation.metrics.of_classes import METRICS
-from eegleak.evaluation.metrics.of_numbers import NUMBER_METRICS
-
-__all__ = ["METRICS", "NUMBER_METRICS"]

@@ -1,0 +1,1 @@
+"""From predictions to scores, for classes and for numbers."""

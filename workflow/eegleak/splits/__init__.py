@@ -1,0 +1,1 @@
+"""Which windows are trained on and which are tested. Splits are data."""

@@ -1,0 +1,1 @@
+"""Users' tables, as people type and save them."""
