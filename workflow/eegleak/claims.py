@@ -7,9 +7,10 @@ from dataclasses import dataclass
 class Claim:
     """One sense of "it works".
 
-    `key` is the field of a verdict that holds the score, and `protocol` makes the folds. `unit` is
-    the column of the `Design` that the interval counts, and `one` and `several` are its names. It
-    `is_crossed` if every person meets every unit, so that the interval must count both.
+    `key` is the field of a verdict that holds the score. `protocol` names its folds, which
+    stand in `scores` unless the claim has jobs of its own. `unit` is the column of the `Design`
+    that the interval counts, and `one` and `several` are its names. It `is_crossed` if every
+    person meets every unit, so that the interval must count both.
 
     `title` follows "on" and heads a column. `opening` starts a sentence that gives the score.
     `threat` is raised where the score is shown to be lower than that on new people.
@@ -24,6 +25,7 @@ class Claim:
     title: str
     opening: str
     is_crossed: bool = False
+    is_within_person: bool = False
     threat: str | None = None
 
 
@@ -60,7 +62,30 @@ NEW_STIMULI = Claim(
     is_crossed=True,
     threat="fails_on_new_stimuli",
 )
+NEXT_SESSION = Claim(
+    name="next_session",
+    key="next_session",
+    protocol="next_session",
+    unit="group",
+    one="person",
+    several="people",
+    title="the next session",
+    opening="Trained on a person's earlier sessions and tested on their next",
+    is_within_person=True,
+)
+SAME_SESSION = Claim(
+    name="same_session",
+    key="same_session",
+    protocol="same_session",
+    unit="group",
+    one="person",
+    several="people",
+    title="the same session",
+    opening="Trained and tested on separate stretches of a person's session",
+    is_within_person=True,
+)
 
 # In these, the people are new and so is something else.
 HARDER = (NEW_SITES, NEW_STIMULI)
-CLAIMS = {claim.name: claim for claim in (NEW_PEOPLE, *HARDER)}
+# From the easiest to the hardest.
+CLAIMS = {claim.name: claim for claim in (SAME_SESSION, NEXT_SESSION, NEW_PEOPLE, *HARDER)}

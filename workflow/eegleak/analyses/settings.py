@@ -70,6 +70,7 @@ class StoredSettings(Record):
     models: dict[str, OwnModel] = {}
     protocols: dict[str, ProtocolSettings | None] = {}
     positive: str | None = None
+    claim: str | None = None
     keep: Selection = Selection()
     channels: list[str] | None = None
     bad_channels: str = "error"

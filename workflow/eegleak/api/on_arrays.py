@@ -10,7 +10,6 @@ from pydantic import JsonValue
 
 from eegleak.analyses.ladder.compute import ladder
 from eegleak.analyses.verdict import relabel
-from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.api.arguments import check, covariate_table, window_table
 from eegleak.cohort import checks, losses, numeric_labels
 from eegleak.cohort.accounting import EVERY_VALUE
@@ -28,6 +27,7 @@ from eegleak.report.checklist import checklist
 from eegleak.report.in_memory import InMemory, summarised
 from eegleak.sources import ids, people
 from eegleak.sources.parted_ids import pieces
+from eegleak.statistics.usual_metrics import positive_class
 from eegleak.tables.unknown import check_no_codes, unknown_among
 
 SAMPLES_FOR_CHECKS = 1000

@@ -10,6 +10,7 @@ from scipy import stats
 from eegleak.core.design import Design, codes, first_of, rank_within
 from eegleak.core.errors import listing
 from eegleak.core.findings import Finding, finding
+from eegleak.core.ordering import EARLIER, LATER, as_words
 from eegleak.core.wording import number
 
 UNFIXED = "Holding people out does not remove this."
@@ -20,8 +21,6 @@ ALPHA = 0.004
 # Each person is scored by the others' order, which doubles the variance of the sum.
 WIDENING = 2**0.5
 LEAST_ABOVE_CHANCE = 0.1
-EARLIER = re.compile(r"^pre|\b(pre|before|baseline|early|first|start)\b")
-LATER = re.compile(r"^post|\b(post|after|follow ?up|late|second|last|end)\b")
 NUMBERED = re.compile(r"(visit|session|ses|day|night|week|month|year|time ?point|time) ?\d+")
 
 
@@ -52,9 +51,7 @@ def order_finding(design: Design, stretches: dict[str, np.ndarray]) -> Iterator[
 
 def named_by_time(design: Design) -> Iterator[Finding]:
     """Classes such as pre and post, whose names give the order that the data may not."""
-    words = [
-        re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().lower() for name in design.classes
-    ]
+    words = [as_words(name) for name in design.classes]
     numbered = [word for word in words if NUMBERED.fullmatch(word)]
     is_before_and_after = any(map(EARLIER.search, words)) and any(map(LATER.search, words))
     if design.level != "subject" and (is_before_and_after or len(numbered) > 1):

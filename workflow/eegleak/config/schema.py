@@ -39,6 +39,7 @@ class Settings(SignalSettings):
     name: str
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 42
     dataset: Annotated[Dataset, Field(discriminator="kind")]
+    claim: Literal["new_people", "new_sites", "next_session", "same_session"] | None = None
     keep: Keep = Field(default_factory=Keep)
     protocols: Protocols = Field(default_factory=Protocols)
     models: dict[str, Model] = {}

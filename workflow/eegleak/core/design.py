@@ -56,7 +56,8 @@ class Design:
     unit of time, and are None where the order of windows is unknown. Windows more than `gap` apart
     share no sample, even through the filter.
 
-    Numeric labels stand in `values`, and all windows are then of one class.
+    Numeric labels stand in `values`, and all windows are then of one class. `weights` takes the
+    place of the usual `weight`. `classes`, `subjects` and `sites` have the names.
     """
 
     classes: list[str]
@@ -74,6 +75,8 @@ class Design:
     start: np.ndarray | None = None
     stop: np.ndarray | None = None
     gap: float = 0.0
+    weights: np.ndarray | None = None
+    sites: list[str] | None = None
 
     @classmethod
     def of(
@@ -132,6 +135,7 @@ class Design:
             start=start,
             stop=stop,
             gap=gap_seconds,
+            sites=sorted(windows["site"].dropna().unique()) if "site" in windows else None,
         ).joined(together)
 
     def joined(self, together: Iterable[Sequence[str]]) -> Self:
@@ -153,7 +157,7 @@ class Design:
             if isinstance(values, np.ndarray) and name in self.__dataclass_fields__
         }
         subjects = [self.subjects[index] for index in np.unique(self.subject[rows])]
-        return replace(self, subjects=subjects, **changed)
+        return replace(self, subjects=subjects, sites=None, **changed)
 
     @property
     def truth(self) -> np.ndarray:
@@ -179,12 +183,14 @@ class Design:
     @cached_property
     def shares(self) -> np.ndarray:
         """The share of each person's windows that is of each class, as (people, classes)."""
+        if self.weights is not None:
+            return np.bincount(self.cell, self.weights, self.counts.size).reshape(self.counts.shape)
         return self.counts / self.counts.sum(axis=1, keepdims=True)
 
     @cached_property
     def weight(self) -> np.ndarray:
         """Each window's weight. A person's add up to 1, so that everyone counts equally."""
-        return 1 / self.counts.sum(axis=1)[self.subject]
+        return 1 / self.counts.sum(axis=1)[self.subject] if self.weights is None else self.weights
 
     @cached_property
     def cell(self) -> np.ndarray:
@@ -232,7 +238,7 @@ class Design:
     @cached_property
     def between_people(self) -> float:
         """The share of a numeric label's variance that lies between people's means."""
-        means = np.bincount(self.subject, self.truth * self.weight)
+        means = np.bincount(self.subject, self.truth * self.weight) / self.shares.sum(axis=1)
         variance = np.average((self.truth - means.mean()) ** 2, weights=self.weight)
         return min(1.0, float(means.var() / variance)) if variance else 1.0
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.summary import Summary
-from eegleak.analyses.verdict import HarderTest, Verdict
+from eegleak.analyses.verdict import Verdict
 from eegleak.claims import HARDER, Claim
+from eegleak.core.claim_scores import ClaimScore
 from eegleak.core.results import Estimate, untested
 
 
@@ -48,7 +49,7 @@ def from_splits(summary: Summary, subset: str = "all") -> list[Quoted]:
     return rows
 
 
-def harder_tests(entry: Verdict) -> dict[Claim, HarderTest]:
+def harder_tests(entry: Verdict) -> dict[Claim, ClaimScore]:
     return {claim: score for claim in HARDER if (score := getattr(entry, claim.key))}
 
 

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from eegleak.analyses.summary import Summary, find
-from eegleak.analyses.verdict import NewSites, Verdict
+from eegleak.analyses.verdict import Verdict
 from eegleak.claims import NEW_PEOPLE, NEW_SITES, Claim
+from eegleak.core.claim_scores import NewSites
 from eegleak.core.findings import CHOSEN_REASONS, Finding
 from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, in_words, number, percent, with_interval
@@ -178,7 +179,10 @@ def _explanations(summary: Summary) -> Iterator[Threat]:
         name, own = entry.classifier, find(summary.adjusted, classifier=entry.classifier)
         if not entry.above_chance or not own or not own.new_subjects or own.above_chance:
             continue
-        if own.new_subjects.value < (entry.new_subjects.value + scale.chance) / 2:
+        if (
+            entry.new_subjects
+            and own.new_subjects.value < (entry.new_subjects.value + scale.chance) / 2
+        ):
             message = (
                 f"The label follows {link.name} a little, and that may be what {name} picks up. "
                 f"{scale.adjusted.format(in_words(own.balanced_on))}, its score falls to "
@@ -190,7 +194,7 @@ def _explanations(summary: Summary) -> Iterator[Threat]:
 def _of_the_scores(entry: Verdict, scale: Scale) -> Iterator[Threat]:
     name = entry.classifier
     for claim, harder in harder_tests(entry).items():
-        if claim.threat and harder.is_lower:
+        if claim.threat and harder.is_lower and entry.new_subjects:
             message = (
                 f"On {claim.title}, {name} scores {with_interval(harder)}, which is shown to be "
                 f"lower than its {number(entry.new_subjects.value)} on {NEW_PEOPLE.title}. That "

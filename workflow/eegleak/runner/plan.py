@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from eegleak.analyses import registry
+from eegleak.claims import CLAIMS
 from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
@@ -26,6 +27,7 @@ with lazy_imports():
     from eegleak.models.building import Classifier
 
 COMPARED = ["random_window", "subject_held_out"]
+COSTS = ["cheap", "dear", "prohibitive"]
 UNKNOWN_FOLDS = 16
 
 
@@ -103,6 +105,22 @@ class Plan(DataPlan):
     def protocols_of(self, classifier: str) -> list[str]:
         made_elsewhere = self.models[classifier].predictions
         return [p for p in self.protocols if made_elsewhere is None or p in made_elsewhere]
+
+    def claims_within(self, classifier: str) -> list[str]:
+        """Among several people: both for the cheapest model, and the chosen one for any."""
+        cheapest = min(self._fitted_here(), key=lambda name: COSTS.index(self.entries[name].cost))
+        within = (claim.name for claim in CLAIMS.values() if claim.is_within_person)
+        return [name for name in within if classifier == cheapest or name == self.settings.claim]
+
+    def tested_within(self) -> list[str]:
+        """The models that may be tested within a person. A table's people are not yet counted."""
+        may_be_alone = len(self.recordings) <= 1
+        return [name for name in self._fitted_here() if may_be_alone or self.claims_within(name)]
+
+    def _fitted_here(self) -> list[str]:
+        """Those that relabel quickly come first, since they are the cheapest of the cheap."""
+        names = [name for name, model in self.models.items() if not model.predictions]
+        return sorted(names, key=lambda name: not self.entries[name].permutes_quickly)
 
     def folds_of(self, protocol: str) -> int:
         """As far as the settings tell. Where the data has more, some jobs fit several."""

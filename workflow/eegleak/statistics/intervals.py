@@ -48,9 +48,10 @@ class Statistic:
     lowest: float = 0.0
     highest: float = 1.0
     least_variance: tuple[float, float] = (0.0, 0.0)
+    widening: float = WIDENING
 
     def _half_width(self, variance: float, alpha: float = 0.05) -> float:
-        return float(WIDENING * special.stdtrit(self.degrees, 1 - alpha / 2) * np.sqrt(variance))
+        return float(self.widening * special.stdtrit(self.degrees, 1 - alpha / 2) * variance**0.5)
 
     @property
     def score_variance(self) -> float:

@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from eegleak.claims import Claim
+from eegleak.core.claim_scores import UnitScore
 from eegleak.core.design import Design, codes, first_of
+from eegleak.scoring.predictions import Predictions
+from eegleak.scoring.targets import target_of
 from eegleak.statistics.intervals import NO_VARIANCE, Statistic, weighted_estimate
 
 
@@ -31,6 +34,17 @@ def over_units(design: Design, claim: Claim, recalls: np.ndarray) -> Statistic:
     # A few sites can agree by luck, so they count as no surer than their people.
     variance = max(units.variance, people.variance)
     return replace(units, variance=variance, variance_in_a_draw=variance)
+
+
+def own_scores(design: Design, made: Predictions, names: np.ndarray) -> list[UnitScore]:
+    """Each unit's score by itself. `names` has the name of each window's unit."""
+    target, named = target_of(design.truth), names[made.row]
+    rows, scores = target.rows(design, made), []
+    for name in dict.fromkeys(names.tolist()):
+        own = rows[named == name]
+        value = target.score_alone(own) if len(own.truth) else None
+        scores.append(UnitScore(name=name, value=value, windows=len(own.truth)))
+    return scores
 
 
 def _crossed(people: Statistic, units: Statistic, both: Statistic) -> Statistic:

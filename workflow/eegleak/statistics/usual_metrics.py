@@ -1,20 +1,43 @@
 """Every registered metric on new people, with an interval over people."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
 from eegleak.core.design import Design, first_of
+from eegleak.core.errors import InputError, suggestion
 from eegleak.core.results import Curve, Estimate
 from eegleak.scoring.metrics.weighted import Metric, Weighted
 from eegleak.scoring.predictions import Predictions
 from eegleak.scoring.targets import target_of
 from eegleak.statistics.influence import TINY, Influence, summed, variances
-from eegleak.statistics.intervals import Statistic, estimate
+from eegleak.statistics.intervals import WIDENING, Statistic, estimate
 
 NUDGE = 1e-7
 ROC_POINTS = 101
+CHANCE_OF = {"roc_auc": 0.5, "kappa": 0.0}
+NEGATIVE = re.compile(
+    r"(healthy[ _-]?)?controls?|healthy|hc|cn|ctrl|normal|rest|baseline|background|interictal|"
+    r"non?[ _-].*|non.?target|standard|negative|none|no|well",
+    re.IGNORECASE,
+)
+
+
+def positive_class(classes: list[str], named: str | None) -> int:
+    """Unless named, it is the second by name, or the first if the second sounds like a control."""
+    if named is None:
+        return int(bool(NEGATIVE.fullmatch(classes[0])) or not NEGATIVE.fullmatch(classes[-1]))
+    if named not in classes:
+        raise InputError(f"positive: '{named}' is no class. {suggestion(named, classes)}")
+    if len(classes) > 2:
+        raise InputError(
+            f"positive: only one of two classes can be positive, and there are {len(classes)}. "
+            "Remove it, or choose two with keep.classes."
+        )
+    return classes.index(named)
 
 
 def weighted(design: Design, predictions: Predictions, positive: int = 1) -> Any:
@@ -29,22 +52,35 @@ def by_person(design: Design, draws: list[Any]) -> tuple[Design, list[Any]]:
     return people, [target.one_a_person(rows, design, people) for rows in draws]
 
 
-def estimates(design: Design, draws: list[Any]) -> dict[str, Estimate | None]:
+def estimates(
+    design: Design, draws: list[Any], widening: float = WIDENING
+) -> dict[str, Estimate | None]:
     """Each metric's mean over the draws, or None where the rows cannot give it.
 
     A person's influence is how far the metric moves with the weight of their windows. The interval
     is then built as that of the verdict's own score is.
     """
-    target, each = target_of(design.truth), np.ones(len(design.subjects))
+    target, each = target_of(design.truth), design.shares.sum(axis=1)
     recalls = np.array([target.unit_scores(rows, design.subject, each) for rows in draws])
     on_recalls = Influence.on_recalls(design.shares, recalls, design.group_of_subject)
     return {
-        name: estimate(design, recalls).as_score()
+        name: replace(estimate(design, recalls), widening=widening).as_score()
         if name == target.metric
-        else _estimate(design, draws, metric, on_recalls)
+        else _estimate(design, draws, metric, on_recalls, widening)
         for name, metric in target.metrics.items()
         if len(design.classes) <= metric.most_classes
     }
+
+
+def lower_to_chance(
+    metrics: dict[str, Estimate | None], chance: float, baseline_mae: float | None = None
+) -> None:
+    """Where a test has overruled the score's interval, no other metric's may rule chance out."""
+    for name, own in metrics.items():
+        if own and own.ci and name != "mae":
+            own.ci[0] = min(own.ci[0], CHANCE_OF.get(name, chance))
+        elif own and own.ci and baseline_mae is not None:
+            own.ci[1] = max(own.ci[1], baseline_mae)
 
 
 def confusion(design: Design, draws: list[Weighted]) -> dict[str, dict[str, float]]:
@@ -77,7 +113,7 @@ def roc_curves(design: Design, draws: list[Weighted]) -> dict[str, Curve] | None
 
 
 def _estimate(
-    design: Design, draws: list[Any], metric: Metric, on_recalls: Influence
+    design: Design, draws: list[Any], metric: Metric, on_recalls: Influence, widening: float
 ) -> Estimate | None:
     values = [value for rows in draws if (value := metric.score(rows)) is not None]
     if len(values) < len(draws):
@@ -106,6 +142,7 @@ def _estimate(
             groups=min(on_recalls.count, on_recalls.effective(importance)),
             # Where people have several classes, one may truly vary far less than the others.
             few_people=on_recalls.shortfall(importance, in_full=on_recalls.is_one_class_each),
+            widening=widening,
         )
         .on_scale_of(metric, design)
         .as_score()

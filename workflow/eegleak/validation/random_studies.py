@@ -40,6 +40,7 @@ def one(rng: np.random.Generator) -> Trial:
     test = chance.tested(design, learner, trial.FOLDS)
     entry = verdict(design, replace(refits, predictions=[]), "model", test=test)
     score, p = entry.new_subjects, entry.p
+    assert score
     answers = {
         bool(entry.above_chance),
         p is not None and p <= LEVEL,

@@ -82,6 +82,7 @@ def judged(
     """What eegleak says of this cohort. Without a `test`, the interval decides."""
     entry = verdict(design, replace(refits, predictions=[]), "model", test=test)
     score = entry.new_stimuli or entry.new_subjects
+    assert score
     stratum = design.counts.argmax(axis=1) * (design.level == "subject")
     first_draw = refits.recalls["held_out"][0]
     bootstrap = bootstrap_interval(first_draw, design.shares, stratum, rng, BOOTSTRAP_RESAMPLES)

@@ -29,7 +29,8 @@ def run(
         if not (draws := held_out.of(name)):
             continue  # the verdict says why
         stated, now = verdicts[name], estimate(design, scores_of_draws(design, draws))
-        if now.score_interval() is None or stated.new_subjects.ci is None:
+        interval = stated.new_subjects.ci if stated.new_subjects else None
+        if now.score_interval() is None or interval is None:
             reason = "there are too few people to tell how much they differ"
             result.skipped.append(Skipped(analysis="planning", classifier=name, reason=reason))
             continue
@@ -40,7 +41,7 @@ def run(
         widths = [np.ptp(now.with_more_people(k).score_interval() or ()) for k in TIMES_AS_MANY]
         for factor, width in zip(TIMES_AS_MANY, widths, strict=True):
             # The verdict's test may have moved an end of the interval that is scaled.
-            half_width = np.ptp(stated.new_subjects.ci) / 2 * width / (widths[0] or 1)
+            half_width = np.ptp(interval) / 2 * width / (widths[0] or 1)
             people = factor * len(design.subjects)
             result.planning.append(Planned(classifier=name, people=people, half_width=half_width))
     return result

@@ -3,34 +3,15 @@
 from typing import Literal
 
 from eegleak.analyses.declaration import Analysis
+from eegleak.core.claim_scores import ClaimScore, NewSites
 from eegleak.core.record import Record
 from eegleak.core.results import Curve, Estimate, Sections
 
 
-class HarderTest(Estimate):
-    """A score on new people with something else new as well.
-
-    `fall` is what it loses against the score on new people, and `is_lower` says that this is shown.
-    Both are null where there are too few sites or stimuli to tell.
-    """
-
-    above_chance: bool | None
-    fall: Estimate | None = None
-    is_lower: bool | None = None
-
-
-class NewSites(HarderTest):
-    """Its interval counts sites. An R² is against guessing the other sites' mean.
-
-    `within_sites` is the R² for how people differ from the mean of their own site.
-    """
-
-    sites: int
-    within_sites: Estimate | None = None
-
-
 class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
+
+    The fields that are no claim's key concern new people, so with one person they are null.
 
     `p` is one-sided, for the score on new people, and `test` says where it comes from: a number
     of `relabellings` of what `relabelled` names, or an interval. `score_to_beat` is what the
@@ -49,7 +30,7 @@ class Verdict(Record):
     """
 
     classifier: str
-    new_subjects: Estimate
+    new_subjects: Estimate | None
     known_subjects: Estimate | None
     gap: Estimate | None
     above_chance: bool | None
@@ -69,8 +50,10 @@ class Verdict(Record):
     metric: Literal["balanced_accuracy", "r2"] = "balanced_accuracy"
     window_split: float | None = None
     within_people: Estimate | None = None
-    new_stimuli: HarderTest | None = None
+    new_stimuli: ClaimScore | None = None
     new_sites: NewSites | None = None
+    next_session: ClaimScore | None = None
+    same_session: ClaimScore | None = None
     metrics: dict[str, Estimate | None] | None = None
     positive: str | None = None
     confusion: dict[str, dict[str, float]] | None = None

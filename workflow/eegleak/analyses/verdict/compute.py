@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eegleak.analyses.verdict import Results
-from eegleak.analyses.verdict.decision import best_of, verdict
+from eegleak.analyses.verdict.decision import add_claims, best_of, of_one_person, verdict
 from eegleak.analyses.verdict.held_out import HeldOutPredictions
 from eegleak.analyses.verdict.relabel import ChanceTests
 from eegleak.claims import HARDER
 from eegleak.cohort.loading import Cohort
+from eegleak.core.claim_scores import Claimed
+from eegleak.core.design import Design
 from eegleak.core.results import Skipped
 from eegleak.fitting.refits import Drawn, Refits, by_classifier, recalls_of
 from eegleak.relabelling.chance import without_refits
@@ -28,8 +30,32 @@ def run(
     positive: str | None = None,
     tests: Sequence[Path] = (),
     on_sites: Sequence[Path] = (),
+    claimed: Sequence[Path] = (),
 ) -> Results:
-    design, held_out = cohort.design, HeldOutPredictions(cohort, drawn, [*predictions, *on_sites])
+    """`claimed` are the results of the claims that have jobs of their own."""
+    others = [Claimed.model_validate_json(path.read_bytes()) for path in claimed]
+    if len(cohort.design.subjects) == 1:
+        result = Results(verdict=[of_one_person(cohort.design, name) for name in classifiers])
+    else:
+        held_out = HeldOutPredictions(cohort, drawn, [*predictions, *on_sites])
+        result = _on_new_people(cohort.design, classifiers, held_out, draws, tests, positive)
+    for entry in result.verdict:
+        add_claims(entry, [own for own in others if own.classifier == entry.classifier])
+        if is_simulated:
+            entry.text = f"Simulated data. {entry.text}"
+    result.findings = [found for own in others for found in own.findings]
+    result.skipped = [*result.skipped, *(entry for own in others for entry in own.skipped)]
+    return result
+
+
+def _on_new_people(
+    design: Design,
+    classifiers: list[str],
+    held_out: HeldOutPredictions,
+    draws: list[Path],
+    tests: Sequence[Path],
+    positive: str | None,
+) -> Results:
     refitted = by_classifier(Drawn.model_validate_json(path.read_bytes()) for path in draws)
     tested = dict.fromkeys(classifiers, without_refits(design))
     for path in tests:
@@ -49,10 +75,7 @@ def run(
             continue
         refits.predictions = held_out.of(name)
         refits.harder = {c: made for c in HARDER for made in held_out.saved(name, c.protocol)}
-        entry = verdict(design, refits, name, positive, tested[name])
-        if is_simulated:
-            entry.text = f"Simulated data. {entry.text}"
-        result.verdict.append(entry)
+        result.verdict.append(verdict(design, refits, name, positive, tested[name]))
         estimates[name] = estimate(design, refits.recalls["held_out"])
     if len(estimates) > 1:
         result.best = best_of(estimates, design.chance, tested)

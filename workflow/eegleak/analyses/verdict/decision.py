@@ -6,17 +6,23 @@ from eegleak.analyses.verdict import Best, Verdict
 from eegleak.analyses.verdict.harder import add_harder_tests
 from eegleak.analyses.verdict.reviewed import add_usual_metrics
 from eegleak.analyses.verdict.text import text_of
+from eegleak.claims import CLAIMS
+from eegleak.core.claim_scores import Claimed
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
 from eegleak.fitting.refits import Refits
 from eegleak.relabelling.chance import ChanceTest, agreeing, decided, without_refits
 from eegleak.scoring.targets import target_of
 from eegleak.statistics.intervals import Statistic, estimate, fall, within_people
+from eegleak.statistics.usual_metrics import lower_to_chance, positive_class
 
 # See `fall`. With a quarter, one or two odd people of twelve cannot make a gap by themselves.
 LASTING_VARIANCE = 0.25
 VISIBLE_DIFFERENCE = 0.01
-CHANCE_OF = {"roc_auc": 0.5, "kappa": 0.0}
+ON_NEW_PEOPLE = (
+    *("new_subjects", "known_subjects", "window_split", "gap", "inflated", "p", "above_chance"),
+    *("smallest_shown", "gap_basis", "known_basis"),
+)
 
 
 def verdict(
@@ -64,11 +70,13 @@ def verdict(
         entry.within_people = within.as_score()
         if entry.test == "relabelling":  # which tested just that
             entry.within_people = agreeing(entry.within_people, design.chance, p)
-    add_harder_tests(entry, design, refits)
+    add_harder_tests(entry, design, refits, positive_class(design.classes, positive))
     if refits.predictions:
         metrics = add_usual_metrics(entry, design, refits.predictions, positive)
         if not is_above and new.as_score().is_above(design.chance):
-            _lower_to_chance(entry)
+            baseline = entry.baseline_mae.value if entry.baseline_mae else None
+            for own in (metrics, entry.by_person or {}):
+                lower_to_chance(own, design.chance, baseline)
         metrics[entry.metric] = score
         if len(design) == len(design.subjects):
             entry.by_person = metrics
@@ -111,13 +119,21 @@ def _score_to_beat(design: Design, test: ChanceTest) -> float | None:
     return centre if has_sites and centre > design.chance + unsure else None
 
 
-def _lower_to_chance(entry: Verdict) -> None:
-    """The test has overruled the score's interval, so no other metric's may rule chance out."""
-    for metrics in (entry.metrics or {}, entry.by_person or {}):
-        for name, own in metrics.items():
-            if not (own and own.ci):
-                continue
-            if name == "mae" and entry.baseline_mae:
-                own.ci[1] = max(own.ci[1], entry.baseline_mae.value)
-            else:
-                own.ci[0] = min(own.ci[0], CHANCE_OF.get(name, entry.chance))
+def of_one_person(design: Design, name: str) -> Verdict:
+    """With nobody to hold out, it has only the claims within a person, which are added later."""
+    return Verdict(
+        classifier=name,
+        metric=target_of(design.truth).metric,
+        chance=design.chance,
+        draws=0,
+        text="There is only one person, so nothing here says how a model does on anyone else.",
+        **dict.fromkeys(ON_NEW_PEOPLE),
+    )
+
+
+def add_claims(entry: Verdict, results: list[Claimed]) -> None:
+    """Those that have jobs of their own. One that was not tested is null."""
+    for claim in CLAIMS.values():
+        if not claim.is_crossed:
+            given = (getattr(own, claim.key, None) for own in (entry, *results))
+            setattr(entry, claim.key, next(filter(None, given), None))

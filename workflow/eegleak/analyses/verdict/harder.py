@@ -5,21 +5,24 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from eegleak.analyses.verdict import HarderTest, NewSites, Verdict
+from eegleak.analyses.verdict import Verdict
 from eegleak.claims import HARDER, NEW_SITES, Claim
-from eegleak.core.design import Design
+from eegleak.core.claim_scores import ClaimScore, NewSites
+from eegleak.core.design import Design, first_of
 from eegleak.core.results import Estimate
 from eegleak.fitting.refits import Refits, recalls_of
 from eegleak.relabelling.chance import agreeing
 from eegleak.scoring.predictions import Predictions
-from eegleak.statistics.units import over_units, units_of
+from eegleak.statistics import usual_metrics
+from eegleak.statistics.intervals import LEVEL, Statistic
+from eegleak.statistics.units import over_units, own_scores, units_of, visits
 
 FEWEST_UNITS = 4
 # A harder test trains on fewer windows, which alone can cost this much.
 LEAST_FALL = 0.05
 
 
-def add_harder_tests(entry: Verdict, design: Design, refits: Refits) -> None:
+def add_harder_tests(entry: Verdict, design: Design, refits: Refits, positive: int) -> None:
     """A claim that the draws test has their recalls, and any other those of its protocol."""
     for claim in HARDER:
         if claim.name in refits.recalls:
@@ -27,23 +30,65 @@ def add_harder_tests(entry: Verdict, design: Design, refits: Refits) -> None:
         elif claim in refits.harder:
             recalls = _mean_recalls(design, claim, [refits.harder[claim]])
         else:
-            if claim.is_crossed and units_of(design, claim) is not None:
+            if units_of(design, claim) is not None:
                 setattr(entry, claim.key, None)
             continue
-        score = over_units(design, claim, recalls).as_score()
-        if not entry.above_chance:  # the harder claim includes that one
-            score = agreeing(score, design.chance, entry.p)
-        is_above = None if entry.p is None else score.is_above(design.chance)
-        test = HarderTest(**dict(score), above_chance=is_above)
-        if refits.predictions:
-            test.fall = _fall(design, claim, refits, recalls)
+        score = _tested(entry, design, claim, over_units(design, claim, recalls))
+        score.fall = score.is_lower = None
+        if refits.predictions and entry.new_subjects:
+            score.fall = _fall(design, claim, refits, recalls)
             is_large = entry.new_subjects.value - score.value >= LEAST_FALL
-            test.is_lower = (test.fall.is_above(0) and is_large) if test.fall else None
+            score.is_lower = (score.fall.is_above(0) and is_large) if score.fall else None
         if claim is NEW_SITES:
-            test = NewSites(**dict(test), sites=units_of(design, claim).max() + 1)
-            if within := _within_sites(design, refits.harder[claim]):
-                test.within_sites = within
-        setattr(entry, claim.key, test)
+            score = NewSites(**dict(score), sites=units_of(design, claim).max() + 1)
+            _add_by_site(score, entry, design, refits, positive)
+        setattr(entry, claim.key, score)
+
+
+def _tested(entry: Verdict, design: Design, claim: Claim, found: Statistic) -> ClaimScore:
+    """The claim includes that on new people, so it is shown only where that one is."""
+    p = found.p(design.chance)
+    p = None if p is None or entry.p is None else max(p, entry.p)
+    score = found.as_score()
+    if p is None or p > LEVEL:
+        score = agreeing(score, design.chance, p)
+    return ClaimScore(
+        **dict(score),
+        p=p,
+        above_chance=None if p is None else p <= LEVEL,
+        counts=claim.several,
+        count=units_of(design, claim).max() + 1,
+    )
+
+
+def _add_by_site(
+    score: NewSites, entry: Verdict, design: Design, refits: Refits, positive: int
+) -> None:
+    made, site = refits.harder[NEW_SITES], units_of(design, NEW_SITES)
+    names = np.array(design.sites or [f"site {n + 1}" for n in range(score.sites)])
+    score.units = own_scores(design, made, names[site])
+    if within := _within_sites(design, made):
+        score.within_sites = within
+
+    # As for the score itself, a metric is no surer over sites than over people.
+    rows, visit = [usual_metrics.weighted(design, made, positive)], visits(design, NEW_SITES)
+    people = [design.subjects[person] for person in design.subject[first_of(visit)]]
+    by_site = replace(design, subjects=people, subject=visit, group=site, weights=design.weight)
+    score.metrics, over_people = (usual_metrics.estimates(d, rows) for d in (by_site, design))
+    for name, own in score.metrics.items():
+        if own and own.ci and (other := over_people[name]) and other.ci:
+            own.ci = [min(own.ci[0], other.ci[0]), max(own.ci[1], other.ci[1])]
+    if not score.above_chance:
+        usual_metrics.lower_to_chance(score.metrics, design.chance)
+    score.metrics[entry.metric] = Estimate(value=score.value, ci=score.ci)
+
+    score.window_split = score.gap = score.inflated = None
+    if entry.window_split is not None:
+        of_windows = refits.recalls["windows"].mean(axis=0)[design.subject[first_of(visit)]]
+        falls = over_units(design, NEW_SITES, of_windows - _mean_recalls(design, NEW_SITES, [made]))
+        score.window_split = entry.window_split
+        score.gap = replace(falls, value=entry.window_split - score.value).as_difference()
+        score.inflated = score.gap.is_above(0)
 
 
 def _fall(design: Design, claim: Claim, refits: Refits, recalls: np.ndarray) -> Estimate | None:

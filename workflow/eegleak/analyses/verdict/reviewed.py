@@ -1,13 +1,11 @@
 """What reviewers ask of the score on new people: the usual metrics, by window and by person."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from eegleak.analyses.verdict import Verdict
 from eegleak.core.design import Design
-from eegleak.core.errors import InputError, suggestion
 from eegleak.core.results import Estimate
 from eegleak.scoring.metrics.weighted import NumericPredictions
 from eegleak.scoring.predictions import Predictions
@@ -15,11 +13,6 @@ from eegleak.scoring.targets import target_of
 from eegleak.statistics import usual_metrics
 from eegleak.statistics.intervals import estimate
 
-NEGATIVE = re.compile(
-    r"(healthy[ _-]?)?controls?|healthy|hc|cn|ctrl|normal|rest|baseline|background|interictal|"
-    r"non?[ _-].*|non.?target|standard|negative|none|no|well",
-    re.IGNORECASE,
-)
 # Beyond this share, as with ages a year apart, an R² within people divides by next to nothing.
 MOSTLY_BETWEEN = 0.99
 
@@ -28,7 +21,7 @@ def add_usual_metrics(
     entry: Verdict, design: Design, predictions: list[Predictions], positive: str | None
 ) -> dict[str, Estimate | None]:
     """Fill in the fields from `metrics` on, from each draw's held-out predictions."""
-    label = positive_class(design.classes, positive)
+    label = usual_metrics.positive_class(design.classes, positive)
     draws = [usual_metrics.weighted(design, made, label) for made in predictions]
     entry.metrics = usual_metrics.estimates(design, draws)
     people = usual_metrics.by_person(design, draws) if design.level == "subject" else None
@@ -68,17 +61,3 @@ def _between_and_within(
         for rows in draws
     ]
     return r2(between), r2(within)
-
-
-def positive_class(classes: list[str], named: str | None) -> int:
-    """Unless named, it is the second by name, or the first if the second sounds like a control."""
-    if named is None:
-        return int(bool(NEGATIVE.fullmatch(classes[0])) or not NEGATIVE.fullmatch(classes[-1]))
-    if named not in classes:
-        raise InputError(f"positive: '{named}' is no class. {suggestion(named, classes)}")
-    if len(classes) > 2:
-        raise InputError(
-            f"positive: only one of two classes can be positive, and there are {len(classes)}. "
-            "Remove it, or choose two with keep.classes."
-        )
-    return classes.index(named)

@@ -33,6 +33,7 @@ rule verdict:
         **HELD_OUT,
         draws=for_each_draw(rules.draw.output.result),
         on_sites=for_each_evaluation(rules.evaluate.output.predictions, ["site_held_out"]),
+        claimed=CLAIMED,
         tests=[
             rules.relabel.output.result.format(classifier=name)
             for name, entry in PLAN.entries.items()
@@ -56,6 +57,7 @@ rule verdict:
             predictions=input.predictions,
             on_sites=input.on_sites,
             tests=input.tests,
+            claimed=input.claimed,
         ),
     run:
         work(wildcards, input, output, params, log)

@@ -226,7 +226,7 @@ def _intervals(summary: Summary) -> Iterator[str]:
     bounded = "the logit scale for scores" if has_classes else "the scale of log(1 − R²) for R²"
     unit = "families" if summary.design.families else "people"
     yield "Each person counted equally, however many windows they had."
-    if not any(entry.new_subjects.ci for entry in verdicts):
+    if not any(entry.new_subjects and entry.new_subjects.ci for entry in verdicts):
         yield f"There were too few {unit} for confidence intervals."
         return
     yield (

@@ -73,6 +73,10 @@ class Target(ABC):
         """
 
     @abstractmethod
+    def score_alone(self, rows: Any) -> float | None:
+        """The score of these rows by themselves, over the classes that they have."""
+
+    @abstractmethod
     def window_variance(self, higher: np.ndarray, lower: np.ndarray) -> np.ndarray:
         """The most that one window adds to the variance of a difference of `unit_scores`."""
 

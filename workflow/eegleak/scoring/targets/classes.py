@@ -84,6 +84,9 @@ class Classes(Target):
             -1, rows.classes
         )
 
+    def score_alone(self, rows: Weighted) -> float:
+        return float(np.nanmean(class_scores.ratio(rows.confusion.diagonal(), rows.class_weights)))
+
     def window_variance(self, higher: np.ndarray, lower: np.ndarray) -> np.ndarray:
         return higher * (1 - higher) + lower * (1 - lower)
 

@@ -98,6 +98,9 @@ class Numbers(Target):
         pulls = np.bincount(unit, r2_influence(rows) * rows.weights.sum(), len(sizes))
         return (score + ratio(pulls, sizes))[:, None]
 
+    def score_alone(self, rows: NumericPredictions) -> float | None:
+        return self.metrics[self.metric].score(rows)
+
     def window_variance(self, higher: np.ndarray, lower: np.ndarray) -> np.ndarray:
         """Two squared errors differ by about twice the error times the predictions' difference.
 

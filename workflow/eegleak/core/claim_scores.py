@@ -1,0 +1,54 @@
+"""The score for any claim but that on new people, which stands in the verdict's own fields."""
+
+from eegleak.core.record import Record
+from eegleak.core.results import Estimate, Sections
+
+
+class UnitScore(Record):
+    """One person's, site's, session's or stretch's own score, over the classes that it has."""
+
+    name: str
+    value: float | None
+    windows: int
+
+
+class ClaimScore(Estimate):
+    """The interval counts `count` units, which `counts` names, and `units` has each one's score.
+
+    `p` is one-sided, and agrees with `above_chance` and the interval as on new people. The test is
+    against `score_to_beat` where time alone could score above chance. `gap` is `window_split` less
+    the score. `fall` is what a harder claim loses against new people, and `is_lower` says that
+    this is shown. Each is null where the data cannot tell.
+    """
+
+    above_chance: bool | None
+    p: float | None = None
+    score_to_beat: float | None = None
+    window_split: float | None = None
+    gap: Estimate | None = None
+    inflated: bool | None = None
+    fall: Estimate | None = None
+    is_lower: bool | None = None
+    metrics: dict[str, Estimate | None] | None = None
+    counts: str | None = None
+    count: int | None = None
+    units: list[UnitScore] = []
+    threats: list[str] = []
+
+
+class NewSites(ClaimScore):
+    """An R² is against guessing the other sites' mean.
+
+    `within_sites` is the R² for how people differ from the mean of their own site.
+    """
+
+    sites: int
+    within_sites: Estimate | None = None
+
+
+class Claimed(Sections):
+    """What a claim's own job saves for one `classifier`, by the claim's key in the verdict."""
+
+    classifier: str | None = None
+    next_session: ClaimScore | None = None
+    same_session: ClaimScore | None = None
