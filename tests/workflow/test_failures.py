@@ -20,7 +20,7 @@ SUMMARY = "results/t/summary.json"
 MODEL = """
 import os, pathlib, time
 from sklearn.linear_model import LogisticRegression
-from eegleak.core.screen import say
+from eegleak.files.screen import say
 
 class Model(LogisticRegression):
     def fit(self, X, y):

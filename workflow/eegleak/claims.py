@@ -62,6 +62,17 @@ NEW_STIMULI = Claim(
     is_crossed=True,
     threat="fails_on_new_stimuli",
 )
+EXTERNAL = Claim(
+    name="external",
+    key="external",
+    protocol="external",
+    unit="group",
+    one="person",
+    several="people",
+    title="the external cohort",
+    opening="On the external cohort",
+    threat="fails_on_external",
+)
 NEXT_SESSION = Claim(
     name="next_session",
     key="next_session",
@@ -88,4 +99,6 @@ SAME_SESSION = Claim(
 # In these, the people are new and so is something else.
 HARDER = (NEW_SITES, NEW_STIMULI)
 # From the easiest to the hardest.
-CLAIMS = {claim.name: claim for claim in (SAME_SESSION, NEXT_SESSION, NEW_PEOPLE, *HARDER)}
+CLAIMS = {
+    claim.name: claim for claim in (SAME_SESSION, NEXT_SESSION, NEW_PEOPLE, *HARDER, EXTERNAL)
+}

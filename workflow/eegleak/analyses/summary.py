@@ -88,9 +88,12 @@ def find(entries: Iterable[Entry], **fields: str) -> Entry | None:
 if TYPE_CHECKING:
     from eegleak.analyses import (
         adjusted,
+        artefacts,
         calibration,
+        cohort,
         comparisons,
         covariates,
+        drivers,
         erasure,
         identity,
         identity_map,
@@ -98,7 +101,9 @@ if TYPE_CHECKING:
         nulls,
         per_subject,
         planning,
+        saved_models,
         script,
+        subgroups,
         subject_curve,
         verdict,
     )
@@ -107,6 +112,11 @@ if TYPE_CHECKING:
     class Summary(
         EveryRun,
         adjusted.Results,
+        artefacts.Results,
+        cohort.Results,
+        drivers.Results,
+        saved_models.Results,
+        subgroups.Results,
         calibration.Results,
         comparisons.Results,
         covariates.Results,

@@ -39,12 +39,15 @@ class Settings(SignalSettings):
     name: str
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 42
     dataset: Annotated[Dataset, Field(discriminator="kind")]
-    claim: Literal["new_people", "new_sites", "next_session", "same_session"] | None = None
+    claim: Literal["new_people", "new_sites", "external", "next_session", "same_session"] | None = (
+        None
+    )
     keep: Keep = Field(default_factory=Keep)
     protocols: Protocols = Field(default_factory=Protocols)
     models: dict[str, Model] = {}
     classifiers: Annotated[Names, EachOnce] = ["logistic", "svm", "forest"]
     regressors: Annotated[Names | None, EachOnce] = None
+    save_models: bool = False
     positive: Text | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     network_threads: Annotated[int, Field(ge=1, le=1024)] = 1

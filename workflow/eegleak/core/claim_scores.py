@@ -1,5 +1,7 @@
 """The score for any claim but that on new people, which stands in the verdict's own fields."""
 
+from typing import Literal
+
 from eegleak.core.record import Record
 from eegleak.core.results import Estimate, Sections
 
@@ -46,9 +48,26 @@ class NewSites(ClaimScore):
     within_sites: Estimate | None = None
 
 
+class External(ClaimScore):
+    """`window_split` and what `fall` is measured from are those of the training cohort.
+
+    `shift` is how far the median feature's mean lies from the training cohort's, in SDs between
+    its people, and `shift_by_chance` what two samples of one population would give. `loss` says
+    whether a score that is lower has lost its "ranking" of people, or only its "threshold" (for
+    numbers, its offset). `in_both` are the external ids that are in the training cohort too. They
+    are left out of the score.
+    """
+
+    shift: float | None = None
+    shift_by_chance: float | None = None
+    loss: Literal["ranking", "threshold"] | None = None
+    in_both: list[str] = []
+
+
 class Claimed(Sections):
     """What a claim's own job saves for one `classifier`, by the claim's key in the verdict."""
 
     classifier: str | None = None
+    external: External | None = None
     next_session: ClaimScore | None = None
     same_session: ClaimScore | None = None

@@ -28,6 +28,9 @@ PROTOCOL_LOOKS = {
     "site_held_out": Look(color=PINK, marker="v"),
     "stimulus_held_out": Look(color=RED, marker="X"),
     "own": Look(color=GREY, marker="P"),
+    "same_session": Look(color=SKY, marker="<"),
+    "next_session": Look(color=GREEN, marker=">"),
+    "external": Look(color=GREY, marker="*"),
 }
 PROTOCOL_NAMES = {
     "random_window": "Window split",

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from eegleak.analyses.declaration import Analysis
-from eegleak.core.claim_scores import ClaimScore, NewSites
+from eegleak.core.claim_scores import ClaimScore, External, NewSites
 from eegleak.core.record import Record
 from eegleak.core.results import Curve, Estimate, Sections
 
@@ -52,6 +52,7 @@ class Verdict(Record):
     within_people: Estimate | None = None
     new_stimuli: ClaimScore | None = None
     new_sites: NewSites | None = None
+    external: External | None = None
     next_session: ClaimScore | None = None
     same_session: ClaimScore | None = None
     metrics: dict[str, Estimate | None] | None = None

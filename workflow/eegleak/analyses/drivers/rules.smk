@@ -1,0 +1,1 @@
+RESULTS_OF["drivers"] = []
