@@ -24,6 +24,7 @@ from made import ROOT, table_config
 from running import classifier, findings, gathered
 
 CASES = {}
+TESTED_WITH_THEIR_ANALYSIS = {"external_matched", "external_overlap", "label_follows_artefact"}
 
 
 def raises(*codes, **people):
@@ -230,7 +231,8 @@ def test_an_input_raises_its_findings(case):
 
 
 def test_every_code_has_such_an_input():
-    assert {code for codes in CASES.values() for code in codes} == {*THREATS, *ROUTINE}
+    raised = {code for codes in CASES.values() for code in codes}
+    assert raised | TESTED_WITH_THEIR_ANALYSIS == {*THREATS, *ROUTINE}
     assert not ROUTINE & THREATS.keys()
 
 

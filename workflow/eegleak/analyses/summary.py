@@ -7,7 +7,7 @@ from pydantic import create_model
 
 from eegleak.analyses.registry import ANALYSES
 from eegleak.analyses.settings import StoredSettings
-from eegleak.claims import NEW_PEOPLE, Claim
+from eegleak.claims import CLAIMS, EXTERNAL, NEW_PEOPLE, NEXT_SESSION, SAME_SESSION, Claim
 from eegleak.cohort.results import CohortData, StudyDesign
 from eegleak.core.findings import Check, Finding, Link
 from eegleak.core.record import Record
@@ -50,8 +50,19 @@ class EveryRun(Evaluated):
 
     @property
     def claim(self) -> Claim:
-        """The one that leads the report."""
-        return NEW_PEOPLE
+        """The one that leads the report, even where it has no score."""
+        if self.settings.claim in CLAIMS:
+            return CLAIMS[self.settings.claim]
+        verdicts = self.get("verdict", ())  # which an analysis adds
+        if self.settings.get("external") or any(entry.external for entry in verdicts):
+            return EXTERNAL
+        if not self.is_one_person:
+            return NEW_PEOPLE
+        return NEXT_SESSION if any(entry.next_session for entry in verdicts) else SAME_SESSION
+
+    @property
+    def is_one_person(self) -> bool:
+        return self.data.subjects == 1
 
     @property
     def models(self) -> list[str]:

@@ -45,7 +45,7 @@ class FinishedRun:
         for scores in quoted(self.summary):
             name = scores.classifier
             if scores.window_split is None and self.has_older_gaps:
-                scores = scores._replace(window_split=self.summary.score_of(name, "random_window"))
+                scores.window_split = self.summary.score_of(name, "random_window")
             ladder = find(self.summary.ladder, classifier=name)
             null = find(self.summary.nulls, classifier=name, protocol="random_window")
             yield Row(self, scores, _cause(scores, ladder), null.mean if null else None)

@@ -6,6 +6,8 @@ THREATS = {
     "duplicate_recording": "some recordings were copies of each other",
     "duplicate_rows": "some windows were repeated",
     "extreme_label": "one person carried most of the label's variance",
+    "external_overlap": "some people of the external cohort were in the training cohort too",
+    "label_follows_artefact": "the label followed something other than the brain",
     "label_follows_covariate": "the label followed the covariates",
     "label_follows_length": "the label followed the length of the recordings",
     "label_follows_missing": "the label followed missing data, as whole people or classes that "
@@ -35,6 +37,7 @@ ROUTINE = {
     "dropped_recordings",
     "dropped_subjects",
     "dropped_windows",
+    "external_matched",
     "fewer_folds",
     "file_repaired",
     "filtered_band",

@@ -1,52 +1,74 @@
 """The numbers that may be quoted. Whatever states a claim takes them from here."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from eegleak.analyses.ladder import Ladder
-from eegleak.analyses.summary import Summary
+from eegleak.analyses.summary import Summary, find
 from eegleak.analyses.verdict import Verdict
-from eegleak.claims import HARDER, Claim
+from eegleak.claims import CLAIMS, EXTERNAL, HARDER, NEW_PEOPLE, Claim
 from eegleak.core.claim_scores import ClaimScore
 from eegleak.core.results import Estimate, untested
 
 
-class Quoted(NamedTuple):
-    """One model's scores. `new` is that for the leading claim. Only a verdict has tests."""
+@dataclass
+class Quoted:
+    """One model's score for one claim. Only a verdict has intervals and tests.
+
+    The interval counts `count` of what `counts` names. Where there is no `score` there is no
+    other number either, and `why_not` is a clause that can follow "since". The `score` of any
+    tested claim but new people is its whole `ClaimScore`.
+    """
 
     classifier: str
-    new: Estimate | None
-    window_split: float | None
-    gap: Estimate | None
-    harder: dict[Claim, Estimate]
+    claim: Claim
+    score: Estimate | None = None
+    why_not: str | None = None
+    p: float | None = None
     above_chance: bool | None = None
+    score_to_beat: float | None = None
+    window_split: float | None = None
+    gap: Estimate | None = None
     inflated: bool | None = None
+    counts: str | None = None
+    count: int | None = None
+    metrics: dict[str, Estimate | None] | None = None
+    harder: dict[Claim, Estimate] = field(default_factory=dict)
+
+    @property
+    def new(self) -> Estimate | None:
+        return self.score
 
 
-def quoted(summary: Summary) -> list[Quoted]:
-    """Each model's verdict or, where it has none, its means over the protocols' splits."""
-    rows = {row.classifier: row for row in from_splits(summary)}
-    for entry in summary.verdict:
-        scores = getattr(entry, summary.claim.key), entry.window_split, entry.gap
-        rows[entry.classifier] = Quoted(
-            entry.classifier, *scores, {**harder_tests(entry)}, entry.above_chance, entry.inflated
-        )
-    return [rows[name] for name in summary.models if name in rows]
+def quoted(summary: Summary, claim: Claim | None = None) -> list[Quoted]:
+    """A row for every model, by default for the leading claim."""
+    rows = [quote(summary, name, claim or summary.claim) for name in summary.models]
+    for row in rows:
+        others = (quote(summary, row.classifier, c) for c in HARDER if c is not row.claim)
+        row.harder = {other.claim: other.score for other in others if other.score}
+    return rows
+
+
+def quote(summary: Summary, classifier: str, claim: Claim) -> Quoted:
+    """The model's verdict or, where it has none, its mean over the protocol's splits."""
+    entry = find(summary.verdict, classifier=classifier)
+    row = _tested(summary, entry, claim) if entry else _of_splits(summary, classifier, claim, "all")
+    return row or Quoted(classifier, claim, why_not=_why_not(summary, classifier, claim))
+
+
+def scored_claims(summary: Summary) -> list[Claim]:
+    """Those for which some model has a score, from the easiest to the hardest."""
+    return [
+        claim
+        for claim in CLAIMS.values()
+        if any(quote(summary, name, claim).score for name in summary.models)
+    ]
 
 
 def from_splits(summary: Summary, subset: str = "all") -> list[Quoted]:
-    rows = []
-    for name in summary.models:
-        new = summary.score_of(name, summary.claim.protocol, subset)
-        split = (
-            summary.score_of(name, "random_window", subset) if summary.has_window_split else None
-        )
-        gap = None if split is None or new is None else split - new
-        harder = {
-            c: s for c in HARDER if (s := untested(summary.score_of(name, c.protocol, subset)))
-        }
-        if split is not None or new is not None:
-            rows.append(Quoted(name, untested(new), split, untested(gap), harder))
-    return rows
+    """On new people, whichever claim leads."""
+    return [
+        row for name in summary.models if (row := _of_splits(summary, name, NEW_PEOPLE, subset))
+    ]
 
 
 def harder_tests(entry: Verdict) -> dict[Claim, ClaimScore]:
@@ -72,3 +94,54 @@ def left_out(summary: Summary) -> list[str]:
     """A sentence on each default model that was too large for the data."""
     entries = (entry for entry in summary.skipped if entry.analysis == "models")
     return [f"The default model {e.classifier} was left out: {e.reason}." for e in entries]
+
+
+def _tested(summary: Summary, entry: Verdict, claim: Claim) -> Quoted | None:
+    if not (score := getattr(entry, claim.key)):
+        return None
+    own: Verdict | ClaimScore = entry if claim is NEW_PEOPLE else score
+    people = summary.design.units or summary.data.subjects
+    return Quoted(
+        entry.classifier,
+        claim,
+        score,
+        p=own.p,
+        above_chance=own.above_chance,
+        score_to_beat=own.score_to_beat,
+        window_split=own.window_split,
+        gap=own.gap,
+        inflated=own.inflated,
+        counts=own.get("counts") or claim.several,
+        # Earlier releases counted sites and stimuli elsewhere.
+        count=people if claim is NEW_PEOPLE else score.count or score.get("sites"),
+        metrics=own.metrics,
+    )
+
+
+def _of_splits(summary: Summary, classifier: str, claim: Claim, subset: str) -> Quoted | None:
+    if (score := summary.score_of(classifier, claim.protocol, subset)) is None:
+        return None
+    split = summary.score_of(classifier, "random_window", subset)
+    if split is None or not summary.has_window_split:
+        return Quoted(classifier, claim, untested(score))
+    return Quoted(
+        classifier, claim, untested(score), window_split=split, gap=untested(split - score)
+    )
+
+
+def _why_not(summary: Summary, classifier: str, claim: Claim) -> str:
+    for entry in summary.skipped:
+        is_its = entry.classifier in (None, classifier) and entry.subset in (None, "all")
+        if is_its and entry.analysis in (claim.name, claim.protocol):
+            return entry.reason
+    if claim is EXTERNAL and not summary.settings.get("external"):
+        return "no external cohort was given"
+    if summary.is_one_person and not claim.is_within_person and claim is not EXTERNAL:
+        return "there is only one person"
+    if (own := summary.settings.models.get(classifier)) and own.predictions:
+        return "its predictions were made elsewhere, and none were for this test"
+    if claim in HARDER:
+        return f"the data does not name enough {claim.several}"
+    if not summary.verdict:
+        return "that takes the verdict, which was not among the analyses"
+    return "this model was not put to that test"
