@@ -98,8 +98,7 @@ def test_eegmmidb():
     dataset = made.sheet(lambda *_: str(path), people=1) | {"events": {"T1": "T1", "T2": "T2"}}
     table = pd.read_parquet(subjects(dataset)[1] / "s0.parquet")
     assert table["label"].value_counts().to_dict() == {"T1": 8, "T2": 7}
-    with pytest.raises(InputError, match="one subject cannot be held out"):
-        gathered(dataset)
+    assert gathered(dataset).design.is_one_person
 
 
 @needs_data
@@ -107,5 +106,5 @@ def test_tiny_bids():
     dataset = {"kind": "bids", "path": str(DATA / "tiny_bids"), "label": "task"}
     (path,) = subjects(dataset, window={"seconds": 1})[1].glob("*-epo.fif")
     assert mne.read_epochs(path).get_data().shape[:2] == (2, 63)
-    with pytest.raises(InputError, match="one subject cannot be held out"):
+    with pytest.raises(InputError, match="nothing to classify"):
         gathered(dataset, window={"seconds": 1})

@@ -21,7 +21,7 @@ from eegleak.runner.ownership import ResultsFolder
 from eegleak.sources.ids import check_label_column
 
 DATASET_KEYS = {*Recordings.model_fields, *Table.model_fields}
-DATASET_KEYS -= {"kind", "path", *Settings.model_fields}
+DATASET_KEYS -= {"kind", "path", "may_lack_subject", *Settings.model_fields}
 
 
 @dataclass(repr=False)

@@ -42,12 +42,13 @@ def confounds(
     """
     started = None if recordings is None else recordings["started"].to_numpy(float)
     stretches = dict(clocks(design, windows, started))
+    compared = _runs_as_people(design) if design.is_one_person else design
     traits = [
         *_covariates(apart_from_site(design, covariates)),
         *_setting(design, recordings, stretches),
-        *_gaps(design, features, lost),
+        *_gaps(compared, features, lost),
     ]
-    links = links_of(design, traits)
+    links = links_of(compared, traits)
     findings = list(_by_class(design, stretches))
     said = {found.code for found in findings}
     for trait, link in zip(traits, links, strict=True):
@@ -59,6 +60,9 @@ def confounds(
                 f"{MEANS_OF_SCORING[link.code]}. {UNFIXED}"
             )
             findings.append(finding(link.code, message))
+    if design.is_one_person:
+        for found in findings:
+            found.message = found.message.replace(f" {UNFIXED}", "")
     if recordings is not None and len(rates := sorted(recordings["sfreq"].unique())) > 1:
         message = (
             f"The recordings differ in sampling rate ({listing(f'{r:g}' for r in rates)} Hz). "
@@ -67,6 +71,14 @@ def confounds(
         )
         findings.append(finding("sampling_rates", message))
     return links, findings
+
+
+def _runs_as_people(design: Design) -> Design:
+    """One person's trials or runs are what can swap classes. A number drifts, so its cannot."""
+    if design.values is not None:
+        return design
+    run = design.label_unit
+    return replace(design, subjects=list(map(str, range(run.max() + 1))), subject=run, group=run)
 
 
 def _covariates(typed: pd.DataFrame) -> Iterator[Trait]:

@@ -43,8 +43,12 @@ def run(
     people: Path | None = None,
     label_type: Literal["class", "number"] = "class",
     decimal: str | None = None,
+    may_be_alone: bool = True,
 ) -> None:
-    """A table of features has no `survey`. The file `people` takes the place of `covariates`."""
+    """A table of features has no `survey`. The file `people` takes the place of `covariates`.
+
+    One person is refused unless the claim is one for which they `may_be_alone`.
+    """
     noted = [WindowNotes.model_validate(read_json(path)) for path in notes]
     surveyed = Survey.model_validate(read_json(survey)) if survey else None
     if people:
@@ -81,7 +85,10 @@ def run(
     )
     design = Design.of(about, **dict(timing))
     try:
-        findings = [*numeric_labels.check_classes(source, design), *findings]
+        findings = [
+            *numeric_labels.check_classes(source, design, may_be_alone=may_be_alone),
+            *findings,
+        ]
     except InputError as error:
         raise InputError(f"{error} {losses.described(dropped)}".strip()) from None
 

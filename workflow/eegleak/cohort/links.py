@@ -82,7 +82,7 @@ def _tested(design: Design, trait: Trait) -> Tested | None:
     if levels == 1:
         return Tested(1, 0, 0, False)
     has_few_levels = levels <= len(np.unique(codes(design.subject[known], labels, values))) / 2
-    if trait.kind == "category" and not has_few_levels:
+    if design.is_one_person or (trait.kind == "category" and not has_few_levels):
         return None
     if design.values is None:
         y = np.eye(len(design.classes))[labels]

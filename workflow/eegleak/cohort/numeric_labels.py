@@ -55,7 +55,7 @@ def describe(design: Design) -> dict[str, float]:
 def one_extreme_person(design: Design) -> Iterator[Finding]:
     deviations = design.truth - np.average(design.truth, weights=design.weight)
     shares = np.bincount(design.subject, design.weight * deviations**2)
-    if shares.max() > MOST_FROM_ONE * shares.sum():
+    if not design.is_one_person and shares.max() > MOST_FROM_ONE * shares.sum():
         person = design.subjects[shares.argmax()]
         yield finding(
             "extreme_label",
@@ -66,14 +66,19 @@ def one_extreme_person(design: Design) -> Iterator[Finding]:
         )
 
 
-def check_classes(where: str, design: Design, remedy: str = IN_THE_CONFIG) -> list[Finding]:
+def check_classes(
+    where: str, design: Design, remedy: str = IN_THE_CONFIG, may_be_alone: bool = False
+) -> list[Finding]:
     """`Design`'s own check, with other advice where the classes look like values of a number."""
     labels = pd.Series(design.classes).str.replace(",", ".")
     is_numeric = len(labels) > 2 and pd.to_numeric(labels, errors="coerce").notna().all()
     cause = f"the label has {len(labels)} different numbers, and each is taken for a class"
     advice = f"If it is a quantity, such as an age or a score, {remedy}."
     try:
-        design.check_people_can_be_held_out(where)
+        if may_be_alone and design.is_one_person:
+            design.check_labels_differ(where)
+        else:
+            design.check_people_can_be_held_out(where)
     except InputError as error:
         if is_numeric and len(labels) >= MANY_CLASSES:
             raise InputError(

@@ -6,6 +6,7 @@ A kind of data set names the module in `sources` whose `manifest` lists its reco
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from eegleak.config.reading import Labelling, Reading, TextSamples
 from eegleak.config.section import Names, Section, SomeNames, Text, groups_in
@@ -19,6 +20,9 @@ class Source(Section):
     def has_signal(self) -> bool:
         """False for features that were computed elsewhere."""
         return True
+
+    def may_be_one_person(self, is_claimed: bool) -> None:
+        """Tell it whether the claim is one within a person. Only a table needs to know."""
 
     def reading(self) -> Reading:
         """The settings that the jobs need to open and label its recordings."""
@@ -112,10 +116,16 @@ class Table(Labelling, TextSamples, OwnData):
     time: Text | None = None
     duration: Text | None = None
     ignore: Names = []
+    may_lack_subject: SkipJsonSchema[bool] = False  # no setting: it follows from `claim`
 
     @property
     def has_signal(self) -> bool:
         return self.sampling_rate is not None
+
+    def may_be_one_person(self, is_claimed: bool) -> None:
+        self.may_lack_subject = (
+            is_claimed and self.subject == "subject" and not self.subject_pattern
+        )
 
     def reading(self) -> Reading:
         # These two columns reach the jobs as stretches.

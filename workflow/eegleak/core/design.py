@@ -8,7 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from eegleak.core.errors import InputError, listing
+from eegleak.core.errors import InputError, NotApplicable, listing
+
+ONE_PERSON = "it needs several people, and there is only one"
 
 
 def codes(*columns: Any) -> np.ndarray:
@@ -257,18 +259,39 @@ class Design:
     def chance(self) -> float:
         return 1 / len(self.classes) if self.values is None else 0.0
 
-    def check_people_can_be_held_out(self, where: str) -> None:
-        if len(self.subjects) < 2:
+    @property
+    def is_one_person(self) -> bool:
+        return len(self.subjects) == 1
+
+    def need_several_people(self) -> None:
+        """The first line of whatever compares people or holds them out, so that it is skipped."""
+        if self.is_one_person:
+            raise NotApplicable(ONE_PERSON)
+
+    def check_labels_differ(self, where: str) -> None:
+        if self.values is not None and not self.label.any():
             raise InputError(
-                f"{where}: there is only one subject ({self.subjects[0]}), and one subject cannot "
-                "be held out. Add recordings of more people."
+                f"{where}: every window has the label {self.truth[0]:g}, so there is nothing to "
+                "predict. Check the labels."
             )
-        if self.values is not None:
-            return self._check_values(where)
-        if len(self.classes) < 2:
+        if self.values is None and len(self.classes) < 2:
             raise InputError(
                 f"{where}: every window has the label '{self.classes[0]}', so there is nothing to "
                 "classify. Check the labels, and that the other classes have windows."
+            )
+
+    def check_people_can_be_held_out(self, where: str) -> None:
+        if self.is_one_person:
+            raise InputError(
+                f"{where}: there is only one subject ({self.subjects[0]}), and one subject cannot "
+                "be held out. If there are more, check where their ids are read from. For a score "
+                "within this person, the claim is same_session or next_session."
+            )
+        self.check_labels_differ(where)
+        if self.values is not None and self.group.max() < 2:
+            raise InputError(
+                f"{where}: there are only {self.group.max() + 1} people or families, and a numeric "
+                "label takes three: two to learn from and one to test. Add people."
             )
         groups = (crosstab(self.group, self.y) > 0).sum(axis=0)
         for index in np.flatnonzero(groups < 2):
@@ -280,16 +303,4 @@ class Design:
                 f"{where}: the class '{self.classes[index]}' comes from {who}, "
                 "so it cannot be in training while they are held out. Add people, or leave the "
                 "class out with keep.classes."
-            )
-
-    def _check_values(self, where: str) -> None:
-        if not self.label.any():
-            raise InputError(
-                f"{where}: every window has the label {self.truth[0]:g}, so there is nothing to "
-                "predict. Check the labels."
-            )
-        if self.group.max() < 2:
-            raise InputError(
-                f"{where}: there are only {self.group.max() + 1} people or families, and a numeric "
-                "label takes three: two to learn from and one to test. Add people."
             )

@@ -10,6 +10,7 @@ from eegleak.tables.spreadsheets import Sheet, header_key
 from eegleak.tables.unknown import unknown_among
 
 ID = r"(id|code|n[or]|num(ber)?|name)?"
+ANY_ID = rf"(eeg|record|case|child|student|user|volunteer){ID}|id|name|code"
 OF_AN_EVENT = r"(seizure|event|stretch|segment)?"
 # A header is matched without its case, its punctuation and its unit.
 SPELLINGS = {

@@ -61,7 +61,8 @@ def run(dataset: Table, wanted: list[tuple[str, str]], files: list[Path]) -> Non
     rows, _ = describe_rows(sheet, dataset)
     named = [*named_columns(dataset).values(), *dataset.covariates, *dataset.ignore]
     unused = {sheet.column(name) for name in named if name != dataset.event_column}
-    cells = sheet.cells.drop(columns=[*unused, _clock_name(sheet, dataset)], errors="ignore")
+    whose = sheet.find(dataset.subject)  # which the config need not name
+    cells = sheet.cells.drop(columns=[*unused, whose, _clock_name(sheet, dataset)], errors="ignore")
     # Here a message can still name the user's file and row.
     numeric = [name for name in cells if sheet.is_numeric(name) and name != dataset.event_column]
     remedy = "Correct the cell or, if this is no channel, list the column in dataset.ignore."

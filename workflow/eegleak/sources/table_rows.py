@@ -9,7 +9,14 @@ from eegleak.core import limits
 from eegleak.core.errors import InputError, listing
 from eegleak.core.findings import Finding
 from eegleak.core.window_table import WINDOW_COLUMNS
-from eegleak.sources.column_names import OR_IGNORE, SPELLINGS, check_unused, grouping, spelled
+from eegleak.sources.column_names import (
+    ANY_ID,
+    OR_IGNORE,
+    SPELLINGS,
+    check_unused,
+    grouping,
+    spelled,
+)
 from eegleak.sources.ids import check_label_column
 from eegleak.sources.people import identify
 from eegleak.sources.sheet_columns import sampling_rates
@@ -17,11 +24,13 @@ from eegleak.tables.spreadsheets import Sheet, header_key, read_sheet
 from eegleak.tables.unknown import unknown_among
 
 TEXT_KEYS = ("subject", "label", "recording", "session", "site", "trial", "family", "stimulus")
+THE_ONE_PERSON = "person"
 
 
 def named_columns(dataset: Table) -> dict[str, str]:
     """The column that the config names for each key. Events take the place of the label."""
-    without = {"label": bool(dataset.events), "subject": dataset.subject == "row"}
+    may_lack_subject = dataset.subject == "row" or dataset.may_lack_subject
+    without = {"label": bool(dataset.events), "subject": may_lack_subject}
     keys = [key for key in TEXT_KEYS if not without.get(key)]
     return {key: getattr(dataset, key) for key in keys if getattr(dataset, key)}
 
@@ -37,7 +46,7 @@ def open_table(file: Path, dataset: Table, only: list[str] | None = None) -> She
     if only is not None:
         top = read_sheet(file, expected, dataset.encoding, most_rows=1)
         keys = set(map(header_key, [*only, "row"]))
-        known = spelled("|".join(SPELLINGS.values()), top.cells)
+        known = spelled("|".join([*SPELLINGS.values(), ANY_ID]), top.cells)
         only = [name for name in top.cells if header_key(name) in keys or name in known]
     return read_sheet(file, expected, dataset.encoding, only=only)
 
@@ -49,7 +58,9 @@ def used_columns(sheet: Sheet, dataset: Table) -> tuple[dict[str, str], list[str
     better without.
     """
     used = {key: sheet.column(name) for key, name in named_columns(dataset).items()}
-    if dataset.subject == "row" and (column := sheet.find("row")):
+    if (dataset.subject == "row" or dataset.may_lack_subject) and (
+        column := sheet.find(dataset.subject)
+    ):
         used["subject"] = column
     others = [dataset.time, dataset.duration, *dataset.ignore, *dataset.covariates]
     spoken_for = {*used.values(), *map(sheet.find, filter(None, others))}
@@ -71,7 +82,11 @@ def describe_rows(
     rows = pd.DataFrame(index=sheet.cells.index, columns=WINDOW_COLUMNS)
     if "label" in used:
         rows["label"] = _labels(sheet, dataset, may_lack_labels)
-    if "subject" not in used:
+    if "subject" not in used and dataset.may_lack_subject:
+        _check_nobody_is_named(sheet, list(used.values()))
+        alone = sheet.cells.assign(subject=THE_ONE_PERSON)
+        sheet, used["subject"] = Sheet(sheet.path, alone, sheet.delimiter), "subject"
+    elif "subject" not in used:
         digits = len(str(rows.index[-1]))
         numbered = sheet.cells.assign(row=[f"row{number:0{digits}}" for number in rows.index])
         sheet, used["subject"] = Sheet(sheet.path, numbered, sheet.delimiter), "row"
@@ -86,6 +101,18 @@ def describe_rows(
     if dataset.sampling_rate:
         _check_rates(sheet, free, dataset.sampling_rate, dataset.decimal)
     return rows.assign(**ids), findings
+
+
+def _check_nobody_is_named(sheet: Sheet, used: list[str]) -> None:
+    """Several people who are taken for one would be in training and test."""
+    others = [name for name in sheet.cells if name not in used]
+    for name in spelled(f"{SPELLINGS['subject']}|{ANY_ID}", others):
+        if 1 < (count := sheet.known(name).nunique()) < len(sheet.cells):
+            raise InputError(
+                f"{sheet.path}: with no column 'subject', this claim takes all rows for one "
+                f"person's, but '{name}' has {count} different values. If those are people, name "
+                "the column in dataset.subject. If not, give it another name."
+            )
 
 
 def _labels(sheet: Sheet, dataset: Table, may_be_unknown: bool) -> pd.Series:

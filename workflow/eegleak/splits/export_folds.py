@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from eegleak.cohort.loading import Cohort
 from eegleak.config.protocols import Options
-from eegleak.core.design import Design
+from eegleak.core.design import ONE_PERSON, Design
 from eegleak.core.errors import InputError, NotApplicable, listing
 from eegleak.core.findings import Finding, finding
 from eegleak.core.folds import Folds
@@ -20,6 +20,8 @@ from eegleak.core.window_table import KEY
 from eegleak.scoring.results import Evaluated, ProtocolSizes
 from eegleak.splits.outside import own_folds
 from eegleak.splits.protocols import make_folds
+
+BESIDE_A_CLAIM = "with one person, a window split is given only beside a claim within that person"
 
 
 def run(
@@ -33,6 +35,14 @@ def run(
 ) -> Evaluated:
     design, windows = cohort.design, cohort.windows
     described = windows[[*KEY, "onset", "duration"]]
+
+    def skipped(reason: str) -> Evaluated:
+        none = np.zeros((0, len(design)), dtype=bool)
+        _export(described, Folds(none, none, design.group), "", exported, masks)
+        return Evaluated(skipped=[Skipped(analysis=protocol, reason=reason)])
+
+    if design.is_one_person and protocol not in ("own", "session_held_out"):
+        return skipped(BESIDE_A_CLAIM if protocol == "random_window" else ONE_PERSON)
     try:
         folds = (
             own_folds(own, windows, design) if own else make_folds(design, protocol, options, seed)
@@ -41,9 +51,7 @@ def run(
         named = {"stimulus_held_out": design.stimulus, "site_held_out": design.site}
         if named.get(protocol) is not None:
             # Naming the column added this protocol, and is worth doing for its findings alone.
-            none = np.zeros((0, len(design)), dtype=bool)
-            _export(described, Folds(none, none, design.group), "", exported, masks)
-            return Evaluated(skipped=[Skipped(analysis=protocol, reason=str(reason))])
+            return skipped(str(reason))
         raise InputError(
             f"protocols.{protocol}: {reason}. Give the data that column, or remove the protocol."
         ) from None

@@ -29,6 +29,7 @@ METHODS: dict[str, type[Balanced | Partialled]] = {"class": Balanced, "number": 
 def run(
     cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
 ) -> Results:
+    cohort.design.need_several_people()
     held_out = HeldOutPredictions(cohort, drawn, predictions)
     made = {name: held_out.of(name) for name in classifiers}
     return adjusted(cohort.design, typed_covariates(cohort.table), made)

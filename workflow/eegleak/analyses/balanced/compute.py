@@ -18,6 +18,7 @@ from eegleak.splits.protocols import make_folds
 def tasks(
     cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, options: Options
 ) -> list[Task]:
+    cohort.design.need_several_people()
     rows = balanced_rows(cohort.design, classifier.seed)
     learner, _ = budget.learner(classifier, cohort)
     folds = make_folds(cohort.design.subset(rows), protocol, options, classifier.seed)

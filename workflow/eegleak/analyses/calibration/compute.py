@@ -23,6 +23,7 @@ DRAWS = 3
 
 
 def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Results:
+    cohort.design.need_several_people()
     design = cohort.design
     if 2 * design.has_every_label.sum() <= len(design.subjects):
         raise NotApplicable(

@@ -17,6 +17,7 @@ from eegleak.statistics.intervals import estimate
 def run(
     cohort: Cohort, classifiers: list[str], drawn: list[Path], predictions: list[Path]
 ) -> Results:
+    cohort.design.need_several_people()
     design, held_out = cohort.design, HeldOutPredictions(cohort, drawn, predictions)
     scored = {name: scores_of_draws(design, held_out.of(name)) for name in classifiers}
     pairs = list(combinations([name for name in classifiers if len(scored[name])], 2))

@@ -16,6 +16,7 @@ from eegleak.statistics.intervals import estimate
 
 
 def run(cohort: Cohort, names: list[str], folds: int, seed: int) -> Results:
+    cohort.design.need_several_people()
     typed = typed_covariates(cohort.table)[names]
     return Results(covariates=alone(cohort.design, typed, folds, seed))
 

@@ -31,6 +31,7 @@ RANK_TOLERANCE = 1e-9
 def run(
     cohort: Cohort, classifier: Classifier, budget: Budget, protocol: str, folds: int
 ) -> Results:
+    cohort.design.need_several_people()
     design = cohort.design
     _check(design, cohort.matrix)
     learner, _ = budget.learner(classifier, cohort)
@@ -62,6 +63,7 @@ def run(
 
 def run_check(cohort: Cohort, seed: int) -> Results:
     """The job that asks a linear and a nonlinear probe whether the erasure worked."""
+    cohort.design.need_several_people()
     dimensions = _check(cohort.design, cohort.matrix)
     design, X, why = sample(cohort.design, cohort.matrix, seed)
     rng = stream(seed, "erasure check")

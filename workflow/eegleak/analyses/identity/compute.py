@@ -50,6 +50,7 @@ def sample(design: Design, X: np.ndarray, seed: int) -> tuple[Design, np.ndarray
 
 
 def run(cohort: Cohort, subset: str, options: RandomWindow, seed: int) -> Results:
+    cohort.design.need_several_people()
     design, X = cohort.design, cohort.matrix
     if subset == "balanced":
         rows = balanced_rows(design, seed)

@@ -20,6 +20,7 @@ Columns = dict[str, list[int]]
 
 
 def run(cohort: Cohort, bands: list[str], seed: int) -> Results:
+    cohort.design.need_several_people()
     if np.median(cohort.design.counts.sum(axis=1)) < 2:
         raise NotApplicable("most people have one window")
     design, X, reason = sample(cohort.design, cohort.features.to_numpy(float), seed)

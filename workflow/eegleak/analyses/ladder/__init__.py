@@ -13,16 +13,17 @@ from eegleak.models.costs import DRAWS
 class Ladder(Record):
     """The score on each rung, then the fall at each step. What the design lacks is null.
 
-    `left_out` gives the reason for each such rung.
+    `left_out` gives the reason for each such rung. One person has no `unseen` and no `identity`:
+    their `blocked` is the score on the same session, and `other_session` that on the next.
     """
 
     mixed: float
     blocked: float | None
     other_session: float | None
-    unseen: float
+    unseen: float | None
     time: Estimate | None
     session: Estimate | None
-    identity: Estimate
+    identity: Estimate | None
     largest_part: Literal["time", "session", "identity"] | None
     draws: int
     train_windows: float | None

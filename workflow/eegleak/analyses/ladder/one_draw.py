@@ -22,6 +22,7 @@ def tasks(
     stimulus_folds: int = STIMULUS_FOLDS,
 ) -> list[Task]:
     """One for each of the draw's sets of folds, or none if the model is too dear for this draw."""
+    cohort.design.need_several_people()
     learner, is_dear = budget.learner(classifier, cohort)
     if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
         return []

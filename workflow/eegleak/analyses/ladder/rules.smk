@@ -72,6 +72,7 @@ rule ladder:
     input:
         **COHORT,
         draws=for_each_draw(rules.draw.output.result),
+        within_person=WITHIN_PERSON,
         stamp=stamp("ladder"),
     output:
         result=f"{WORK}/ladder.json",
@@ -80,7 +81,7 @@ rule ladder:
     resources:
         **needs(minutes=15, times_input=12),
     params:
-        job=lambda w, input, output: ladder.run(cohort_in(input), input.draws),
+        job=lambda w, input, output: ladder.run(cohort_in(input), input.draws, input.within_person),
     run:
         work(wildcards, input, output, params, log)
 

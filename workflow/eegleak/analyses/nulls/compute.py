@@ -16,6 +16,7 @@ ROWS = {"subject_held_out": "the test on new people", "random_window": "the wind
 
 def run(cohort: Cohort, seed: int, parts: list[Path]) -> Results:
     """`parts` come in the order of their arrangements."""
+    cohort.design.need_several_people()
     arranged = {}
     left_out: list[Skipped] = []
     for protocol, row in ROWS.items():

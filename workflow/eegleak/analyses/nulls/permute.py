@@ -53,6 +53,7 @@ def run(
     stop: int,
 ) -> Permuted:
     try:
+        cohort.design.need_several_people()
         arranged = arranged_for(protocol, cohort.design, classifier.seed)
     except NotApplicable:  # the job that joins the parts says why
         return Permuted()

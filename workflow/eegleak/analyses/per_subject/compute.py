@@ -52,6 +52,7 @@ def run(
             rows.append(pd.DataFrame(dict(zip(COLUMNS, cells, strict=True))).join(people.table))
     everyone = pd.concat(rows) if rows else pd.DataFrame(columns=COLUMNS)
     write_tsv(table, everyone.assign(simulated=is_simulated))
+    design.need_several_people()  # only now, since the table must exist
     reason = "it needs predictions for the protocol subject_held_out"
     lacking = [name for name in classifiers if name not in [path.stem for path in predictions]]
     skipped = [Skipped(analysis="per_subject", classifier=name, reason=reason) for name in lacking]

@@ -22,6 +22,7 @@ def run(
     predictions: list[Path],
     verdict: Path,
 ) -> Results:
+    cohort.design.need_several_people()
     design, held_out = cohort.design, HeldOutPredictions(cohort, drawn, predictions)
     result = Results(planning=[], skipped=[])
     verdicts = {v.classifier: v for v in Verdicts.model_validate_json(verdict.read_bytes()).verdict}

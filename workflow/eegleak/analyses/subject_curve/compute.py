@@ -19,6 +19,7 @@ DRAWS = 5
 
 
 def run(cohort: Cohort, classifier: Classifier, budget: Budget, folds: int) -> Results:
+    cohort.design.need_several_people()
     design = cohort.design
     learner, is_slow = budget.learner(classifier, cohort)
     streams = (stream(classifier.seed, "draw", draw) for draw in range(1 if is_slow else DRAWS))

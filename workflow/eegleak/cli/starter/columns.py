@@ -28,7 +28,6 @@ COVARIATES = (
     r"medicat(ion|ed)",
 )
 RECORDED = r"(recording|acquisition|acq|eeg|session|visit|test)?date"
-ANY_ID = rf"(eeg|record|case|child|student|user|volunteer){ID}|id|name|code"
 NO_LABEL = rf"{AGE}|{SEX}|hand(edness)?|.*year|split|fold|set|role|{'|'.join(SPELLINGS.values())}"
 
 

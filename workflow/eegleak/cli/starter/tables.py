@@ -11,7 +11,7 @@ from eegleak.cli.starter.draft import Draft, names
 from eegleak.cohort.columns import MEASURED, suspect_features
 from eegleak.config.datasets import Table
 from eegleak.core.window_table import feature_names
-from eegleak.sources.column_names import DOUBTFUL, ID, spelled, split_unit
+from eegleak.sources.column_names import ANY_ID, DOUBTFUL, ID, spelled, split_unit
 from eegleak.sources.feature_table import read_table
 from eegleak.sources.parted_ids import Joining, pieces, visits
 from eegleak.sources.sample_columns import why_samples
@@ -66,7 +66,7 @@ def of_rows(file: Path) -> Draft:
 def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | None) -> pd.Series:
     """Whose each row is, if that can be told. A column that may name recordings is no guess."""
     labels = sheet.known(label) if label else None
-    loose = spelled(f"{columns.ANY_ID}|{DOUBTFUL['recording']}|column1|unnamed0?", sheet.cells)
+    loose = spelled(f"{ANY_ID}|{DOUBTFUL['recording']}|column1|unnamed0?", sheet.cells)
     for name in [column] if column else loose:
         ids = sheet.filled(name).fillna("")
         joining = visits(ids.unique()) or pieces(ids, labels)
@@ -74,7 +74,7 @@ def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | N
         if not column and not within.hasnans and 2 < within.nunique() < ids.nunique():
             why = f"{ids.iloc[0]!r} holds the id {within.iloc[0]!r}"
             joining = Joining(why, AN_ID_WITHIN, list(ids))
-        is_named = spelled(columns.ANY_ID, [name])
+        is_named = spelled(ANY_ID, [name])
         if column or joining or (is_named and (not ids.is_unique or _are_people(sheet, labels))):
             people = ids.str.extract(joining.pattern)[0] if joining else sheet.filled(name)
             draft.guess("subject", name, f"for {people.nunique():,} people")
@@ -145,7 +145,7 @@ def _describing(sheet: Sheet, free: list[str], who: pd.Series, has_windows: bool
 
 
 def _guess_ignored(draft: Draft, sheet: Sheet, free: list[str]) -> None:
-    patterns = [NO_FEATURE, columns.ANY_ID, *columns.LABELS[:3], ".*label.*"]
+    patterns = [NO_FEATURE, ANY_ID, *columns.LABELS[:3], ".*label.*"]
     patterns += [DOUBTFUL[key] for key in (*KEYS, "family")] + ([] if draft.has_signal else [TIME])
     named = spelled("|".join(patterns), free)
     ignored = [n for n in free if n in named or ENDS_AS_AN_ID.search(n) or not sheet.is_numeric(n)]
