@@ -8,8 +8,9 @@ of validation.cohorts which a case gets.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from eegleak.claims import NEW_SITES, NEXT_SESSION, SAME_SESSION, Claim
 from eegleak.config.schema import Validation
 
 
@@ -73,7 +74,7 @@ class PowerCase(NamedTuple):
 
 
 # Studies and designs that are drawn at random have only a title.
-Case = ListedCase | RealCase | QuestionCase | NumberCase | PowerCase | str
+Case = ListedCase | RealCase | QuestionCase | NumberCase | PowerCase | Claim | str
 RANDOM_STUDIES, RANDOM_DESIGNS = "Random studies", "Random designs"
 
 LEVELS = ("subject", "recording")
@@ -124,6 +125,8 @@ def _cases() -> Iterator[tuple[str, Case]]:
     """A case's name seeds its cohorts, so a new name gives other numbers."""
     for part in range(20):
         yield f"studies-{part}", RANDOM_STUDIES
+    for claim, part in product((NEW_SITES, NEXT_SESSION, SAME_SESSION), range(4)):
+        yield f"claim-{claim.name}-{part}", claim
     for people, part in product((12, 24, 40), range(2)):
         yield f"power-{people}-{part}", PowerCase(people)
     for scenario, case in _listed():
@@ -163,7 +166,3 @@ def chosen(settings: Validation) -> list[str]:
         for name in CASES
         if settings.cases.search(name) and getattr(settings, real_data(name) or "cohorts")
     ]
-
-
-def job_of(name: str, cohorts: int) -> dict[str, Any]:
-    return {"task": "validation.run_case", "name": name, "cohorts": cohorts}

@@ -35,7 +35,7 @@ def one(rng: np.random.Generator) -> Trial:
     learner = Learner(
         study.model, MAKERS[study.model](), X, design.truth, seed, weight=design.weight
     )
-    predict = _predictor(learner)
+    predict = quick_predictor(learner)
     refits = trial.refitted(design, predict, seed, draws, with_gap=False)
     test = chance.tested(design, learner, trial.FOLDS)
     entry = verdict(design, replace(refits, predictions=[]), "model", test=test)
@@ -51,7 +51,7 @@ def one(rng: np.random.Generator) -> Trial:
     made.note(above_chance=bool(entry.above_chance), disagrees=len(answers) > 1)
     made.note(untested=p is None, relabelled=entry.test == "relabelling")
     if study.planted in ("clean", *CAUSES):
-        summary = summarised(cohort, refits, learner, test, trial.FOLDS, quick=_predictor)
+        summary = summarised(cohort, refits, learner, test, trial.FOLDS, quick=quick_predictor)
         (entry,) = summary.verdict
         made.note(threat=bool(entry.threats))
         made.allow(threat=study.planted != "clean")
@@ -81,7 +81,7 @@ def one(rng: np.random.Generator) -> Trial:
     return made
 
 
-def _predictor(learner: Learner) -> Predictor:
+def quick_predictor(learner: Learner) -> Predictor:
     """Features are filled in and scaled once, and not in each fold."""
     if learner.name == "svm":
         return learner.predict_each
@@ -103,7 +103,7 @@ def _on_strangers(
     train = np.hstack([folds.train, np.zeros_like(by_model)])
     test = np.hstack([np.zeros_like(folds.test), by_model])
     X, y = np.vstack([learner.X, strangers.X]), np.r_[design.truth, new.truth]
-    predict = _predictor(replace(learner, X=X, y=y, weight=np.r_[design.weight, new.weight]))
+    predict = quick_predictor(replace(learner, X=X, y=y, weight=np.r_[design.weight, new.weight]))
     (made,) = predict([Folds(train, test, np.r_[design.group, new.group])])
     recalls = person_scores(new, replace(made, row=made.row - len(design)))
     return estimate(new, recalls[None]).value

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from eegleak.claims import Claim
 from eegleak.cohort.loading import Cohort
 from eegleak.core.seeds import stream
 from eegleak.validation import (
     cases,
+    claims,
     listed,
     numbers,
     power,
@@ -39,6 +41,9 @@ def run(name: str, cohorts: int, seed: int, cohort: Cohort | None = None) -> Cas
             title, trials = "Numeric labels", [numbers.one(case, rng) for rng in own]
         case cases.PowerCase():
             title, trials = "Power", power.trials(case.subjects, own)
+        case Claim():
+            designs = [claims.trials(case, rng) for rng in streams(max(1, cohorts // 50))]
+            return CaseResult(title=f"On {case.title}", designs=list(filter(None, designs)))
         case cases.RANDOM_STUDIES:
             trials = list(map(random_studies.one, streams(3 * cohorts // 2)))
             return CaseResult(title=case, designs=[[trial] for trial in trials])

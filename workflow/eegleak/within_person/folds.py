@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from eegleak.claims import NEXT_SESSION, Claim
 from eegleak.core.design import Design, codes, first_of, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
@@ -95,6 +96,9 @@ class Sittings:
         changes = (np.diff(self.design.label[order]) != 0) | (np.diff(span[order]) != 0)
         run[order] = np.r_[0, np.cumsum(changes)]
         return run
+
+    def parts(self, claim: Claim) -> list[Part]:
+        return self.next_session() if claim is NEXT_SESSION else self.same_session()
 
     def same_session(self) -> list[Part]:
         """Each fold tests a fifth of each class's runs, which follow each other in time."""

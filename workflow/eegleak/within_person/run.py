@@ -59,7 +59,7 @@ def within_people(
             continue
         sittings = Sittings(design, windows)
         try:
-            parts = sittings.next_session() if claim is NEXT_SESSION else sittings.same_session()
+            parts = sittings.parts(claim)
             learner, label = make_learner(), positive_class(design.classes, positive)
             setattr(result, claim.key, score(claim, sittings, parts, learner, label, quick))
         except NotApplicable as why:

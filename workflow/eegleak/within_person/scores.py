@@ -44,9 +44,9 @@ def score(
     rows = np.sort(made.row)
     design, counts, names = _by_unit(claim, sittings, rows)
     made, mixed = (_of_tested(own, sittings, rows) for own in (made, mixed))
-    # Other people's models share no window, and neither does a session with the later ones' test.
-    shares_training = claim is not NEXT_SESSION and counts != "people"
-    widening = WIDENING if shares_training else 1.0
+    # Stretches share their training, and people do not. An R² has a long tail in either case.
+    is_independent = counts in ("people", "sessions") and design.values is None
+    widening = 1.0 if is_independent else WIDENING
     recalls, of_windows = (person_scores(design, own)[None] for own in (made, mixed))
     found = replace(estimate(design, recalls), widening=widening)
     gap = replace(fall(design, of_windows, recalls, lasting=1), widening=widening).as_difference()
