@@ -8,6 +8,38 @@ from eegleak.core.record import Record
 from eegleak.core.results import Curve, Estimate, Sections
 
 
+class CurvePoint(Record):
+    """Windows that got about the probability `predicted` of being `label`, and how many were."""
+
+    label: str
+    predicted: float
+    observed: Estimate
+    people: int
+
+
+class Calibration(Record):
+    """`baseline_brier` is the Brier score of always giving the classes' shares.
+
+    `curve` is for the positive class or, beyond two classes, for each against the rest.
+    """
+
+    brier: Estimate
+    baseline_brier: float
+    curve: list[CurvePoint]
+
+
+class Reliability(Calibration):
+    """Of the probabilities of new people's windows, with the classes as common as in the cohort.
+
+    A `slope` below 1 means that they are too extreme. The built-in models weight the classes
+    equally, so where those differ in size, `balanced` has the measures for equal classes too.
+    """
+
+    slope: Estimate | None
+    balanced: Calibration | None
+    text: str
+
+
 class Verdict(Record):
     """One classifier's claims. A yes or no is null where the data cannot test it.
 
@@ -22,7 +54,8 @@ class Verdict(Record):
     `gap` is `window_split` less `new_subjects`. `smallest_shown` is about the lowest score that
     would have been told from chance. `within_people` is the score on new people with each class
     of each person counting equally, where that differs. `metrics` and what follows are on new
-    people, and `by_person` has the same for one decision a person.
+    people. `by_person` and `by_recording` have the same for one decision a person or a recording,
+    where each has one label. `reliability` is null for a model that gives no probabilities.
 
     With numbers, `baseline_mae` is the error of predicting the training people's mean. Where labels
     vary within people, `from_means` is the R² of each person's mean prediction alone, and
@@ -61,6 +94,8 @@ class Verdict(Record):
     roc: dict[str, Curve] | None = None
     by_person: dict[str, Estimate | None] | None = None
     confusion_by_person: dict[str, dict[str, float]] | None = None
+    by_recording: dict[str, Estimate | None] | None = None
+    reliability: Reliability | None = None
     baseline_mae: Estimate | None = None
     from_means: Estimate | None = None
 
