@@ -10,10 +10,10 @@ import eegleak
 import forked
 import made
 from eegleak.analyses.comparisons.compute import compared
-from eegleak.analyses.verdict.reviewed import positive_class
 from eegleak.scoring.metrics import METRICS
 from eegleak.scoring.metrics.weighted import Weighted
 from eegleak.statistics import balancing, usual_metrics
+from eegleak.statistics.usual_metrics import positive_class
 
 pytestmark = pytest.mark.xdist_group("reviewers")
 
