@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from eegleak.analyses import registry
-from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
+from eegleak.config.protocols import CrossedHeldOut, HeldOut, Options, RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
 from eegleak.files.paths import native_path
@@ -91,14 +91,13 @@ class Plan(DataPlan):
         given: dict[Any, str] = self.models[classifier].predictions or {}
         return native_path(given[protocol]) if protocol in given else None
 
-    def options(self, protocol: str) -> dict[str, int | float]:
-        """The keywords of the function that draws this protocol's folds."""
+    def options(self, protocol: str) -> Options:
         section = self.settings.protocols.chosen()[protocol]
+        if folds := getattr(section, "folds", None):
+            return Options(folds=folds)
         if isinstance(section, RandomWindow):
-            return section.model_dump(
-                include={"folds"} if section.folds else {"splits", "test_size"}
-            )
-        return section.model_dump()
+            return Options(splits=section.splits, test_size=section.test_size)
+        return Options()
 
     def protocols_of(self, classifier: str) -> list[str]:
         made_elsewhere = self.models[classifier].predictions
@@ -108,9 +107,9 @@ class Plan(DataPlan):
         """As far as the settings tell. Where the data has more, some jobs fit several."""
         options = self.options(protocol)
         if protocol == "stimulus_held_out":
-            return int(options["folds"]) ** 2
+            return options["folds"] ** 2
         people = len(self.recordings) if protocol == "leave_one_subject_out" else 0
-        return int(options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS)
+        return options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS
 
     def windows(self) -> int:
         """0 until the cohort is made. Snakemake asks for a job's params anew when it can start."""
