@@ -69,5 +69,7 @@ def _main(words, folder, root):
     dispatch.ask = lambda job: worker.attempt(pickle.loads(pickle.dumps(job)))
     try:
         cli.main(words)
-    finally:
+    except SystemExit as stop:
         lifecycle.say_last_words()  # a fork ends without calling what is registered for its exit
+        print(stop.code if isinstance(stop.code, str) else "", flush=True)
+        os._exit(bool(stop.code))  # without waiting a second for a timer of Snakemake's
