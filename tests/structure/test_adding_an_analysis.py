@@ -11,8 +11,6 @@ def test_the_guides_analysis_runs_and_redrawing_it_refits_nothing(tmp_path):
     root = copy_of_eegleak(tmp_path / "code")
     package = root / "workflow/eegleak"
     files = dict(BLOCK.findall((ROOT / "docs/code.md").read_text()))
-    registry, line = package / "config/analyses.py", files.pop("config/analyses.py")
-    registry.write_text(registry.read_text().replace("\n}", f"\n    {line}}}"))
     (package / "analyses/majority").mkdir()
     for name, text in files.items():
         assert name.startswith("analyses/majority/")

@@ -4,7 +4,7 @@
   imports nothing heavy.
 - `rules.smk`: its jobs.
 - `compute.py`: what they run.
-- `section.html`: its section of the page.
+- `section.html`, if it has one: its section of the page.
 - `figures.py`, if it has any: `draw(summary)` returns them by name. No job that computes imports
   this, so an edit to it refits nothing.
 """
