@@ -13,8 +13,8 @@ from eegleak.files.writing import write_json
 from eegleak.harness.system import processes
 from eegleak.placebos import runs
 from eegleak.placebos.printed_scores import as_number, printed_score
-from eegleak.runner.jobs import job
 from eegleak.runner.plan import Plan
+from eegleak.runner.script_plan import script_arguments
 from eegleak.runner.worker import task_named
 from forked import planned
 from running import gathered, snakemake
@@ -50,9 +50,9 @@ def config(command, path="table.csv", **script):
 
 
 def run(settings, task="placebos.runs", **more):
-    arguments = Plan(check_settings(settings)).running_script
+    arguments = script_arguments(Plan(check_settings(settings)))
     more |= {"printed": "output.txt"} if "draw" in more else {}
-    return task_named(task)(**job(task, **arguments, **more)["settings"])
+    return task_named(task)(**arguments, **more)
 
 
 def verdict(settings):

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_json
 
 from eegleak.runner.calls import Call
 from eegleak.runner.digests import code_digest
@@ -87,8 +87,3 @@ def _paths(named: Files) -> Iterator[str]:
     for name, files in named.items():
         if name != STAMP:
             yield from map(str, files if isinstance(files, list) else [files])
-
-
-def job(task: str, **settings: object) -> dict[str, object]:
-    """Only tests/scripts/test_placebo_runs.py calls this."""
-    return {"settings": to_jsonable_python(settings)}

@@ -19,7 +19,6 @@ from eegleak.models.catalogue import entry_of, model_of
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
-from eegleak.runner.script_plan import script_arguments
 
 with lazy_imports():
     from eegleak.fitting.budget import Budget
@@ -41,7 +40,6 @@ class Plan(DataPlan):
         if has_sites and not settings.protocols.site_held_out:
             settings.protocols.site_held_out = HeldOut()
         self.protocols = list(settings.protocols.chosen())
-        self.running_script = script_arguments(self) if settings.script else None
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
         self.entries = {name: entry_of(settings, name) for name in settings.classifiers}
 

@@ -8,7 +8,7 @@ of validation.cohorts which a case gets.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eegleak.config.schema import Validation
 
@@ -163,7 +163,3 @@ def chosen(settings: Validation) -> list[str]:
         for name in CASES
         if settings.cases.search(name) and getattr(settings, real_data(name) or "cohorts")
     ]
-
-
-def job_of(name: str, cohorts: int) -> dict[str, Any]:
-    return {"task": "validation.run_case", "name": name, "cohorts": cohorts}
