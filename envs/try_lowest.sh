@@ -10,9 +10,10 @@ import sys, tomllib
 
 with open(sys.argv[1], "rb") as file:
     for requirement in tomllib.load(file)["project"]["dependencies"]:
-        print(requirement.partition(",")[0].replace(">=", "=="))
+        print(requirement.replace(">=", "=="))
 PYTHON
 "$venv/bin/pip" install --quiet --constraint "$venv/lowest.txt" --editable "$root[test]"
 cd "$root"
+export SCIPY_ARRAY_API=1 # or imbalanced-learn cannot be imported beside scikit-learn 1.6
 "$venv/bin/pytest" "$@"
 "$venv/bin/eegleak" run --cores "${CORES:-all}" --directory "$(mktemp -d)"

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+# Where these do not exist they match nothing, and a file is only watched needlessly.
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/", "/lib/", "/System/")
 OWN_FOLDERS = ("work", "logs", "preprocessed")
 PACKAGE = str(Path(__file__).parents[1] / "_")[:-1]

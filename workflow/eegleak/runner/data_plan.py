@@ -34,7 +34,7 @@ with lazy_imports():
     from eegleak.signal.sizes import FeatureCount
     from eegleak.sources import feature_table, sample_table
 
-READ_IN_BLOCKS = (".edf", ".bdf", ".rec", ".gdf", ".fif", ".vhdr")
+READ_IN_BLOCKS = (".edf", ".bdf", ".gdf", ".fif", ".vhdr")
 
 
 class DataPlan:
