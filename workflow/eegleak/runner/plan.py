@@ -11,7 +11,7 @@ from typing import Any
 
 from eegleak.analyses import registry
 from eegleak.claims import CLAIMS
-from eegleak.config.protocols import CrossedHeldOut, HeldOut, RandomWindow
+from eegleak.config.protocols import CrossedHeldOut, HeldOut, Options, RandomWindow
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError
 from eegleak.files.paths import native_path
@@ -20,7 +20,6 @@ from eegleak.models.catalogue import entry_of, model_of
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
-from eegleak.runner.script_plan import script_arguments
 
 with lazy_imports():
     from eegleak.fitting.budget import Budget
@@ -43,7 +42,6 @@ class Plan(DataPlan):
         if has_sites and not settings.protocols.site_held_out:
             settings.protocols.site_held_out = HeldOut()
         self.protocols = list(settings.protocols.chosen())
-        self.running_script = script_arguments(self) if settings.script else None
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
         self.entries = {name: entry_of(settings, name) for name in settings.classifiers}
 
@@ -93,14 +91,13 @@ class Plan(DataPlan):
         given: dict[Any, str] = self.models[classifier].predictions or {}
         return native_path(given[protocol]) if protocol in given else None
 
-    def options(self, protocol: str) -> dict[str, int | float]:
-        """The keywords of the function that draws this protocol's folds."""
+    def options(self, protocol: str) -> Options:
         section = self.settings.protocols.chosen()[protocol]
+        if folds := getattr(section, "folds", None):
+            return Options(folds=folds)
         if isinstance(section, RandomWindow):
-            return section.model_dump(
-                include={"folds"} if section.folds else {"splits", "test_size"}
-            )
-        return section.model_dump()
+            return Options(splits=section.splits, test_size=section.test_size)
+        return Options()
 
     def protocols_of(self, classifier: str) -> list[str]:
         made_elsewhere = self.models[classifier].predictions
@@ -126,9 +123,9 @@ class Plan(DataPlan):
         """As far as the settings tell. Where the data has more, some jobs fit several."""
         options = self.options(protocol)
         if protocol == "stimulus_held_out":
-            return int(options["folds"]) ** 2
+            return options["folds"] ** 2
         people = len(self.recordings) if protocol == "leave_one_subject_out" else 0
-        return int(options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS)
+        return options.get("folds") or options.get("splits") or people or UNKNOWN_FOLDS
 
     def windows(self) -> int:
         """0 until the cohort is made. Snakemake asks for a job's params anew when it can start."""
