@@ -77,7 +77,7 @@ def test_each_number_is_the_runs_own_and_each_metric_has_its_table(runs):
     assert people[1:6] == ["logistic", new, f"{verdict['window_split']:.3f}", gap, "0.333"]
     assert people[6:] == ["the person or their recording", f"{null['mean']:.3f}"]
     assert ages[1] == "ridge" and ages[5:] == ["0.000", "not looked for", "–"]
-    assert page.count("<img") == 2 and "<h2>R²</h2>" in page
+    assert page.count("<img") == 2 and "<h2>R² on new people</h2>" in page
     assert "dataset.label_type: number" in page and not re.search(
         "seed:|permutations:|null[,}<]", page
     )

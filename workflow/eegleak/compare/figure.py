@@ -1,4 +1,4 @@
-"""Each model's fall from the window split to new people, a row each."""
+"""Each model's fall from the window split to its claim, a row each."""
 
 from collections.abc import Sequence
 
@@ -20,12 +20,12 @@ def falls(rows: Sequence[Row]) -> Figure:
             axes.axhline(place - 0.5, color=style.PALE, linewidth=0.6, zorder=0)
         ends = place - 0.5, place + 0.5
         axes.plot([run.scale.chance] * 2, ends, ":", color=style.GREY, linewidth=1, label="Chance")
-        if scores.new and scores.window_split is not None:
-            fall = scores.new.value, scores.window_split
+        if scores.score and scores.window_split is not None:
+            fall = scores.score.value, scores.window_split
             axes.plot(fall, [place] * 2, color=style.PALE, linewidth=4, zorder=1)
         split = [untested(scores.window_split)]
         for label, look, (estimate,) in (
-            marks.of_claim(run.summary.claim, [scores.new]),
+            marks.of_claim(scores.claim, [scores.score]),
             ("Window split", style.PROTOCOL_LOOKS["random_window"], split),
             ("Window split on nothing", ON_NOTHING, [untested(on_nothing)]),
         ):

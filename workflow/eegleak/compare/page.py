@@ -30,18 +30,18 @@ def write_comparison(folders: Sequence[Path], page: Path) -> list[FinishedRun]:
         raise InputError(f"{blocking}: this is a file, not a folder. Give -o another path.")
     runs = open_runs(folders)
     sealed.make_room(page, "-o")
-    by_metric: dict[str, list[Row]] = {}
+    tables: dict[str, list[Row]] = {}  # only scores of one metric and one claim stand together
     for run in runs:
         for row in run.rows():
-            by_metric.setdefault(run.scale.key, []).append(row)
+            tables.setdefault(f"{run.scale.key}_{row.scores.claim.name}", []).append(row)
     with matplotlib.rc_context(style.RC):
-        images = {metric: style.as_base64(falls(rows)) for metric, rows in by_metric.items()}
+        images = {name: style.as_base64(falls(rows)) for name, rows in tables.items()}
     environment = templates(Path(__file__).parent)
     environment.filters["as_setting"] = _as_setting
     environment.globals |= {"images": images, "threats": threats, "left_out": left_out}
     links = [_link(run.folder / "report.html", page) for run in runs]
     text = environment.get_template("page.html").render(
-        runs=runs, by_metric=by_metric, differences=differences(runs), links=links
+        runs=runs, tables=tables, differences=differences(runs), links=links
     )
     page.parent.mkdir(parents=True, exist_ok=True)
     sealed.write(page, f"{text}\n<!-- {sealed.BLANK} -->\n")

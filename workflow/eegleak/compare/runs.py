@@ -11,11 +11,22 @@ from pydantic import JsonValue, ValidationError
 
 from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.summary import FORMAT, Summary, find
+from eegleak.claims import NEW_PEOPLE
 from eegleak.config.signal import SignalSettings
 from eegleak.core.errors import InputError, listing
+from eegleak.core.wording import in_words, with_interval
 from eegleak.drawing.scale import Scale
 from eegleak.files.writing import read_json
-from eegleak.report.quoted import Quoted, causes, quoted
+from eegleak.report.quoted import Quoted, causes, quoted, scored_claims
+from eegleak.report.sentences import in_full
+
+# What a claim's test keeps out of training, and its window split does not.
+KEPT_OUT = {
+    "same_session": "nearness in time",
+    "next_session": "the session or nearness in time",
+    "new_sites": "the person or their site",
+    "external": "the person or the cohort",
+}
 
 
 @dataclass
@@ -42,17 +53,33 @@ class FinishedRun:
         return any("window_split" not in entry.model_fields_set for entry in self.summary.verdict)
 
     def rows(self) -> Iterator["Row"]:
-        for scores in quoted(self.summary):
+        """For the leading claim and, since most runs have that in common, for new people."""
+        summary = self.summary
+        claims = dict.fromkeys([summary.claim, NEW_PEOPLE])
+        for scores in (row for claim in claims for row in quoted(summary, claim) if row.score):
             name = scores.classifier
             if scores.window_split is None and self.has_older_gaps:
-                scores.window_split = self.summary.score_of(name, "random_window")
-            ladder = find(self.summary.ladder, classifier=name)
-            null = find(self.summary.nulls, classifier=name, protocol="random_window")
-            yield Row(self, scores, _cause(scores, ladder), null.mean if null else None)
+                scores.window_split = summary.score_of(name, "random_window")
+            null = find(summary.nulls, classifier=name, protocol="random_window")
+            on_nothing = null.mean if null and scores.claim is NEW_PEOPLE else None
+            cause = _cause(scores, find(summary.ladder, classifier=name))
+            yield Row(self, scores, cause, on_nothing)
+
+    def notes(self) -> Iterator[str]:
+        """Why a leading score is missing, and the scores that have no row."""
+        summary = self.summary
+        for row in quoted(summary):
+            if not row.score:
+                yield from in_full(row, self.scale)
+        for claim in scored_claims(summary):
+            if claim not in (summary.claim, NEW_PEOPLE):
+                rows = (row for row in quoted(summary, claim) if row.score)
+                scores = (f"{row.classifier} scores {with_interval(row.score)}" for row in rows)
+                yield f"On {claim.title}, {in_words(scores)}."
 
 
 class Row(NamedTuple):
-    """One model of one run. `on_nothing` is the window split's mean score on shuffled labels."""
+    """One model on one claim. `on_nothing` is the window split's mean score on shuffled labels."""
 
     run: FinishedRun
     scores: Quoted
@@ -109,6 +136,8 @@ def _without_blanks(value: JsonValue) -> JsonValue:
 def _cause(scores: Quoted, ladder: Ladder | None) -> str:
     if scores.inflated is False:
         return "no gap is shown"
+    if scores.claim is not NEW_PEOPLE:
+        return KEPT_OUT[scores.claim.name] if scores.inflated else "not looked for"
     if not ladder:
         return "not looked for"
     if not (ladder.time or ladder.session):

@@ -6,10 +6,13 @@ Each is a question to which "Yes" is the bad answer.
 from collections.abc import Callable
 
 from eegleak.analyses.summary import Summary, find
+from eegleak.claims import CLAIMS, EXTERNAL, NEW_PEOPLE
 from eegleak.core.findings import FEWEST_TO_COMPARE, Check, Status
 from eegleak.core.results import Estimate
-from eegleak.core.wording import NO_WINDOW_SPLIT, in_words
-from eegleak.report.threats import CONFOUNDS, threats
+from eegleak.core.wording import NO_WINDOW_SPLIT, in_words, number
+from eegleak.report.quoted import quoted, scored_claims
+from eegleak.report.threats import CONFOUNDS, WELL_ABOVE_CHANCE, lost_windows, threats
+from eegleak.within_person.folds import FEW_VALUES, ONE_BLOCK
 
 Answer = tuple[Status, str]
 # A harder test is clear if the data rule out a fall of this much.
@@ -57,6 +60,8 @@ def test_set(summary: Summary) -> Answer:
         return "unseen", f"eegleak did not see which windows were used to train {in_words(names)}."
     if _found(summary, *FITTED):
         return "unseen", "eegleak did not see which windows the earlier fit was trained on."
+    if not scored_claims(summary):
+        return "unseen", "No model could be tested."
     return "clear", "No model was tested on windows that it was trained on."
 
 
@@ -64,10 +69,16 @@ def test_set(summary: Summary) -> Answer:
 def same_people(summary: Summary) -> Answer:
     if not summary.has_window_split:
         return "clear", NO_WINDOW_SPLIT
+    claims = dict.fromkeys([summary.claim, NEW_PEOPLE])
+    rows = [row for claim in claims for row in quoted(summary, claim) if row.score]
+    if summary.is_one_person and not rows:
+        return "unseen", "There is no score to compare a window split with."
     free = "The score on new people has no id on both sides of a split."
-    if names := [entry.classifier for entry in summary.verdict if entry.inflated]:
+    if summary.is_one_person:
+        free = f"The score on {summary.claim.title} keeps training and test apart in time."
+    if names := dict.fromkeys(row.classifier for row in rows if row.inflated):
         return "found", f"A window split inflates the score of {in_words(names)}. {free}"
-    if summary.verdict and all(_is_below(entry.gap, LARGE_FALL / 2) for entry in summary.verdict):
+    if rows and all(_is_below(row.gap, LARGE_FALL / 2) for row in rows):
         return "clear", f"A window split adds less than {LARGE_FALL / 2:g} here. {free}"
     return "unsure", f"That a window split inflates the score is not ruled out. {free}"
 
@@ -77,8 +88,11 @@ def same_people(summary: Summary) -> Answer:
     "similar_ids",
     "lookalike_subjects",
     "repeated_people",
+    "external_overlap",
 )
-def relatives(summary: Summary) -> Answer:
+def relatives(summary: Summary) -> Answer | None:
+    if summary.is_one_person:
+        return None
     if summary.design.families:
         return "clear", "The families that you named were kept together."
     if summary.data.subjects >= FEWEST_TO_COMPARE:
@@ -92,7 +106,8 @@ def relatives(summary: Summary) -> Answer:
 @question("Can the stimulus give the label away?", "label_follows_stimulus", "fails_on_new_stimuli")
 def stimuli(summary: Summary) -> Answer:
     unnamed = "No stimuli are named (dataset.stimulus). If none were shown, all is well."
-    return _linked(summary, "label_follows_stimulus") or ("unseen", unnamed)
+    why = "The stimuli were not tested." if summary.design.stimuli else unnamed
+    return _linked(summary, "label_follows_stimulus") or ("unseen", why)
 
 
 @question("Are there copies among the data?", "duplicate_recording", "duplicate_rows")
@@ -139,6 +154,11 @@ def confounds(summary: Summary) -> Answer:
         return tested
     if summary.design.covariates and not tested:
         return "unseen", "The covariates were not tested."
+    if summary.is_one_person:
+        return "unseen", (
+            "One person's age and sex do not change, but equipment or medication may have changed "
+            "with the label. That was not tested."
+        )
     people = summary.data.subjects
     if set(summary.data.subjects_by_class.values()) == {people}:
         return tested or (
@@ -152,22 +172,30 @@ def confounds(summary: Summary) -> Answer:
 
 @question("Does the label follow missing or dropped data?", "label_follows_missing")
 def missing(summary: Summary) -> Answer:
-    return _linked(summary, "label_follows_missing") or (
-        "clear",
-        "The people who were scored have no empty cell, rejected window or interpolated "
-        "channel. What was removed before eegleak saw the data is not covered.",
+    if tested := _linked(summary, "label_follows_missing"):
+        return tested
+    has_gaps = any(map(summary.findings_of, ("missing_values", "interpolated_channels")))
+    if summary.is_one_person and (has_gaps or lost_windows(summary, "reason")):
+        return "unseen", "Some data are missing, and with one person that link is not tested."
+    return "clear", (
+        "The data that were scored have no empty cell, rejected window or interpolated "
+        "channel. What was removed before eegleak saw the data is not covered."
     )
 
 
 @question("Does the label follow time?", *TIME)
 def order(summary: Summary) -> Answer:
+    if summary.is_one_person:
+        return _order_in_one_person(summary)
     if summary.links_of("label_follows_order") and (tested := _linked(summary, *TIME)):
         return tested
     return "unseen", "The data do not say in which order the labels were recorded."
 
 
 @question("Is the score lower on new sites?", "fails_on_new_sites")
-def new_sites(summary: Summary) -> Answer:
+def new_sites(summary: Summary) -> Answer | None:
+    if summary.is_one_person:
+        return None
     scores = [entry.new_sites for entry in summary.verdict if entry.new_sites]
     if not scores:
         if skipped := find(summary.skipped, analysis="site_held_out"):
@@ -180,9 +208,40 @@ def new_sites(summary: Summary) -> Answer:
     )
 
 
+@question("Is the score lower on the external cohort?", "fails_on_external")
+def external(summary: Summary) -> Answer | None:
+    scores = [entry.external for entry in summary.verdict if entry.external]
+    if not scores:
+        return None
+    if all(_is_below(score.fall, LARGE_FALL) for score in scores):
+        return "clear", f"On {EXTERNAL.title}, a fall of {LARGE_FALL:g} or more is ruled out."
+    return "unsure", f"A lower score on {EXTERNAL.title} is neither shown nor ruled out."
+
+
 @question("Are the test data unlike the data to come?", "dropped_windows", "dropped_subjects")
 def sampling(summary: Summary) -> Answer:
+    if summary.is_one_person:
+        return "unseen", "Only you know whether these recordings are like this person's later ones."
     return "unseen", "Only you know whether these people are like those that the claim is about."
+
+
+def _order_in_one_person(summary: Summary) -> Answer:
+    """There is nobody to compare the order with, so this goes by what the clock could score."""
+    if not (rows := [row for row in quoted(summary) if row.score]):
+        for skipped in summary.skipped:
+            if skipped.reason in (ONE_BLOCK, FEW_VALUES):
+                return "found", f"{skipped.reason.capitalize()}."
+        return "unseen", "There is no score to compare with what the time alone gives."
+    if (clock := rows[0].score_to_beat or 0) >= summary.scale.chance + WELL_ABOVE_CHANCE:
+        return "unsure", (
+            f"The clock alone could score {number(clock)}, so the score was tested against that."
+        )
+    if summary.design.label_level != "window" or not summary.design.time_order:
+        return "unsure", "The order of the labels may be known only in part."
+    return "clear", (
+        f"On the same folds, a steady drift could score less than {WELL_ABOVE_CHANCE:g} above "
+        "chance."
+    )
 
 
 def _found(summary: Summary, *codes: str) -> Answer | None:
@@ -191,7 +250,7 @@ def _found(summary: Summary, *codes: str) -> Answer | None:
         f"For {t.classifier}, {t.clause}."
         if t.classifier
         else f"{t.clause[0].upper()}{t.clause[1:]}."
-        for t in threats(summary)
+        for t in threats(summary, list(CLAIMS.values()))
         if t.code in codes
     )
     return ("found", " ".join(said)) if said else None

@@ -29,6 +29,15 @@ THREATS = {
     "unsure_channels": "some channels may not have been EEG",
     "unusual_amplitude": "the amplitude of some recordings was not that of EEG",
 }
+# These lie in how people differ, so a person's own model cannot score by them.
+ACROSS_PEOPLE = {
+    "extreme_label",
+    "label_follows_covariate",
+    "label_follows_site",
+    "lookalike_subjects",
+    "repeated_people",
+    "similar_ids",
+}
 # These say what was done to the data, or what they are like. Any other code counts as a threat,
 # since one of another release cannot be judged.
 ROUTINE = {

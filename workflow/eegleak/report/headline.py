@@ -1,46 +1,68 @@
 """The result in a few lines, for the terminal."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import validate_call
 
 from eegleak.analyses.summary import Summary
+from eegleak.claims import Claim
 from eegleak.core.results import Estimate
-from eegleak.core.wording import interval, number
-from eegleak.report.quoted import harder_claims, left_out, quoted
+from eegleak.core.wording import counted, in_words, interval, number
+from eegleak.report.quoted import left_out, quote, quoted, scored_claims
 from eegleak.report.threats import Threat, routine, threats
 
 WIDTH = 100
 MOST_THREATS = 3
+CLAIMS_IN_A_TABLE = 3
 
 
 @validate_call
 def headline(summary: Summary) -> str:
     """Paragraphs from the most to the least needed, since a long one is cut at its end."""
-    data, scale, rows = summary.data, summary.scale, quoted(summary)
+    data, scale, scored = summary.data, summary.scale, scored_claims(summary)
     paragraphs = [
         f"{summary.settings.name}{' (SIMULATED data)' if data.simulated else ''}: "
-        f"{data.subjects} people, {data.windows:,} windows."
+        f"{counted(data.subjects, 'person', 'people')}, {data.windows:,} windows."
     ]
-    if rows:
+    if scored:
         paragraphs[0] += f" {scale.title}, chance {number(scale.chance)}:"
-        note = " (95% CI)" if any(row.new and row.new.ci for row in rows) else ""
-        titles = "model", f"{summary.claim.title}{note}", "window split", f"gap{note}"
-        cells = ((r.classifier, _cell(r.new), number(r.window_split), _cell(r.gap)) for r in rows)
-        paragraphs.append(_aligned([titles, *cells]))
-    if harder := harder_claims(rows):
-        scores = ((r.classifier, *(_cell(r.harder.get(claim)) for claim in harder)) for r in rows)
-        paragraphs.append(_aligned([("model", *(claim.title for claim in harder)), *scores]))
+    paragraphs += _leading(summary)
+    others = [claim for claim in scored if claim is not summary.claim]
+    for first in range(0, len(others), CLAIMS_IN_A_TABLE):
+        paragraphs.append(_beside(summary, others[first : first + CLAIMS_IN_A_TABLE]))
     paragraphs += [textwrap.fill(sentence, WIDTH) for sentence in left_out(summary)]
     if summary.script:
         paragraphs.append(textwrap.fill(summary.script.text, WIDTH))
     if found := threats(summary):
         paragraphs.append(_warnings(found))
-    paragraphs += [textwrap.fill(entry.text, WIDTH) for entry in summary.verdict]
+    if scored:
+        paragraphs += [textwrap.fill(entry.text, WIDTH) for entry in summary.verdict]
     if codes := dict.fromkeys(finding.code for finding in routine(summary)):
         paragraphs.append(textwrap.fill(f"Routine notes in the report: {', '.join(codes)}", WIDTH))
     return "\n\n".join(paragraphs)
+
+
+def _leading(summary: Summary) -> Iterator[str]:
+    """The table of the models that have a score, and why the others have none."""
+    every, title = quoted(summary), summary.claim.title
+    if rows := [row for row in every if row.score]:
+        note = " (95% CI)" if any(row.score and row.score.ci for row in rows) else ""
+        titles = "model", f"{title}{note}", "window split", f"gap{note}"
+        cells = ((r.classifier, _cell(r.score), number(r.window_split), _cell(r.gap)) for r in rows)
+        yield _aligned([titles, *cells])
+    for why in dict.fromkeys(row.why_not for row in every if row.why_not):
+        names = [row.classifier for row in every if row.why_not == why]
+        whose = f" for {in_words(names)}" if len(names) < len(every) else ""
+        yield textwrap.fill(f"There is no score on {title}{whose}, since {why}.", WIDTH)
+
+
+def _beside(summary: Summary, claims: list[Claim]) -> str:
+    lines = [["model", *(claim.title for claim in claims)]]
+    for name in summary.models:
+        if any(scores := [quote(summary, name, claim).score for claim in claims]):
+            lines.append([name, *map(_cell, scores)])
+    return _aligned(lines)
 
 
 def _aligned(lines: Sequence[Sequence[str]]) -> str:

@@ -1,22 +1,23 @@
-"""What can make the score on new people mean something else than it seems to.
+"""What can make a claim's score mean something else than it seems to.
 
 This is the one place that decides it, from the summary alone, for every output.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from eegleak.analyses.summary import Summary, find
 from eegleak.analyses.verdict import Verdict
-from eegleak.claims import NEW_PEOPLE, NEW_SITES, Claim
-from eegleak.core.claim_scores import NewSites
+from eegleak.claims import CLAIMS, EXTERNAL, NEW_PEOPLE, NEW_SITES, NEW_STIMULI, Claim
+from eegleak.core.claim_scores import ClaimScore
 from eegleak.core.findings import CHOSEN_REASONS, Finding
 from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, in_words, number, percent, with_interval
 from eegleak.drawing.scale import Scale
-from eegleak.report.codes import ROUTINE, THREATS
-from eegleak.report.quoted import harder_tests
+from eegleak.report.codes import ACROSS_PEOPLE, ROUTINE, THREATS
+from eegleak.report.quoted import quote
+from eegleak.report.sentences import in_brief, in_full, on_the_gap, once_adjusted
 
 HEAVY_WINDOWS = 0.25
 HEAVY_PEOPLE = 0.1
@@ -26,29 +27,35 @@ BELOW_CHANCE = {"balanced_accuracy": 0.0, "r2": 0.1}
 # A link with this p is no threat by itself, but is one if allowing for it halves the score.
 LEANING = 0.2
 CONFOUNDS = ("label_follows_covariate", "label_follows_site")
-TESTED = {
-    True: ", which was above chance",
-    False: ", which was not shown to be above chance",
-    None: "",
-}
+WELL_ABOVE_CHANCE = 0.1
+RECALLS = "sensitivity", "specificity"
+SIMULATED = "Simulated data."
 
 
 class Threat(NamedTuple):
-    """`message` is for the user, and `clause` for a sentence. Most concern every classifier."""
+    """`message` is for the user, and `clause` for a sentence.
+
+    Most concern every classifier. One that was seen in a claim's own score has that `claim`.
+    """
 
     code: str
     message: str
     clause: str
     classifier: str | None = None
+    claim: Claim | None = None
 
 
-def threats(summary: Summary) -> list[Threat]:
+def threats(summary: Summary, claims: Sequence[Claim] = ()) -> list[Threat]:
+    """Those that bear on any of `claims`: by default, on the leading one or on new people."""
     found = [*_from_findings(summary), *_losses(summary)]
     said = {threat.code for threat in found}
     found += [threat for threat in _explanations(summary) if threat.code not in said]
     for entry in summary.verdict:
-        found += _of_the_scores(entry, summary.scale)
-    return found
+        found += _on_new_people(entry, summary.scale)
+        for claim, score in _other_scores(entry).items():
+            found += _of_another_claim(entry, claim, score, summary.scale)
+    claims = claims or (summary.claim, NEW_PEOPLE)
+    return [t for t in found if any(_bears_on(t, claim, summary) for claim in claims)]
 
 
 def routine(summary: Summary) -> list[Finding]:
@@ -56,56 +63,34 @@ def routine(summary: Summary) -> list[Finding]:
 
 
 def name_threats(summary: Summary) -> None:
-    """Give each entry of the verdict its threats, and name them in its text."""
+    """Give each entry of the verdict and each of its claims their threats, and finish its text."""
     for entry in summary.verdict:
-        clauses, sentences = clauses_of(summary, entry.classifier), [entry.text]
-        if entry.new_sites:
-            sentences.append(on_harder_test(NEW_SITES, entry.new_sites, summary.scale))
-        sentences += once_adjusted(summary, entry)
-        if clauses:
-            named = "; ".join(f"{clause} ({code})" for code, clause in clauses.items())
-            sentences.append(f"Read this with care: {named}.")
-        entry.threats, entry.text = list(clauses), " ".join(sentences)
+        for claim, score in _other_scores(entry).items():
+            score.threats = list(clauses_of(summary, entry.classifier, [claim]))
+        entry.threats = list(clauses_of(summary, entry.classifier))
+        entry.text = " ".join(_text(summary, entry))
 
 
-def clauses_of(summary: Summary, classifier: str | None) -> dict[str, str]:
+def clauses_of(
+    summary: Summary, classifier: str | None, claims: Sequence[Claim] = ()
+) -> dict[str, str]:
     """By code, the threats to one classifier or, with None, those to all."""
     clauses: dict[str, dict[str, None]] = {}
-    for threat in threats(summary):
+    for threat in threats(summary, claims):
         if threat.classifier in (None, classifier):
             clauses.setdefault(threat.code, {})[threat.clause] = None
     return {code: in_words(own) for code, own in clauses.items()}
 
 
-def on_harder_test(claim: Claim, score: Estimate, scale: Scale) -> str:
-    if not isinstance(score, NewSites):
-        tested = TESTED[getattr(score, "above_chance", None)]
-        return f"{claim.opening}, it scored {with_interval(score)}{tested}."
-    units = counted(score.sites, claim.one, claim.several)
-    text = f"{claim.opening}, it scored {with_interval(score, units)}"
-    if not scale.has_classes:
-        text += f" against guessing the other {claim.several}' mean"
-    if score.within_sites:
-        text += f", and {with_interval(score.within_sites)} within each {claim.one}"
-    if score.is_lower is None:
-        text += f". So few {claim.several} cannot show whether the score holds at a new one"
-    return f"{text}."
-
-
-def once_adjusted(summary: Summary, entry: Verdict) -> Iterator[str]:
-    if not (own := find(summary.adjusted, classifier=entry.classifier)):
+def on_another_claim(summary: Summary, classifier: str, claim: Claim) -> Iterator[str]:
+    """The score of a claim that does not lead, with the threats that it alone has."""
+    if not (row := quote(summary, classifier, claim)).score:
         return
-    names = in_words(own.balanced_on)
-    if not own.new_subjects:
-        yield (
-            f"The score could not be adjusted for {names}, since too few people were known to "
-            "be alike in that and differ in their label."
-        )
-        return
-    score = with_interval(own.new_subjects, f"effectively {own.effective_people:.0f} people")
-    # An adjusted score can only take from the claim, never make one.
-    tested = TESTED[own.above_chance if entry.above_chance else None]
-    yield f"{summary.scale.adjusted.format(names)}, it scored {score}{tested}."
+    yield from in_brief(row, summary.scale)
+    named = threats(summary)
+    own = (t for t in threats(summary, [claim]) if t.classifier in (None, classifier))
+    if clauses := dict.fromkeys(t.clause for t in own if t not in named):
+        yield f"Note that {in_words(clauses)}."
 
 
 def lost_windows(summary: Summary, by: Literal["label", "reason"]) -> Counter[str]:
@@ -191,28 +176,13 @@ def _explanations(summary: Summary) -> Iterator[Threat]:
             yield Threat(link.code, message, f"the label followed {link.name}", name)
 
 
-def _of_the_scores(entry: Verdict, scale: Scale) -> Iterator[Threat]:
+def _on_new_people(entry: Verdict, scale: Scale) -> Iterator[Threat]:
     name = entry.classifier
-    for claim, harder in harder_tests(entry).items():
-        if claim.threat and harder.is_lower and entry.new_subjects:
-            message = (
-                f"On {claim.title}, {name} scores {with_interval(harder)}, which is shown to be "
-                f"lower than its {number(entry.new_subjects.value)} on {NEW_PEOPLE.title}. That "
-                f"score may hold only for the {claim.several} of this study."
-            )
-            yield Threat(claim.threat, message, f"the score was lower on {claim.title}", name)
     for score, where, cause in (
         (entry.new_subjects, NEW_PEOPLE.title, "people who are alike but differ in their label"),
         (entry.known_subjects, "new data from known people", "long blocks of one label"),
     ):
-        if score and score.ci and score.ci[1] < scale.chance - BELOW_CHANCE[scale.key]:
-            message = (
-                f"On {where}, {name} scores {with_interval(score)}, which is below chance "
-                f"({number(scale.chance)}). That is no effect in reverse: what it learns in "
-                f"training misleads it in the test. A usual cause is {cause}"
-                f"{'' if scale.has_classes else ', or a model that fits noise'}."
-            )
-            yield Threat("below_chance", message, f"the score on {where} was below chance", name)
+        yield from _below_chance(name, NEW_PEOPLE, score, scale, where, cause)
     rows = entry.confusion or {}
     for label in rows:
         if min(row[label] for row in rows.values()) >= NEARLY_ALWAYS:
@@ -222,4 +192,87 @@ def _of_the_scores(entry: Verdict, scale: Scale) -> Iterator[Threat]:
                 "class_weight: balanced."
             )
             clause = "the model nearly always predicted one class"
-            yield Threat("one_class_predicted", message, clause, name)
+            yield Threat("one_class_predicted", message, clause, name, NEW_PEOPLE)
+
+
+def _of_another_claim(
+    entry: Verdict, claim: Claim, score: ClaimScore, scale: Scale
+) -> Iterator[Threat]:
+    name, title = entry.classifier, claim.title
+    scored = f"On {title}, {name} scores {with_interval(score)}"
+    if claim.threat and score.is_lower and entry.new_subjects:
+        whom = "training cohort" if claim is EXTERNAL else f"{claim.several} of this study"
+        message = (
+            f"{scored}, which is shown to be lower than its {number(entry.new_subjects.value)} on "
+            f"{NEW_PEOPLE.title}. That score may hold only for the {whom}."
+        )
+        clause = f"the score was lower on {title} than on {NEW_PEOPLE.title}"
+        yield Threat(claim.threat, message, clause, name, NEW_PEOPLE)
+    is_timed = min(score.value, score.score_to_beat or 0) >= scale.chance + WELL_ABOVE_CHANCE
+    if claim.is_within_person and is_timed and not score.above_chance:
+        message = (
+            f"{scored}, but the label follows the time, and the clock alone could score "
+            f"{number(score.score_to_beat)} with no EEG. The model is not shown to beat that, so "
+            "it may pick up drift. Record the labels in a mixed order."
+        )
+        clause = f"the score on {title} could not be told from what the time alone gives"
+        yield Threat("label_follows_order", message, clause, name, claim)
+    cause = "a difference between the data of training and test that goes with the label"
+    cause = "drift, with long blocks of one label" if claim.is_within_person else cause
+    yield from _below_chance(name, claim, score, scale, title, cause)
+    recalls = [own.value for key in RECALLS if (own := (score.metrics or {}).get(key))]
+    if len(recalls) == 2 and min(max(recalls), 1 - min(recalls)) >= NEARLY_ALWAYS:
+        message = (
+            f"On {title}, {name} gives nearly every window the same answer, so its score says "
+            "little about the signal. The tested data may differ from those it was trained on."
+        )
+        clause = f"on {title} the model nearly always predicted one class"
+        yield Threat("one_class_predicted", message, clause, name, claim)
+
+
+def _below_chance(
+    name: str, claim: Claim, score: Estimate | None, scale: Scale, where: str, cause: str
+) -> Iterator[Threat]:
+    if score and score.ci and score.ci[1] < scale.chance - BELOW_CHANCE[scale.key]:
+        message = (
+            f"On {where}, {name} scores {with_interval(score)}, which is below chance "
+            f"({number(scale.chance)}). That is no effect in reverse: what it learns in "
+            f"training misleads it in the test. A usual cause is {cause}"
+            f"{'' if scale.has_classes else ', or a model that fits noise'}."
+        )
+        yield Threat("below_chance", message, f"the score on {where} was below chance", name, claim)
+
+
+def _other_scores(entry: Verdict) -> dict[Claim, ClaimScore]:
+    others = (claim for claim in CLAIMS.values() if claim is not NEW_PEOPLE)
+    return {claim: score for claim in others if (score := getattr(entry, claim.key))}
+
+
+def _bears_on(threat: Threat, claim: Claim, summary: Summary) -> bool:
+    if threat.code in ("label_follows_stimulus", NEW_STIMULI.threat):
+        return claim is not NEW_STIMULI  # every other test has the stimuli of its training
+    if threat.claim:
+        return claim is threat.claim
+    if threat.code == "external_overlap":
+        return claim is EXTERNAL
+    # With one person, a link with a covariate can only lie within that person.
+    return threat.code not in ACROSS_PEOPLE or not claim.is_within_person or summary.is_one_person
+
+
+def _text(summary: Summary, entry: Verdict) -> Iterator[str]:
+    """The leading claim, what the verdict's job said of new people, then each harder claim."""
+    name, lead = entry.classifier, summary.claim
+    if entry.text.startswith(SIMULATED):
+        yield SIMULATED
+    if lead is not NEW_PEOPLE or not entry.new_subjects:
+        yield from in_full(row := quote(summary, name, lead), summary.scale)
+        yield from on_the_gap(row)
+    yield entry.text.removeprefix(SIMULATED).strip()
+    yield from once_adjusted(summary, entry)
+    order = list(CLAIMS.values())
+    for claim in order[min(order.index(lead), order.index(NEW_SITES)) :]:
+        if claim not in (lead, NEW_PEOPLE, NEW_STIMULI):
+            yield from on_another_claim(summary, name, claim)
+    if clauses := clauses_of(summary, name):
+        named = "; ".join(f"{clause} ({code})" for code, clause in clauses.items())
+        yield f"Read this with care: {named}."

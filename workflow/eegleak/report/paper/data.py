@@ -31,8 +31,8 @@ def cohort(summary: Summary) -> Iterator[str]:
             f"{'' if data.is_published_eegmat else changed}."
         )
     yield (
-        f"We analysed {data.windows:,} windows from {data.recordings:,} recordings of "
-        f"{data.subjects} people."
+        f"We analysed {data.windows:,} windows from {counted(data.recordings, 'recording')} of "
+        f"{_persons(data.subjects)}."
     )
     yield _labels(data, dataset.label)
     yield LABEL_LEVELS[design.label_level]

@@ -1,16 +1,19 @@
 """The Methods of this run, as paragraphs of plain text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from eegleak.analyses.ladder import ClassifierLadder
 from eegleak.analyses.nulls import Null
 from eegleak.analyses.summary import Summary
-from eegleak.analyses.verdict import Verdict
+from eegleak.claims import NEW_PEOPLE, NEW_STIMULI
 from eegleak.config.built_in_models import entry_named
 from eegleak.core.wording import counted, in_words, number, percent
 from eegleak.report.paper import data
+from eegleak.report.paper.claims import how_tested
 from eegleak.report.paper.references import cite
+from eegleak.report.quoted import scored_claims
 from eegleak.statistics.intervals import WIDENING
 
 INPUTS = {
@@ -34,17 +37,43 @@ JOINED = {
 OTHER_SPLITS = {
     "leave_one_subject_out": "left out one person at a time",
     "session_held_out": "held out sessions of people whose other sessions were in training",
-    "site_held_out": "held out whole sites",
     "own": "used a split of our own",
 }
+ABOVE_CHANCE = (
+    "We call a score above chance if its one-sided p-value is at most 0.025. Where its interval "
+    "disagreed with that test, the lower end was moved to agree."
+)
 
 
 def methods(summary: Summary) -> list[str]:
-    parts = [data.cohort(summary)]
+    parts: list[Iterable[str]] = [data.cohort(summary)]
     if summary.models:
-        parts += [_models(summary), _splits(summary), _scoring(summary), _further_analyses(summary)]
+        parts += [_models(summary), *_tests_of_the_claims(summary), _further_analyses(summary)]
     parts += [_script(summary), _software(summary)]
     return [text for part in parts if (text := " ".join(part))]
+
+
+def _tests_of_the_claims(summary: Summary) -> Iterator[Iterable[str]]:
+    """A paragraph for each claim, the leading one first. New people have two."""
+    lead, scored = summary.claim, scored_claims(summary)
+    for claim in dict.fromkeys([lead, *scored]):
+        if claim is NEW_PEOPLE and claim in scored:
+            yield _splits(summary)
+            yield chain(_metric(summary) if claim is lead else (), _scoring(summary))
+        elif claim is lead:
+            opening = f"We set out to measure the score on {lead.title}."
+            yield [opening, *(_metric(summary) if scored else ()), *how_tested(summary, claim)]
+        elif claim is not NEW_STIMULI:  # which `_splits` has
+            yield how_tested(summary, claim)
+
+
+def _metric(summary: Summary) -> Iterator[str]:
+    scale = summary.scale
+    meaning = scale.meaning.replace("people's ", "") if summary.is_one_person else scale.meaning
+    yield f"The score was {scale.name}: {meaning}. Chance was {number(scale.chance)}."
+    if summary.claim is not NEW_PEOPLE and summary.verdict:
+        yield ABOVE_CHANCE
+        yield "A gap is a window split's score minus the score that it is compared with."
 
 
 def _models(summary: Summary) -> Iterator[str]:
@@ -166,7 +195,6 @@ def _window_splits(summary: Summary) -> Iterator[str]:
 
 def _scoring(summary: Summary) -> Iterator[str]:
     scale, verdicts = summary.scale, summary.verdict
-    yield f"The score was {scale.name}: {scale.meaning}. Chance was {number(scale.chance)}."
     if verdicts:
         yield from _intervals(summary)
     elif not scale.has_classes:
@@ -199,8 +227,11 @@ def _further_analyses(summary: Summary) -> Iterator[str]:
             "resemble those of another class."
         )
     if ladders := [e for e in summary.ladder if e.time or e.session]:
+        removed = (
+            "data near the tested windows" if summary.is_one_person else "tested people's data"
+        )
         yield (
-            "To find where the gap came from, we removed the tested people's data from training "
+            f"To find where the gap came from, we removed the {removed} from training "
             "in steps, while keeping the number of training windows the same."
         )
         yield from _exceptions(summary, ladders)
@@ -225,7 +256,8 @@ def _intervals(summary: Summary) -> Iterator[str]:
     verdicts, has_classes = summary.verdict, summary.scale.has_classes
     bounded = "the logit scale for scores" if has_classes else "the scale of log(1 − R²) for R²"
     unit = "families" if summary.design.families else "people"
-    yield "Each person counted equally, however many windows they had."
+    where = "Each" if summary.claim is NEW_PEOPLE else f"On {NEW_PEOPLE.title}, each"
+    yield f"{where} person counted equally, however many windows they had."
     if not any(entry.new_subjects and entry.new_subjects.ci for entry in verdicts):
         yield f"There were too few {unit} for confidence intervals."
         return
@@ -239,7 +271,7 @@ def _intervals(summary: Summary) -> Iterator[str]:
             "Differences were taken within each person. A score is inflated if the gap's interval "
             "is above 0."
         )
-    yield from _tests(verdicts)
+    yield from _tests(summary)
     if not has_classes:
         yield (
             "For the correlation, each prediction was measured from its own fold's training mean, "
@@ -257,9 +289,9 @@ def _intervals(summary: Summary) -> Iterator[str]:
         yield f"Models were compared person by person{corrected}."
 
 
-def _tests(verdicts: list[Verdict]) -> Iterator[str]:
+def _tests(summary: Summary) -> Iterator[str]:
     by_test = defaultdict(list)
-    for entry in verdicts:
+    for entry in summary.verdict:
         by_test[entry.test].append(entry)
     if relabelled := by_test["relabelling"]:
         counts = (f"{e.relabellings} times for {e.classifier}" for e in relabelled)
@@ -270,11 +302,8 @@ def _tests(verdicts: list[Verdict]) -> Iterator[str]:
         )
     if others := [entry.classifier for entry in by_test["interval"]]:
         yield f"For {in_words(others)}, the p-value was taken from a confidence interval."
-    if relabelled or others:
-        yield (
-            "We call a score above chance if its one-sided p-value is at most 0.025. Where its "
-            "interval disagreed with that test, the lower end was moved to agree."
-        )
+    if (relabelled or others) and summary.claim is NEW_PEOPLE:  # else it is said earlier
+        yield ABOVE_CHANCE
     if untested := [entry.classifier for entry in by_test[None]]:
         yield f"The design allowed no test against chance for {in_words(untested)}."
 

@@ -4,65 +4,77 @@ from collections.abc import Iterable, Iterator
 
 from eegleak.analyses.summary import Summary, find
 from eegleak.analyses.verdict import Verdict
+from eegleak.claims import CLAIMS, NEW_PEOPLE
 from eegleak.core.results import Estimate
-from eegleak.core.wording import amount, in_words, number, p_value, to_beat, with_interval
+from eegleak.core.wording import amount, in_words, number, p_value, with_interval
 from eegleak.drawing.scale import METRICS
-from eegleak.report.quoted import Quoted, quoted
-from eegleak.report.threats import TESTED, clauses_of, on_harder_test, once_adjusted
+from eegleak.report.quoted import Quoted, quote, quoted
+from eegleak.report.sentences import TESTED, in_full, on_the_gap, once_adjusted
+from eegleak.report.threats import clauses_of, on_another_claim
 
 BY_PERSON = ("sensitivity", "specificity", "mae", "correlation")
 
 
 def results(summary: Summary) -> list[str]:
-    rows = quoted(summary)
-    parts: list[Iterable[str]] = [_model(summary, row) for row in rows]
+    parts: list[Iterable[str]] = []
+    for row in quoted(summary):
+        parts.append(_leading(summary, row))
+        if row.claim is not NEW_PEOPLE:
+            parts.append(_new_people_too(summary, row))
     parts += [_comparisons(summary), _script(summary)]
-    if not rows:
+    if not summary.models:
         parts.append(_caveats(summary, None))
     if summary.data.simulated:
         parts.insert(0, ["These results are from simulated data."])
     return [text for part in parts if (text := " ".join(part))]
 
 
-def _model(summary: Summary, row: Quoted) -> Iterator[str]:
-    scale, claim, name = summary.scale, summary.claim, row.classifier
-    verdict = find(summary.verdict, classifier=name)
-    if row.new is None:
-        yield f"With the window split, {name} scored {number(row.window_split)}."
-        yield f"It was not tested on {claim.title}."
-        yield from _caveats(summary, name)
-        return
-    p = f" (one-sided {_p(verdict.p)})" if verdict and verdict.p is not None else ""
-    yield (
-        f"{claim.opening}, {name} reached {scale.article} {scale.name} of "
-        f"{with_interval(row.new)}{TESTED[row.above_chance]}{p}."
-    )
-    if row.new.ci and row.above_chance is None:
-        yield "That could not be tested against chance, since the label went with the site."
-    if verdict and verdict.score_to_beat is not None:
-        yield to_beat(verdict.score_to_beat)
-    for harder, score in row.harder.items():
-        yield on_harder_test(harder, score, scale)
-    if verdict:
+def _leading(summary: Summary, row: Quoted) -> Iterator[str]:
+    name, verdict = row.classifier, find(summary.verdict, classifier=row.classifier)
+    yield from in_full(row, summary.scale)
+    yield from on_the_gap(row)
+    if verdict and row.claim is NEW_PEOPLE:
         yield from once_adjusted(summary, verdict)
+    for claim in CLAIMS.values():
+        if claim not in (row.claim, NEW_PEOPLE):
+            yield from on_another_claim(summary, name, claim)
     yield from _caveats(summary, name)
-    if row.gap:
-        split = "" if row.window_split is None else f"{number(row.window_split)}, "
-        doubt = ", which was not shown to be above 0" if row.inflated is False else ""
-        yield f"The window split gave {split}a gap of {with_interval(row.gap)}{doubt}."
-    if verdict:
-        yield from _other_metrics(summary, verdict)
-    elif null := find(summary.nulls, classifier=name, protocol=claim.protocol):
+    yield from _other_metrics(summary, row)
+    if row.score and row.claim is NEW_PEOPLE:
+        yield from _on_nothing(summary, name)
+
+
+def _new_people_too(summary: Summary, leading: Quoted) -> Iterator[str]:
+    """Without a leading score, a window split could be taken for it, so none is given."""
+    if not (row := quote(summary, leading.classifier, NEW_PEOPLE)).score:
+        return
+    yield from in_full(row, summary.scale)
+    if verdict := find(summary.verdict, classifier=row.classifier):
+        yield from once_adjusted(summary, verdict)
+    yield from _other_metrics(summary, row)
+    if leading.score:
+        yield from on_the_gap(row)
+        yield from _on_nothing(summary, row.classifier)
+
+
+def _on_nothing(summary: Summary, name: str) -> Iterator[str]:
+    null = find(summary.nulls, classifier=name, protocol=NEW_PEOPLE.protocol)
+    if null and not find(summary.verdict, classifier=name):
         floor = ", the smallest that it could give" if null.p <= null.smallest_p else ""
-        yield f"The permutation test on {claim.title} gave p = {p_value(null.p)}{floor}."
+        yield f"The permutation test on {NEW_PEOPLE.title} gave p = {p_value(null.p)}{floor}."
     if null := find(summary.nulls, classifier=name, protocol="random_window"):
         yield f"With permuted labels, the window split scored {number(null.mean)} on average."
 
 
-def _other_metrics(summary: Summary, entry: Verdict) -> Iterator[str]:
+def _other_metrics(summary: Summary, row: Quoted) -> Iterator[str]:
+    if others := _listed(row.metrics, [key for key in METRICS if key != summary.scale.key]):
+        yield f"On {row.claim.title}, {others}."
+    if row.claim is NEW_PEOPLE and (entry := find(summary.verdict, classifier=row.classifier)):
+        yield from _of_new_people(summary, entry)
+
+
+def _of_new_people(summary: Summary, entry: Verdict) -> Iterator[str]:
     scale = summary.scale
-    if others := _listed(entry.metrics, [key for key in METRICS if key != scale.key]):
-        yield f"On {summary.claim.title}, {others}."
     if baseline := entry.baseline_mae:
         yield f"Guessing the mean gave an error of {with_interval(baseline, show=amount)}."
     if entry.from_means:
@@ -89,6 +101,8 @@ def _listed(metrics: dict[str, Estimate | None] | None, keys: Iterable[str]) -> 
 def _comparisons(summary: Summary) -> Iterator[str]:
     """Of the models with each other, and with the covariates alone."""
     pairs = summary.comparisons
+    if (pairs or summary.covariates) and summary.claim is not NEW_PEOPLE:
+        yield f"The following comparisons are on {NEW_PEOPLE.title}."
     for pair in pairs:
         if pair.better or len(pairs) == 1:
             outcome = f"{pair.better} was" if pair.better else "neither was shown to be"
@@ -109,10 +123,6 @@ def _comparisons(summary: Summary) -> Iterator[str]:
 def _caveats(summary: Summary, classifier: str | None) -> Iterator[str]:
     if found := dict.fromkeys(clauses_of(summary, classifier).values()):
         yield f"This should be read with care: {'; '.join(found)}."
-
-
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
 
 
 def _script(summary: Summary) -> Iterator[str]:

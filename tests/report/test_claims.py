@@ -1,0 +1,182 @@
+"""The words for each claim, on summaries that are edited to hold known scores."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from eegleak.analyses.summary import Summary
+from eegleak.analyses.verdict.decision import ON_NEW_PEOPLE
+from eegleak.claims import CLAIMS
+from eegleak.compare.page import write_comparison
+from eegleak.report.checklist import checklist
+from eegleak.report.headline import headline
+from eegleak.report.paper.methods import methods
+from eegleak.report.paper.results import results
+from eegleak.report.threats import name_threats
+from eegleak.report.tripod import tripod
+from eegleak.within_person.folds import ONE_BLOCK
+from pages import sections
+
+RELEASED = Path(__file__).parents[1] / "structure" / "summary_0.1.0_table.json"
+VALUES = {"same_session": 0.911, "next_session": 0.822, "new_sites": 0.644, "external": 0.655}
+
+
+def scored(value, **more):
+    return {
+        "value": value,
+        "ci": [value - 0.1, value + 0.05],
+        "p": 0.01,
+        "above_chance": True,
+        "window_split": 0.987,
+        "gap": {"value": 0.987 - value, "ci": [0.01, 0.5]},
+        "inflated": True,
+        "counts": "people",
+        "count": 9,
+        "sites": 9,
+    } | more
+
+
+def study(claim=None, is_alone=False, findings=(), skipped=(), **scores):
+    raw = json.loads(RELEASED.read_bytes())
+    raw = {key: raw[key] for key in Summary.model_fields if key in raw} | {"links": []}
+    entry = raw["verdict"][0] | {"text": "As on new people: 0.733.", "window_split": 0.976}
+    entry |= {"new_subjects": {"value": 0.733, "ci": [0.6, 0.8]}, "known_subjects": None}
+    if is_alone:
+        entry |= dict.fromkeys(ON_NEW_PEOPLE) | {"text": ""}
+        kept = ("format", "data", "design", "settings", "versions")
+        raw = {key: raw[key] for key in kept}
+        classes = dict.fromkeys(raw["data"]["classes"], 1)
+        raw["data"] |= {"subjects": 1, "subjects_by_class": classes}
+        raw["design"] |= {"label_level": "window", "time_order": True, "covariates": []}
+    raw["data"]["dropped"] = []
+    raw["settings"] |= {"claim": claim, "classifiers": [entry["classifier"]]}
+    found = [{"code": code, "subjects": [], "message": code} for code in findings]
+    raw |= {"verdict": [entry | scores], "findings": found, "skipped": list(skipped)}
+    summary = Summary.model_validate(raw | {"covariates": None, "adjusted": []})
+    name_threats(summary)
+    return summary
+
+
+def outputs(summary):
+    return headline(summary), summary.verdict[0].text, " ".join(results(summary))
+
+
+def statuses(summary):
+    return {row.code: row.status for row in checklist(summary)}
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"same_session": scored(0.9)}, "new_people"),
+        ({"external": scored(0.7)}, "external"),
+        ({"external": scored(0.7), "claim": "new_sites"}, "new_sites"),
+        ({"is_alone": True}, "same_session"),
+        ({"is_alone": True, "next_session": scored(0.7)}, "next_session"),
+    ],
+)
+def test_which_claim_leads(given, expected):
+    assert study(**given).claim.name == expected
+
+
+@pytest.mark.parametrize("lead", [*VALUES, "new_people"])
+def test_the_chosen_claim_comes_first_and_no_harder_one_is_left_out(lead):
+    summary = study(lead, **{name: scored(value) for name, value in VALUES.items()})
+    values = {name: str(value) for name, value in (VALUES | {"new_people": 0.733}).items()}
+    harder = list(CLAIMS)[list(CLAIMS).index(lead) :]
+    for text in outputs(summary):
+        assert re.search("|".join(values.values()), text)[0] == values[lead]
+        assert all(values[name] in text for name in harder if name in values)
+    marks = {
+        "same_session": "To test within a session",
+        "next_session": "To test on the next session",
+        "new_people": "divided the people into",
+        "new_sites": "To test on new sites",
+        "external": "an external cohort of 9 people",
+    }
+    text = " ".join(methods(summary))
+    assert min(marks, key=lambda name: text.index(marks[name])) == lead
+
+
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_a_claim_without_a_score_gives_its_reason_and_no_window_split(is_alone):
+    skipped = [{"analysis": "same_session", "reason": ONE_BLOCK}]
+    summary = study("same_session", is_alone, skipped=skipped)
+    for text in (*outputs(summary), " ".join(methods(summary))):
+        assert ONE_BLOCK in " ".join(text.split()) and "0.976" not in text
+        assert "0.733" not in " ".join(text.split()).partition(ONE_BLOCK)[0]
+    if is_alone:
+        assert statuses(summary)["order"] == "found"
+        assert statuses(summary)["test_set"] == statuses(summary)["same_people"] == "unseen"
+    assert {item.number: item.status for item in tripod(summary)}["23a"] == "yours"
+
+
+def test_one_person_hears_nothing_of_new_people_and_no_unearned_all_clear():
+    score = scored(0.9, counts="stretches")
+    summary = study(is_alone=True, findings=["missing_values"], same_session=score)
+    rows = [f"{row.question} {row.why}" for row in checklist(summary)]
+    said = " ".join([*outputs(summary), *methods(summary), *rows])
+    assert not re.search("(?i)new people|had not seen|1 people|these people", said)
+    assert "9 stretches" in said and "cause is nearness in time" in said
+    assert statuses(summary)["confounds"] == statuses(summary)["missing"] == "unseen"
+
+
+def test_each_claim_has_the_threats_that_bear_on_it():
+    codes = ["label_follows_covariate", "duplicate_rows", "external_overlap"]
+    scores = {"same_session": scored(0.3), "external": scored(0.6, is_lower=True)}
+    (entry,) = study("new_people", findings=codes, **scores).verdict
+    assert entry.same_session.threats == ["duplicate_rows", "below_chance"]
+    assert entry.external.threats == codes
+    assert entry.threats == [*codes[:2], "fails_on_external"]
+    assert "in the training cohort too" in entry.text
+    (entry,) = study("same_session", findings=codes, **scores).verdict
+    assert {*entry.threats} == {*codes[:2], "below_chance", "fails_on_external"}
+
+
+@pytest.mark.parametrize(
+    ("value", "clock", "is_above", "status"),
+    [
+        (0.75, 0.72, False, "found"),
+        (0.95, 0.72, True, "unsure"),
+        (0.52, 0.72, False, "unsure"),
+        (0.75, 0.53, False, "clear"),
+    ],
+)
+def test_a_score_that_the_clock_explains(value, clock, is_above, status):
+    score = scored(value, score_to_beat=clock, above_chance=is_above)
+    summary = study(is_alone=True, same_session=score)
+    assert summary.verdict[0].threats == ["label_follows_order"] * (status == "found")
+    assert statuses(summary)["order"] == status
+    assert all(f"could score {clock:.3f}" in " ".join(text.split()) for text in outputs(summary))
+
+
+def test_compare_gives_each_claim_its_own_table():
+    runs = {
+        "one": study(is_alone=True, same_session=scored(0.911)),
+        "none": study(is_alone=True, skipped=[{"analysis": "same_session", "reason": ONE_BLOCK}]),
+        "many": study(external=scored(0.655), new_sites=scored(0.644)),
+    }
+    for name, summary in runs.items():
+        Path(name).mkdir()
+        Path(name, "summary.json").write_text(summary.model_dump_json())
+    write_comparison(list(map(Path, runs)), Path("page.html"))
+    page = sections(Path("page.html").read_text("utf-8"))
+    values = {"same_session": "0.911", "external": "0.655", "new_people": "0.733"}
+    for claim, value in values.items():
+        table = page[f"balanced_accuracy_{claim}"]
+        assert table.startswith(f"Balanced accuracy on {CLAIMS[claim].title}")
+        assert [own for own in values.values() if own in table] == [value]
+    assert ONE_BLOCK in page["runs"] and re.search(r"new sites, \w+ scores 0.644", page["runs"])
+
+
+def test_tripod_answers_only_what_ran():
+    def given(summary):
+        return {item.number for item in tripod(summary) if item.status != "yours"}
+
+    plain, site = study(), {"name": "a", "value": 0.6, "windows": 5}
+    assert not given(plain) & {"14", "20a", "20b", "22"}
+    more = study(external=scored(0.7), new_sites=scored(0.6, units=[site]))
+    assert given(more) - given(plain) == {"12d", "16", "20c", "23b"}
+    assert {item.number: item.status for item in tripod(plain)}["23a"] == "partly"

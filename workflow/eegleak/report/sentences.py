@@ -1,0 +1,108 @@
+"""A claim's score in sentences, for the verdict's text and the Results alike."""
+
+from collections.abc import Iterator
+
+from eegleak.analyses.summary import Summary, find
+from eegleak.analyses.verdict import Verdict
+from eegleak.claims import EXTERNAL, NEW_PEOPLE, NEW_SITES, SAME_SESSION
+from eegleak.core.claim_scores import External, NewSites
+from eegleak.core.wording import counted, in_words, number, p_value, to_beat, with_interval
+from eegleak.drawing.scale import Scale
+from eegleak.report.quoted import Quoted
+
+TESTED = {
+    True: ", which was above chance",
+    False: ", which was not shown to be above chance",
+    None: "",
+}
+LOSSES = {
+    ("ranking", True): "The loss was in ranking people, so a new threshold would not mend it.",
+    ("threshold", True): "People were ranked about as well, so the loss was in the threshold.",
+    ("ranking", False): "The loss was in ranking people, so a new offset would not mend it.",
+    ("threshold", False): "People were ranked about as well, so the loss was in the offset.",
+}
+
+
+def in_full(row: Quoted, scale: Scale) -> Iterator[str]:
+    """The score with its model, metric and test, or why there is none."""
+    if not row.score:
+        yield f"There is no score on {row.claim.title} for {row.classifier}, since {row.why_not}."
+        return
+    p = "" if row.p is None else f" (one-sided {_p(row.p)})"
+    yield (
+        f"{row.claim.opening}, {row.classifier} reached {scale.article} {scale.name} of "
+        f"{_scored(row, scale)}{p}."
+    )
+    yield from _how_to_read(row, scale)
+
+
+def in_brief(row: Quoted, scale: Scale) -> Iterator[str]:
+    """After a sentence that named the model and the metric."""
+    yield f"{row.claim.opening}, it scored {_scored(row, scale)}."
+    yield from _how_to_read(row, scale)
+
+
+def on_the_gap(row: Quoted) -> Iterator[str]:
+    if not row.gap:
+        return
+    where = "In the training cohort, the" if row.claim is EXTERNAL else "The"
+    whose = " within each person" if row.claim.is_within_person and row.counts == "people" else ""
+    split = "" if row.window_split is None else f"{number(row.window_split)}, "
+    doubt = ", which was not shown to be above 0" if row.inflated is False else ""
+    yield f"{where} window split{whose} gave {split}a gap of {with_interval(row.gap)}{doubt}."
+    if row.inflated and row.claim is SAME_SESSION:
+        yield "Both splits train on the tested session, so its cause is nearness in time."
+
+
+def once_adjusted(summary: Summary, entry: Verdict) -> Iterator[str]:
+    """It follows a sentence on new people."""
+    if not (own := find(summary.adjusted, classifier=entry.classifier)):
+        return
+    names = in_words(own.balanced_on)
+    if not own.new_subjects:
+        yield (
+            f"The score could not be adjusted for {names}, since too few people were known to "
+            "be alike in that and differ in their label."
+        )
+        return
+    score = with_interval(own.new_subjects, f"effectively {own.effective_people:.0f} people")
+    # An adjusted score can only take from the claim, never make one.
+    tested = TESTED[own.above_chance if entry.above_chance else None]
+    yield f"{summary.scale.adjusted.format(names)}, it scored {score}{tested}."
+
+
+def _scored(row: Quoted, scale: Scale) -> str:
+    is_counted = (row.count or 0) > 1 and row.claim is not NEW_PEOPLE
+    text = with_interval(row.score, f"{row.count:,} {row.counts}" if is_counted else "")
+    if row.claim is NEW_SITES and not scale.has_classes:
+        text += " against guessing the other sites' mean"
+    return text + TESTED[row.above_chance]
+
+
+def _how_to_read(row: Quoted, scale: Scale) -> Iterator[str]:
+    score, claim = row.score, row.claim
+    if score and row.counts and row.above_chance is None:
+        why = "the label went with the site" if score.ci else f"there were too few {row.counts}"
+        yield f"That could not be tested against chance, since {why}."
+    if row.score_to_beat is not None and claim.is_within_person:
+        yield (
+            f"The clock alone, with no EEG, could score {number(row.score_to_beat)} there, which "
+            "is the score to beat."
+        )
+    elif row.score_to_beat is not None:
+        yield to_beat(row.score_to_beat)
+    if isinstance(score, NewSites):
+        if score.within_sites:
+            yield f"Within each site, it scored {with_interval(score.within_sites)}."
+        if score.is_lower is None:
+            yield "So few sites cannot show whether the score falls at a new one."
+    if isinstance(score, External):
+        if score.in_both:
+            whom = counted(len(score.in_both), "person who was", "people who were")
+            yield f"That leaves out {whom} in both cohorts."
+        if score.loss:
+            yield LOSSES[score.loss, scale.has_classes]
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
