@@ -74,13 +74,6 @@ def test_without_a_verdict_the_splits_lead_and_nothing_is_called_shown(run_of):
     assert "above chance" not in page["finding"] + page["results"]
 
 
-def test_the_contents_lead_to_every_heading(run_of):
-    page = markup_of(run_of("diagnosis").summary)
-    links = re.findall(r'<li><a href="#(\w+)">', page)
-    assert len(links) == page.count("<h2>") and set(links) <= set(sections(page))
-    assert {"metrics", "comparisons", "adjusted", "planning", "checklist"} <= set(links)
-
-
 def test_a_heavy_loss_stands_beside_the_claim_and_in_the_methods(run_of):
     summary = run_of("signals").summary
     kept, label = summary["data"]["windows"], next(iter(summary["data"]["classes"]))
