@@ -11,7 +11,10 @@ __version__ = "0.1.0"
 MODULE_OF = {
     "InputError": "core.errors",
     "LeaveOneSubjectOut": "api.splitters",
+    "NextSession": "api.claim_splitters",
     "RandomWindowSplit": "api.splitters",
+    "SameSession": "api.claim_splitters",
+    "SiteHeldOut": "api.claim_splitters",
     "SubjectHeldOut": "api.splitters",
     "run": "api.whole_run",
     "verdict": "api.on_arrays",

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from eegleak.claims import CLAIMS
 from eegleak.cohort.covariates import as_columns
 from eegleak.config.loading import check_settings
 from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.window_table import WINDOW_COLUMNS, as_text, in_order, numbered, typed
+
+WITHIN_A_PERSON = [name for name, claim in CLAIMS.items() if claim.is_within_person]
 
 
 def check(**given: Any) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 from eegleak.core.errors import InputError, listing
 from eegleak.signal.epoched import epoching_of
 from eegleak.signal.formats.samples import VOLTS
+from eegleak.sources.table_rows import as_one_persons
 from eegleak.tables.spreadsheets import Sheet
 
 LAYOUT_KEYS = ("sampling_rate", "unit", "channel_names", "tmin")
@@ -43,7 +44,13 @@ class Windows:
 
 
 def windows_of(
-    data: Any, labels: Any, metadata: Any, columns: dict[str, str], covariates: Any, **layout: Any
+    data: Any,
+    labels: Any,
+    metadata: Any,
+    columns: dict[str, str],
+    covariates: Any,
+    may_lack_subject: bool = False,
+    **layout: Any,
 ) -> Windows:
     """`columns` names the metadata's column for some of the keys above."""
     epochs = _epochs_in(data)
@@ -58,6 +65,13 @@ def windows_of(
 
     count = sum(map(len, parts)) if features is None else len(features)
     sheet = _metadata(metadata, epochs, count)
+    if may_lack_subject and "subject" not in columns and not sheet.find("subject"):
+        sheet = as_one_persons(sheet, columns.values())
+    if sheet.cells.columns.empty:
+        raise refused(
+            "nothing says whose windows these are. Give metadata, a table with one row a window "
+            'and a column subject. If all are one person\'s, pass claim="same_session".'
+        )
     if isinstance(labels, str):
         columns, labels = columns | {"label": labels}, None
     if labels is None and "label" not in columns and epochs:
@@ -151,11 +165,6 @@ def _metadata(metadata: Any, parts: list[mne.BaseEpochs], count: int) -> Sheet:
                 f"there are {count} windows, and metadata has {len(table)} rows. Give one a window."
             )
         cells = cells.drop(columns=table.columns, errors="ignore").join(table)
-    if cells.columns.empty:
-        raise refused(
-            "nothing says whose windows these are. Give metadata, a table with one row a window "
-            "and a column subject."
-        )
     return Sheet(Path(f"{HERE}'s metadata"), cells.rename(columns=str).infer_objects())
 
 

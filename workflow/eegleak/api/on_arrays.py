@@ -1,6 +1,7 @@
 """The verdict on arrays in memory."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import JsonValue
 
-from eegleak.analyses.ladder.compute import ladder
+from eegleak.analyses.ladder import Ladder
+from eegleak.analyses.ladder.compute import ladder, of_one_person
+from eegleak.analyses.summary import Summary
 from eegleak.analyses.verdict import relabel
-from eegleak.api.arguments import check, covariate_table, window_table
+from eegleak.api.arguments import WITHIN_A_PERSON, check, covariate_table, window_table
+from eegleak.claims import NEW_PEOPLE, NEW_SITES
 from eegleak.cohort import checks, losses, numeric_labels
 from eegleak.cohort.accounting import EVERY_VALUE
 from eegleak.cohort.results import Dropped
+from eegleak.core.claim_scores import Claimed
 from eegleak.core.design import Design
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.findings import Finding, finding
@@ -24,11 +29,13 @@ from eegleak.models.building import check_kind, kind_of, seeded
 from eegleak.models.prefitted import prefitted_steps
 from eegleak.models.simplest import SIMPLEST
 from eegleak.report.checklist import checklist
-from eegleak.report.in_memory import InMemory, summarised
+from eegleak.report.in_memory import InMemory, summarised, summarised_alone
 from eegleak.sources import ids, people
 from eegleak.sources.parted_ids import pieces
+from eegleak.sources.table_rows import THE_ONE_PERSON
 from eegleak.statistics.usual_metrics import positive_class
 from eegleak.tables.unknown import check_no_codes, unknown_among
+from eegleak.within_person.run import within_people
 
 SAMPLES_FOR_CHECKS = 1000
 UNSEEN = (
@@ -40,9 +47,10 @@ UNSEEN = (
 def verdict(
     features: ArrayLike,
     labels: ArrayLike,
-    subjects: ArrayLike,
+    subjects: ArrayLike | None = None,
     estimator: Any = None,
     *,
+    claim: str | None = None,
     recordings: ArrayLike | None = None,
     sessions: ArrayLike | None = None,
     trials: ArrayLike | None = None,
@@ -71,14 +79,24 @@ def verdict(
     recall is the sensitivity. With a regressor, or with `label_type="number"`, the labels are
     numbers, the score is R², and the default model is the built-in ridge regression.
 
+    `claim` says which score leads the text, as in a config. The claims within a person need `times`
+    or `trials`, and next_session needs `sessions`. With either, one person needs no `subjects`.
+
     Returns a dict like an entry of `verdict` in summary.json, with its `threats`. Added to it are
-    `ladder`, `findings`, `checklist` and, given covariates or sites, `adjusted`.
+    `ladder`, `findings`, `skipped`, `checklist` and, given covariates or sites, `adjusted`.
     """
     held_out = {"subject_held_out": {"folds": folds}}
-    check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out)
+    check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out, claim=claim)
     X = np.asarray(features, dtype=float)
     if X.ndim < 2 or np.isinf(X).any():
         raise InputError("features: give one row of finite numbers for each window.")
+    if subjects is None:
+        if claim not in WITHIN_A_PERSON:
+            raise InputError(
+                "subjects: say whose each window is. If all are one person's, pass "
+                'claim="same_session" or claim="next_session".'
+            )
+        subjects = np.full(len(X), THE_ONE_PERSON)
     named = {"label": labels, "subject": subjects, "recording": recordings, "session": sessions}
     named |= {"trial": trials, "onset": times, "family": families, "stimulus": stimuli}
     label_type = _label_type(estimator, label_type)
@@ -108,7 +126,9 @@ def verdict(
     check_no_codes("features", table)
     copies, noted = checks.of_features(windows, table, "leave it out of the features")
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
-    findings += numeric_labels.check_classes("subjects", design, 'pass label_type="number"')
+    may_be_alone = claim not in (NEW_PEOPLE.name, NEW_SITES.name)
+    remedy = 'pass label_type="number"'
+    findings += numeric_labels.check_classes("subjects", design, remedy, may_be_alone)
     typed = typed.iloc[windows["row"]].reset_index(drop=True)
     dropped = lost.groupby(["subject", "label"], as_index=False).agg(windows=("row", "size"))
     dropped["reason"] = "without any feature"
@@ -122,24 +142,44 @@ def verdict(
     name = simplest.__name__ if estimator is None else type(estimator).__name__
     model = seeded(simplest() if estimator is None else estimator, seed)
     learner = Learner(name, model, X, design.truth, seed, weight=design.weight)
-    refits = refit_draws(design, learner.predict_each, folds, seed, range(repeats))
-    test = relabel.on_arrays(design, learner, folds)
     findings += [*prefitted_steps(name, model), *inner_splits.findings_of(name, model, len(X))]
-    if not learner.converged:
-        message = f"'{name}' did not converge in some fits, so its score may be too low."
-        findings.append(finding("not_converged", message))
+    within = within_people(
+        design, windows, lambda: replace(learner), WITHIN_A_PERSON, claim, positive
+    )
     reasons = [Dropped(**row) for row in dropped.to_dict("records")]
-    cohort = InMemory(design, typed, findings, screened.links, reasons)
-    summary = summarised(cohort, refits, learner, test, folds, positive)
+    cohort = InMemory(design, typed, findings, screened.links, reasons, claim)
+    if design.is_one_person:
+        summary, steps = summarised_alone(cohort, learner, [within]), of_one_person(within)
+    else:
+        summary, steps = _on_new_people(cohort, learner, folds, repeats, positive, [within])
     (entry,) = summary.verdict
     entry.text += f" {UNSEEN}"
     return {
         **entry.model_dump(),
-        "ladder": ladder(design, refits).model_dump(),
+        "ladder": steps.model_dump() if steps else None,
         "findings": [found.model_dump() for found in summary.findings],
+        "skipped": [skipped.model_dump() for skipped in summary.skipped],
         "checklist": [row.model_dump() for row in checklist(summary)],
         "adjusted": summary.adjusted[0].model_dump() if summary.adjusted else None,
     }
+
+
+def _on_new_people(
+    cohort: InMemory,
+    learner: Learner,
+    folds: int,
+    repeats: int,
+    positive: str | None,
+    claimed: list[Claimed],
+) -> tuple[Summary, Ladder]:
+    design = cohort.design
+    refits = refit_draws(design, learner.predict_each, folds, learner.seed, range(repeats))
+    test = relabel.on_arrays(design, learner, folds)
+    if not learner.converged:
+        message = f"'{learner.name}' did not converge in some fits, so its score may be too low."
+        cohort.findings.append(finding("not_converged", message))
+    summary = summarised(cohort, refits, learner, test, folds, positive, claimed=claimed)
+    return summary, ladder(design, refits)
 
 
 def _label_type(estimator: Any, given: str | None) -> str:

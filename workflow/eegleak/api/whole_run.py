@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from eegleak.analyses.summary import Summary
 from eegleak.api import given, saving
+from eegleak.api.arguments import WITHIN_A_PERSON
 from eegleak.config.datasets import Recordings, Table
 from eegleak.config.loading import check_settings
 from eegleak.config.schema import Settings
@@ -55,7 +56,8 @@ def run(
     labelled by the names of their events.
 
     `metadata` has one row a window, with `subject` and any of session, run (or recording), site,
-    family, stimulus, trial, onset and the covariates. Epochs bring their own.
+    family, stimulus, trial, onset and the covariates. Epochs bring their own. With a `claim`
+    within a person, one person needs no `subject`.
 
     `settings` are the keys of a config, those under `dataset` included, and `cores`. With
     `label_type="number"` or `regressors`, the labels are numbers.
@@ -72,7 +74,8 @@ def run(
     stand_in = {"kind": "recordings", "path": "none", "label_type": label_type}
     check_settings(config | {"dataset": stand_in}, "eegleak.run")
 
-    windows = given.windows_of(data, labels, metadata, columns, own.get("covariates", []), **layout)
+    covariates, is_within = own.get("covariates", []), settings.get("claim") in WITHIN_A_PERSON
+    windows = given.windows_of(data, labels, metadata, columns, covariates, is_within, **layout)
     own["covariates"] = windows.covariates
     if "events" not in own:
         check_label_column("eegleak.run", windows.rows["label"], label_type)

@@ -13,7 +13,7 @@ from eegleak.core.folds import Folds
 from eegleak.fitting import inner_splits
 from eegleak.fitting.by_fold import Task, predictions_of
 from eegleak.fitting.learner import Learner
-from eegleak.models.building import Classifier
+from eegleak.models.building import Classifier, build
 from eegleak.models.prefitted import prefitted_steps
 from eegleak.scoring.predictions import Predictions
 from eegleak.scoring.results import Candidate, Evaluated, Scores, Tuning
@@ -44,6 +44,9 @@ def run(
     result = Evaluated()
     if not len(folds) or classifier.left_out:  # an earlier job has said why
         prediction_table(cohort, None).to_parquet(predictions, index=False)
+        if design.is_one_person and not (imported or classifier.left_out):
+            # The claims within a person use this model, and no protocol has folds to show it on.
+            result.findings = list(_of_the_model(name, build(classifier), len(design)))
         return result
     if imported:
         made = imported_predictions(imported, cohort.windows, design, folds, folds_id)
@@ -63,15 +66,19 @@ def run(
     return result
 
 
+def _of_the_model(name: str, estimator: object, windows: int) -> Iterator[Finding]:
+    yield from inner_splits.findings_of(name, estimator, windows)
+    yield from prefitted_steps(name, estimator)
+
+
 def _findings(learner: Learner, protocol: str) -> Iterator[Finding]:
-    yield from inner_splits.findings_of(learner.name, learner.estimator, len(learner.y))
+    yield from _of_the_model(learner.name, learner.estimator, len(learner.y))
     if not learner.converged:
         message = (
             f"'{learner.name}' did not converge in some fits under {protocol}, so its score may be "
             "too low. Scale its input, or allow it more iterations."
         )
         yield finding("not_converged", message, classifier=learner.name)
-    yield from prefitted_steps(learner.name, learner.estimator)
 
 
 def _tuning(

@@ -11,10 +11,12 @@ from eegleak.analyses.adjusted.compute import adjusted
 from eegleak.analyses.covariates.compute import alone
 from eegleak.analyses.settings import DatasetSettings, StoredSettings
 from eegleak.analyses.summary import FORMAT, Data, Summary
-from eegleak.analyses.verdict.decision import verdict
+from eegleak.analyses.verdict import Verdict
+from eegleak.analyses.verdict.decision import add_claims, of_one_person, verdict
 from eegleak.claims import HARDER
 from eegleak.cohort import checks
 from eegleak.cohort.results import Dropped, StudyDesign
+from eegleak.core.claim_scores import Claimed
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.findings import Finding, Link
@@ -28,13 +30,14 @@ from eegleak.statistics.units import units_of
 
 
 class InMemory(NamedTuple):
-    """`covariates` are text, as if they had been typed."""
+    """`covariates` are text, as if they had been typed. `claim` is the one that leads."""
 
     design: Design
     covariates: pd.DataFrame
     findings: list[Finding]
     links: list[Link]
     dropped: Sequence[Dropped] = ()
+    claim: str | None = None
 
 
 def screened(design: Design, X: np.ndarray, covariates: pd.DataFrame | None = None) -> InMemory:
@@ -62,6 +65,7 @@ def summarised(
     folds: int,
     positive: str | None = None,
     quick: Shortcut | None = None,
+    claimed: Sequence[Claimed] = (),
 ) -> Summary:
     """As much of a summary as one model's verdict and its threats need."""
     predict, seed = quick(learner) if quick else learner.predict_each, learner.seed
@@ -80,7 +84,20 @@ def summarised(
             summary.covariates = alone(design, cohort.covariates, folds, seed, quick)
     with suppress(NotApplicable):
         summary.adjusted = adjusted(design, cohort.covariates, {name: refits.predictions}).adjusted
-    summary.verdict = [verdict(design, refits, name, positive, test)]
+    return _concluded(summary, verdict(design, refits, name, positive, test), claimed)
+
+
+def summarised_alone(cohort: InMemory, learner: Learner, claimed: Sequence[Claimed]) -> Summary:
+    """The same for a cohort of one person."""
+    summary = _described(cohort, learner.name, learner.seed)
+    return _concluded(summary, of_one_person(cohort.design, learner.name), claimed)
+
+
+def _concluded(summary: Summary, entry: Verdict, claimed: Sequence[Claimed]) -> Summary:
+    add_claims(entry, list(claimed))
+    summary.verdict = [entry]
+    summary.findings += [found for own in claimed for found in own.findings]
+    summary.skipped += [skipped for own in claimed for skipped in own.skipped]
     name_threats(summary)
     return summary
 
@@ -109,14 +126,18 @@ def _described(cohort: InMemory, model: str, seed: int) -> Summary:
             label_level=design.level,
             units=design.group.max() + 1,
             covariates=list(map(str, cohort.covariates)),
-            time_order=False,
+            time_order=design.start is not None,
             time_gap=None,
             time_unit="rows",
         ),
         settings=StoredSettings(
-            name=model, seed=seed, dataset=DatasetSettings(kind="table"), classifiers=[model]
+            name=model,
+            seed=seed,
+            dataset=DatasetSettings(kind="table"),
+            classifiers=[model],
+            claim=cohort.claim,
         ),
-        findings=cohort.findings,
+        findings=list(cohort.findings),
         links=cohort.links,
         skipped=[],
         versions={},

@@ -1,5 +1,6 @@
 """Whose each row of a table is, for tables of features and of samples alike."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -83,9 +84,7 @@ def describe_rows(
     if "label" in used:
         rows["label"] = _labels(sheet, dataset, may_lack_labels)
     if "subject" not in used and dataset.may_lack_subject:
-        _check_nobody_is_named(sheet, list(used.values()))
-        alone = sheet.cells.assign(subject=THE_ONE_PERSON)
-        sheet, used["subject"] = Sheet(sheet.path, alone, sheet.delimiter), "subject"
+        sheet, used["subject"] = as_one_persons(sheet, used.values()), "subject"
     elif "subject" not in used:
         digits = len(str(rows.index[-1]))
         numbered = sheet.cells.assign(row=[f"row{number:0{digits}}" for number in rows.index])
@@ -103,8 +102,8 @@ def describe_rows(
     return rows.assign(**ids), findings
 
 
-def _check_nobody_is_named(sheet: Sheet, used: list[str]) -> None:
-    """Several people who are taken for one would be in training and test."""
+def as_one_persons(sheet: Sheet, used: Collection[str]) -> Sheet:
+    """With a column subject. Several people who are taken for one would be in training and test."""
     others = [name for name in sheet.cells if name not in used]
     for name in spelled(f"{SPELLINGS['subject']}|{ANY_ID}", others):
         if 1 < (count := sheet.known(name).nunique()) < len(sheet.cells):
@@ -113,6 +112,7 @@ def _check_nobody_is_named(sheet: Sheet, used: list[str]) -> None:
                 f"person's, but '{name}' has {count} different values. If those are people, name "
                 "the column in dataset.subject. If not, give it another name."
             )
+    return Sheet(sheet.path, sheet.cells.assign(subject=THE_ONE_PERSON), sheet.delimiter)
 
 
 def _labels(sheet: Sheet, dataset: Table, may_be_unknown: bool) -> pd.Series:

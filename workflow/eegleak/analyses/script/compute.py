@@ -18,6 +18,9 @@ from eegleak.placebos.results import METRIC_NAMES, CommandRun, ScriptScore
 
 def run(cohort: Cohort, runs: list[Path], emptied: Path, metric: Metric, is_alone: bool) -> Results:
     """`runs` starts with the real labels. `is_alone` says that no classifier has a result."""
+    if is_alone:
+        cohort.design.check_people_can_be_held_out("script")
+    cohort.design.need_several_people()
     for file in [emptied, *runs]:
         for skipped in Sections(**read_json(file)).skipped:
             if is_alone:

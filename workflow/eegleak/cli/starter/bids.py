@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.cli.starter import columns
+from eegleak.cli.starter.claims import propose_claim
 from eegleak.cli.starter.draft import Draft, names, quoted
 from eegleak.cli.starter.events import MOST_OFFERED, offer_events, read_events, some
 from eegleak.config.reading import Reading
@@ -26,7 +27,10 @@ def of_root(root: Path) -> Draft:
     entities = pd.DataFrame(map(entities_of, paths), paths, columns=["sub", *CHOICES])
     present = {entity: sorted(cells.dropna().unique()) for entity, cells in entities.items()}
     varying = [label for label, e in (("task", "task"), ("session", "ses")) if len(present[e]) > 1]
-    _guess_people(draft, present["sub"], varying)
+    sites = _guess_people(draft, present["sub"], varying)
+    labelled_by = {"task": "task", "session": "ses"}.get(str(draft.guessed.get("label")))
+    labels = entities[labelled_by] if labelled_by else pd.Series(dtype="str")
+    propose_claim(draft, entities["sub"], entities["ses"], labels, sites)
     draft.offer(*(f"{key}: [{names(present[e])}]" for e, key in CHOICES.items() if present[e]))
     if len(present["acq"]) > 1:
         draft.to_do.append(
@@ -38,8 +42,8 @@ def of_root(root: Path) -> Draft:
     return draft
 
 
-def _guess_people(draft: Draft, subs: list[str], varying: list[str]) -> None:
-    """`varying` are those of task and session that the files differ in."""
+def _guess_people(draft: Draft, subs: list[str], varying: list[str]) -> pd.Series:
+    """`varying` are those of task and session that the files differ in. Returns the sites."""
     people = Sheet(draft.path, pd.DataFrame(index=subs))
     if listed := read_participants(draft.path):  # a row for each participant who has a recording
         ids = listed.filled("participant_id").str.removeprefix("sub-")
@@ -68,6 +72,7 @@ def _guess_people(draft: Draft, subs: list[str], varying: list[str]) -> None:
     for key, name in columns.groupings(people, free, pd.Series(subs, subs)).items():
         draft.guess(key, name, "by its name")
     columns.guess_covariates(draft, people, free)
+    return people.known(str(draft.guessed.get("site", "")))
 
 
 def _offer_events(draft: Draft, paths: list[Path]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from eegleak.config.analyses import DEFAULTS
 from eegleak.core.errors import InputError, listing
 
 Value = str | float | list[str]
@@ -33,6 +34,8 @@ class Draft:
     to_do: list[str] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)
     """The classes to keep, where some labels are not known."""
+    claim: str = ""
+    """The line that sets or offers one."""
     sheet: pd.DataFrame | None = None
     """The rows to save at `path`."""
 
@@ -70,13 +73,14 @@ class Draft:
         lines = [
             "# A starting config for eegleak. Relative paths start at the working directory.",
             f"name: {quoted(name)}   # results go to results/<name>/",
+            *filter(None, [self.claim]),
             "dataset:",
             *(f"  {line}" for line in dataset),
             f"{kept}\n" if self.classes else "",
             "# Some defaults. config/README.md in eegleak's repository has every key.",
             *(SIGNAL_SETTINGS if self.has_signal else []),
             "# classifiers: [logistic, svm, forest]",
-            "# analyses: [balanced, identity, per_subject, verdict, ladder, nulls]\n",
+            f"# analyses: [{', '.join(DEFAULTS)}]\n",
         ]
         return "\n".join(lines)
 

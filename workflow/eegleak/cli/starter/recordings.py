@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from eegleak.cli.starter import columns, tables
+from eegleak.cli.starter.claims import propose_claim
 from eegleak.cli.starter.draft import Draft
 from eegleak.cli.starter.events import offer_events, read_events, some
 from eegleak.cli.starter.finding_files import Paired, find_recordings, survey_folder
@@ -100,6 +101,12 @@ def _completed(draft: Draft, sheet: Sheet) -> Draft:
     if joining := visits(known) or pieces(known, labels, are_windows=False):
         draft.guess("subject_pattern", joining.pattern, f"as {joining.why}")
     columns.guess_covariates(draft, sheet, list(sheet.cells))
+    sessions, sites = (
+        sheet.known(next(iter(spelled(SPELLINGS[key], sheet.cells)), key))
+        for key in ("session", "site")
+    )
+    people = subjects.str.extract(joining.pattern)[0] if joining else subjects
+    propose_claim(draft, people, sessions, labels, sites)
     if labels.notna().any() and not subjects.hasnans:
         with draft.trying_as_a_run():
             keys = {"kind": "recordings", "path": "-", "unlabelled": "-"}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.cli.starter import columns
+from eegleak.cli.starter.claims import propose_claim
 from eegleak.cli.starter.draft import Draft, names
 from eegleak.cohort.columns import MEASURED, suspect_features
 from eegleak.config.datasets import Table
@@ -14,7 +15,8 @@ from eegleak.core.window_table import feature_names
 from eegleak.sources.column_names import ANY_ID, DOUBTFUL, ID, spelled, split_unit
 from eegleak.sources.feature_table import read_table
 from eegleak.sources.parted_ids import Joining, pieces, visits
-from eegleak.sources.sample_columns import why_samples
+from eegleak.sources.sample_columns import FEWEST_SAMPLES_A_PERSON, clock_column, why_samples
+from eegleak.sources.table_rows import THE_ONE_PERSON
 from eegleak.tables.spreadsheets import FIRST_ROWS, Sheet, read_sheet
 
 KEYS = ("session", "recording", "trial", "stimulus")
@@ -52,9 +54,17 @@ def of_rows(file: Path) -> Draft:
         draft.offer("unit: uV")
 
     described = _describing(sheet, free, subjects, has_windows=not why)
+    sessions, sites = (sheet.known(described.get(key, "")) for key in ("session", "site"))
+    propose_claim(draft, subjects, sessions, sheet.known(label or ""), sites)
+    if subjects.nunique() == 1 and not described.keys() & {"time", "trial"}:
+        if not why:
+            draft.to_do.append("A score within a session needs dataset.time or dataset.trial.")
+        elif not clock_column(sheet.cells.columns):
+            described["time"] = "row"
+    in_order = "as samples follow each other" if why else "as a column counts them up"
     for key in (*KEYS, "site", "family", "time", "duration"):
         if name := described.get(key):
-            draft.guess(key, name, "as a column counts them up" if name == "row" else "by its name")
+            draft.guess(key, name, in_order if name == "row" else "by its name")
         else:
             or_row = ", or row if the rows are in time order" if key == "time" else ""
             draft.offer(f"{key}: a column{or_row}")
@@ -91,7 +101,16 @@ def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | N
         why = "so each row is another person. If anyone has two rows, the score will be too high"
         draft.guess("subject", "row", why)
         return sheet.cells.index.to_series()
-    draft.ask("subject", f"Candidates: {names(candidates)}, or row if each row is another person.")
+    if why_samples(sheet, 1) and not any(
+        _could_part_samples(sheet, n) for n in {*candidates, *loose}
+    ):
+        draft.offer("subject: a column, if these are several people's samples")
+        return pd.Series(THE_ONE_PERSON, sheet.cells.index)
+    draft.ask(
+        "subject",
+        f"Candidates: {names(candidates)}, or row if each row is another person. If all are one "
+        "person's, remove this key and set claim: same_session.",
+    )
     return sheet.filled("")
 
 
@@ -99,6 +118,14 @@ def _repeats_as_ids(sheet: Sheet, name: str) -> bool:
     cells = sheet.known(name).dropna()
     is_in_runs = (cells != cells.shift()).sum() == cells.nunique()
     return 2 < cells.nunique() <= len(cells) / 1.5 and (is_in_runs or not sheet.is_numeric(name))
+
+
+def _could_part_samples(sheet: Sheet, name: str) -> bool:
+    """Whether a column changes as seldom as an id would among samples."""
+    cells = sheet.filled(name).fillna("")
+    return 1 < (cells != cells.shift()).sum() <= len(
+        cells
+    ) / FEWEST_SAMPLES_A_PERSON or not sheet.is_numeric(name)
 
 
 def _are_people(sheet: Sheet, labels: pd.Series | None) -> bool:
