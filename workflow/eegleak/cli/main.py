@@ -53,11 +53,13 @@ def _parser() -> argparse.ArgumentParser:
         description="Exits with 0 if no subject is on both sides, 1 if one is, 2 for bad input.",
     )
     check.add_argument("file", type=Path, help="a table with the columns subject and role")
-    check.add_argument(
-        "--distinct-ids",
-        action="store_true",
-        help="declare that ids such as 01 and 1 are different people",
-    )
+    for command in (check, _add_check_predictions(commands)):
+        command.add_argument(
+            "--distinct-ids",
+            action="store_true",
+            help="declare that ids such as 01 and 1 are different people",
+        )
+    _add_predict(commands)
     watch = commands.add_parser(
         "watch",
         help="run a Python script or notebook and say where it leaks",
@@ -95,6 +97,37 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_check_predictions(commands: argparse._SubParsersAction) -> argparse.ArgumentParser:
+    parser = commands.add_parser(
+        "check-predictions",
+        help="score a table of predictions made elsewhere",
+        description="Exits with 0 if no subject is on both sides, 1 if one is, and 2 for bad input "
+        "or a table without training rows.",
+    )
+    add = parser.add_argument
+    add("file", type=Path, help="a table with the columns subject, label and predicted")
+    add("--json", type=Path, metavar="FILE", help="also write the results here")
+    add("--label-type", choices=["class", "number"], help="where the table leaves that open")
+    add("--positive", metavar="CLASS", help="the class whose recall is the sensitivity")
+    add("--model", metavar="NAME", help="the one to score, if the table holds several")
+    return parser
+
+
+def _add_predict(commands: argparse._SubParsersAction) -> None:
+    add = commands.add_parser(
+        "predict",
+        help="apply a run's saved models to new recordings or a table",
+        description="Loading a saved model runs code, so use only results that you trust.",
+    ).add_argument
+    add("results", type=Path, metavar="RESULTS", help="results/<name> of a run with save_models")
+    add("paths", type=Path, nargs="+", metavar="PATH", help="recordings, folders or tables")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help=".csv, .tsv or .parquet")
+    add("--model", action="append", metavar="NAME", help="use only this one; may be repeated")
+    add("--event", action="append", metavar="NAME", help="place the windows at these events")
+    add("--sampling-rate", type=float, metavar="HZ", help="of samples in text")
+    add("--unit", choices=["V", "mV", "uV", "nV"], help="of samples in text")
+
+
 def _command(given: argparse.Namespace) -> int:
     """Each command imports its own code, so that none waits for the libraries of another."""
     match given.command:
@@ -116,6 +149,14 @@ def _command(given: argparse.Namespace) -> int:
             outcome = "FAIL: subjects are" if leaks else "OK: no subject is"
             print(*leaks, *notes, f"{outcome} on both sides.", sep="\n")
             return LEAK if leaks else 0
+        case "check-predictions":
+            from eegleak.cli.check_predictions import report_on_predictions
+
+            return report_on_predictions(given)
+        case "predict":
+            from eegleak.cli.predict import write_predictions
+
+            write_predictions(given)
         case "watch" | "audit":
             return _on_script(given)
         case "placebo":
