@@ -3,12 +3,14 @@
 import textwrap
 from collections.abc import Iterator
 
-from eegleak.analyses.summary import Summary, find
-from eegleak.claims import NEW_PEOPLE
+from eegleak.analyses.summary import Summary
+from eegleak.claims import EXTERNAL, NEW_PEOPLE
 from eegleak.config.built_in_models import entry_named
-from eegleak.core.wording import amount, counted, in_words, number, with_interval
+from eegleak.core.wording import amount, counted, in_words, number
 from eegleak.predict.recipe import KeptModel, Preparation, Recipe
-from eegleak.report.threats import TESTED, clauses_of
+from eegleak.report.quoted import quote
+from eegleak.report.sentences import in_full
+from eegleak.report.threats import clauses_of
 
 WIDTH = 100
 INPUTS = {
@@ -64,27 +66,20 @@ def _training(summary: Summary, model: KeptModel) -> Iterator[str]:
 
 
 def _score(summary: Summary, name: str) -> Iterator[str]:
-    claim, scale, entry = summary.claim, summary.scale, find(summary.verdict, classifier=name)
+    claim, scale = summary.claim, summary.scale
     if claim.is_within_person and summary.data.subjects > 1:
         yield (
             f"The report leads with the score on {claim.title}. That is for a model of each "
             "person's own, so it may not be quoted for this one."
         )
         claim = NEW_PEOPLE
-    if not entry or not (score := entry[claim.key]):
-        yield f"There is none: this run gave no score on {claim.title}. The report says why."
+    yield from in_full(row := quote(summary, name, claim), scale)
+    if not row.score:
         return
-    above_chance = (entry if claim is NEW_PEOPLE else score).above_chance
-    yield (
-        f"{claim.opening}, it scored {scale.article} {scale.name} of {with_interval(score)}"
-        f"{TESTED[above_chance]}. Chance is {number(scale.chance)}."
-    )
-    if claim.name != "external":
-        yield "That comes from models that were made in the same way from parts of the data."
-    clauses = clauses_of(summary, name)
-    for code in score.get("threats", ()):
-        clauses.setdefault(code, "see the report")
-    if clauses:
+    yield f"Chance is {number(scale.chance)}."
+    if claim is not EXTERNAL:
+        yield "That score comes from models that were made in the same way from parts of the data."
+    if clauses := clauses_of(summary, name, [claim, NEW_PEOPLE]):
         named = "; ".join(f"{clause} ({code})" for code, clause in clauses.items())
         yield f"Quote it only with these warnings: {named}."
     yield "Never quote the window split, or what this file scores on the data it was trained on."
