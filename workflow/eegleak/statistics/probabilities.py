@@ -10,6 +10,7 @@ from scipy import special
 
 from eegleak.core.design import Design
 from eegleak.core.results import Estimate
+from eegleak.scoring.class_scores import ratio
 from eegleak.scoring.metrics.weighted import Weighted
 from eegleak.statistics.influence import summed, variances
 from eegleak.statistics.intervals import estimate, weighted_estimate
@@ -29,18 +30,19 @@ def are_probabilities(scores: np.ndarray | None) -> bool:
     return bool(np.abs(scores.sum(axis=1) - 1).max() <= ROUNDED)
 
 
-def squared_errors(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Half the sum over classes, which lies between 0 and 1."""
-    return ((probabilities - np.eye(probabilities.shape[-1])[truth]) ** 2).sum(axis=-1) / 2
+def brier(design: Design, draws: list[Weighted], by_class: bool = False) -> Estimate:
+    """As scikit-learn's: it runs from 0 to 1 with two classes, and to 2 with more.
 
-
-def brier(design: Design, draws: list[Weighted]) -> Estimate:
-    """As scikit-learn's: it runs from 0 to 1 with two classes, and to 2 with more."""
-    weights = np.bincount(design.subject, design.weight)
-    errors = [squared_errors(design.y, _probabilities(rows)) * design.weight for rows in draws]
-    own = np.array([np.bincount(design.subject, draw) / weights for draw in errors])
-    mean = weighted_estimate(design, weights[:, None], own[..., None], design.group_of_subject)
-    score, scale = mean.as_score(), 1 if len(design.classes) == 2 else 2
+    `by_class`, it is the mean of each class's own, whose interval allows for a rare class.
+    """
+    unit, classes = (design.cell, len(design.classes)) if by_class else (design.subject, 1)
+    size, truth = len(design.subjects) * classes, np.eye(len(design.classes))[design.y]
+    weights = np.bincount(unit, design.weight, size)
+    halves = (((_probabilities(rows) - truth) ** 2).sum(axis=1) / 2 for rows in draws)
+    own = np.array([ratio(np.bincount(unit, h * design.weight, size), weights) for h in halves])
+    shares, errors = weights.reshape(-1, classes), own.reshape(len(draws), -1, classes)
+    score = weighted_estimate(design, shares, errors, design.group_of_subject).as_score()
+    scale = 1 if len(design.classes) == 2 else 2
     return Estimate(value=scale * score.value, ci=score.ci and [scale * end for end in score.ci])
 
 
@@ -63,7 +65,7 @@ def curve(design: Design, draws: list[Weighted], label: int) -> list[tuple[float
     points = []
     for weights, given, true in totals.transpose(1, 0, 2):
         if weights.any():
-            rates = (true / np.where(weights > 0, weights, np.nan))[None, :, None]
+            rates = ratio(true, weights)[None, :, None]
             rate = weighted_estimate(design, weights[:, None], rates, design.group_of_subject)
             points.append((given.sum() / weights.sum(), rate.as_score(), int((weights > 0).sum())))
     return points

@@ -26,14 +26,16 @@ def reliability(
     slope = None if any(map(_is_constant, predictions)) else probabilities.slope(design, draws)
     sizes, balanced = design.shares.sum(axis=0), None
     if sizes.max() > UNEQUAL * sizes.min():
-        balanced = _measured(replace(design, weights=design.weight / sizes[design.y]), draws)
+        balanced = _measured(design, draws, is_balanced=True)
     return Reliability(**dict(found), slope=slope, balanced=balanced, text=_text(found, slope))
 
 
-def _measured(design: Design, draws: list[Weighted]) -> Calibration:
+def _measured(design: Design, draws: list[Weighted], is_balanced: bool = False) -> Calibration:
+    if is_balanced:
+        design = replace(design, weights=design.weight / design.shares.sum(axis=0)[design.y])
     classes = len(design.classes)
     return Calibration(
-        brier=probabilities.brier(design, draws),
+        brier=probabilities.brier(design, draws, by_class=is_balanced),
         baseline_brier=probabilities.brier_of_shares(design),
         curve=[
             CurvePoint(label=design.classes[label], predicted=given, observed=true, people=people)
