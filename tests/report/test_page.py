@@ -5,22 +5,28 @@ import re
 import shutil
 
 import jsonschema
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
 import made
 from eegleak.analyses.summary import Summary
+from eegleak.claims import CLAIMS
 from eegleak.config.analyses import CHOICES
 from eegleak.core.record import Record
 from eegleak.core.wording import percent
+from eegleak.report.claim_figures import all_claims, by_unit
+from eegleak.report.codes import THREATS
+from eegleak.report.threats import threats
 from eegleak.schemas import schemas
 from eegleak.scoring.metrics import METRICS
 from forked import snakemake
-from pages import markup_of
+from pages import markup_of, sections, typed
 
 pytestmark = pytest.mark.xdist_group("report")
-FIGURES = 16
+LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 740}
+SCRIPT = {"command": "python mine.py {data}", "score": "(.*)"}
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "../x", "{a}", "$x_^$"]
 
 
@@ -60,7 +66,10 @@ def test_the_summary_is_strict_and_has_every_section(run):
     assert {*CHOICES, "tuning", "covariates", "best"} <= set(summary)
     assert {entry["classifier"] for entry in summary["skipped"] if "classifier" in entry} == {"lda"}
     figures = {(path.stem, path.suffix) for path in run.results.glob("figures/[!.]*")}
-    assert len(figures) == 2 * FIGURES and {suffix for _, suffix in figures} == {".png", ".pdf"}
+    names = {name for name, _ in figures}
+    assert figures == {(name, suffix) for name in names for suffix in (".png", ".pdf")}
+    assert {"verdict", "reliability", "ladder", "erasure", "splits"} <= names
+    assert "12e" in set(pd.read_csv(run.results / "tripod.tsv", sep="\t")["item"])
 
 
 def undeclared(value, trail=""):
@@ -89,22 +98,129 @@ def test_text_stays_text_in_files(run):
     assert "'=1+1" in set(pd.read_csv(run.results / "per_subject.tsv", sep="\t")["subject"])
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-def test_in_a_browser(run):
+@pytest.fixture(scope="module")
+def tab():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page, requests = browser.new_page(viewport={"width": 400, "height": 800}), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((run.results / "report.html").as_uri())
-        assert [url for url in requests if not url.startswith("data:")] == [page.url]
-        assert page.locator("script").count() == 0 and AWKWARD[0] in page.inner_text("#data")
-        assert (
-            page.evaluate("[...document.images].filter(i => i.naturalWidth > 0).length") == FIGURES
-        )
-        assert page.evaluate("document.documentElement.scrollWidth") <= 400
-        assert run.summary["verdict"][0]["text"] in page.inner_text("#verdict")
-        assert "Published" not in page.inner_text("main")
+        yield browser.new_page(viewport=PHONE)
+
+
+def is_too_wide(tab):
+    return tab.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def test_in_a_browser(run, tab):
+    requests, address = [], (run.results / "report.html").as_uri()
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(f"{address}#covariates")
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert tab.locator("script").count() == 1 and AWKWARD[0] in tab.text_content("#data")
+    drawn = tab.evaluate("[...document.images].filter(i => i.naturalWidth > 0).length")
+    assert drawn == len(list(run.results.glob("figures/*.png")))
+
+    # A link opens its section, and the one that holds it.
+    opened = "[...document.querySelectorAll('details[open]')].map(d => d.parentNode.id)"
+    assert tab.evaluate(opened) == ["adjusted", "covariates"]
+    assert tab.evaluate("[...document.links].filter(a => !document.querySelector(a.hash))") == []
+
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert tab.locator("details:not([open])").count() == 0 and not is_too_wide(tab)
+    assert run.summary["verdict"][0]["text"] in tab.inner_text("#verdict")
+    assert "Published" not in tab.inner_text("main")
+    tab.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert tab.evaluate(opened) == ["adjusted", "covariates"]
+
+
+def claim_score(value, counts="people", **more):
+    units = [{"name": f"u{i}", "value": v, "windows": 9} for i, v in enumerate([0.9, None, 0.2])]
+    score = {"value": value, "ci": [value - 0.1, value + 0.1], "above_chance": value > 0.45}
+    score |= {"window_split": 0.95, "gap": {"value": 0.95 - value, "ci": [0.01, 0.7]}}
+    return score | {"inflated": True, "counts": counts, "count": 3, "units": units} | more
+
+
+def crowded(summary, models, claim):
+    """Every claim and every threat, with models that disagree on everything."""
+    names = [f"model{number}" for number in range(models)]
+    for key, entries in summary.items():
+        if isinstance(entries, list) and key not in ("skipped", "findings"):
+            own = [entry for entry in entries if entry.get("classifier") == "logistic"]
+            summary[key] = [e | {"classifier": name} for name in names for e in own] or entries
+    for number, entry in enumerate(summary["verdict"]):
+        value, lower = 0.7 - 0.3 * (number % 3 == 2) - 0.01 * number, {"is_lower": True}
+        entry |= {"above_chance": value > 0.45, "inflated": number > 0}
+        entry |= {
+            "same_session": claim_score(value + 0.02, inflated=number > 0),
+            "next_session": claim_score(value + 0.01),
+            "new_sites": claim_score(value - 0.01, "sites", sites=3, **lower),
+            "new_stimuli": claim_score(value - 0.02, "stimuli", **lower),
+            "external": claim_score(value - 0.03, shift=1.25, loss="threshold", **lower),
+        }
+        entry["external"] |= {"in_both": ["twice"], "inflated": number > 0}
+    found = [{"code": code, "subjects": [], "message": f"On {code}."} for code in THREATS]
+    summary["findings"] = [one | {"classifier": names[0]} for one in found]
+    summary["findings"].append({"code": "dropped_subjects", "subjects": ["a"], "message": ""})
+    summary["data"]["dropped"] = [{"reason": "flat", "label": AWKWARD[0], "windows": 999}]
+    summary["data"]["simulated"] = True
+    summary["settings"]["dataset"] |= dict(effect=1, effect_spread=0, identity=1, drift=0)
+    summary["skipped"] = [{"analysis": "models", "classifier": n, "reason": "slow"} for n in "ab"]
+    summary["settings"] |= {"classifiers": names, "claim": claim, "script": SCRIPT}
+    placebos = {"score": 0.9, "placebo": {"value": 0.8, "ci": [0.7, 0.9]}, "values": [0.7, 0.9]}
+    placebos |= {"chance": 0.5, "leaks": True, "p": 0.5, "metric": "accuracy", "detectable": 0.1}
+    return summary | {"script": placebos | {"permuted": "x", "in_percent": False, "text": "Leaks."}}
+
+
+@pytest.mark.parametrize(("models", "claim"), [(3, "same_session"), (3, "external"), (12, None)])
+def test_the_closed_page_stays_short_in_the_worst_case(run, tab, models, claim):
+    summary = crowded(run.summary, models, claim)
+    tab.set_content(markup_of(summary))
+    for size in (LAPTOP, PHONE):
+        tab.set_viewport_size(size)
+        assert len(tab.inner_text("body").split()) <= 500 and not is_too_wide(tab)
+    for part, most in ((".question", 6), (".answer", 12)):
+        assert all(0 < len(text.split()) <= most for text in tab.locator(part).all_text_contents())
+    shown, codes = tab.inner_text("#threats"), {t.code for t in threats(typed(summary))}
+    assert len(codes) > 20 and all(code.rpartition("_")[2] in shown for code in codes)
+
+
+def test_a_harder_claim_that_fails_is_on_the_first_screen(run, tab):
+    summary = crowded(run.summary, 1, "next_session") | {"findings": []}
+    summary["verdict"][0]["same_session"]["above_chance"] = False
+    summary["verdict"][0]["new_sites"] |= {"above_chance": False, "is_lower": None}
+    tab.set_content(markup_of(summary))
+    first = tab.inner_text("#finding")
+    assert "0.710" in first and "Not shown to work on new sites." in first
+    external = tab.text_content("#external")
+    assert all(said in external for said in ("0.670", "1.25 standard", "threshold", "twice"))
+    assert tab.locator("#next_session_units tbody tr").first.text_content() == "u090.900"
+
+
+def test_the_figure_has_every_claim_in_order_and_marks_the_leading_one(run):
+    summary = typed(crowded(run.summary, 1, "new_sites"))
+    (axes,), entry = all_claims(summary).axes, summary.verdict[0]
+    values = [getattr(entry, claim.key).value for claim in CLAIMS.values()]
+    assert list(axes.lines[0].get_xdata()) == [0.95, *values]
+    bold = [tick.get_text() for tick in axes.get_yticklabels() if tick.get_fontweight() == "bold"]
+    assert bold == ["New sites"]
+    # Sites keep their order and their names. People are sorted, and have none.
+    sites, people = (by_unit(summary, CLAIMS[name]).axes[0] for name in ("new_sites", "external"))
+    np.testing.assert_equal(sites.lines[0].get_ydata(), [0.9, np.nan, 0.2])
+    np.testing.assert_equal(people.lines[0].get_ydata(), [np.nan, 0.2, 0.9])
+    assert len(sites.get_xticklabels()) == 3 and not people.get_xticklabels()
+
+
+def test_a_leading_claim_without_a_score_says_why_and_shows_none(run, tab):
+    summary = run.summary
+    summary["settings"]["claim"] = "same_session"
+    summary["skipped"] = [{"analysis": "same_session", "reason": "a class is one block"}]
+    for entry in summary["verdict"]:
+        entry["same_session"] = None
+    tab.set_content(markup_of(summary))
+    first = tab.inner_text("#finding")
+    assert "no score on the same session, since a class is one block" in first
+    assert not re.search(r"\d\.\d", first)
 
 
 @pytest.mark.parametrize(("inflated", "low"), [(False, -0.1), (True, 0.1)])
@@ -138,4 +254,4 @@ def test_the_score_on_known_people_says_what_can_earn_it(run, level, basis, enou
         entry["known_basis"] = basis
     page = markup_of(summary)
     assert re.findall(r"recognising the (\w+) is enough", page) == enough
-    assert ("says nothing of another day" in page) == (basis == "blocked")
+    assert ("says nothing of another day" in sections(page)["verdict"]) == (basis == "blocked")

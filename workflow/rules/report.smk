@@ -54,6 +54,7 @@ rule report:
         methods_text=f"{RESULTS}/methods.txt",
         results_text=f"{RESULTS}/results.txt",
         references=f"{RESULTS}/references.bib",
+        tripod_table=f"{RESULTS}/tripod.tsv",
         figures=report(
             directory(f"{RESULTS}/figures"),
             patterns=["{figure}.png"],
@@ -75,6 +76,7 @@ rule report:
                 methods_text=output.methods_text,
                 results_text=output.results_text,
                 references=output.references,
+                tripod_table=output.tripod_table,
             ),
             reads=[analysis.section for analysis in SHOWN],
             digests=[code_digest(analysis.figures) for analysis in SHOWN if analysis.figures],

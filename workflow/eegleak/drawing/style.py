@@ -15,7 +15,7 @@ class Look(TypedDict):
 
 BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
 PINK, SKY, RED = "#CC79A7", "#56B4E9", "#D55E00"
-GREY, PALE = "#555555", "#D9D9D9"
+GREY, PALE, TINT = "#555555", "#D9D9D9", "#E8F2F9"
 LOOKS = [
     Look(color=colour, marker=marker)
     for colour, marker in zip([BLUE, RED, GREEN, PINK, SKY, ORANGE, GREY], "osD^vPX", strict=True)
@@ -65,7 +65,8 @@ def panels(
 
 def look_of(model: str, models: list[str]) -> Look:
     """A model has the same colour and marker in every figure."""
-    return LOOKS[models.index(model) % len(LOOKS)]
+    rounds, place = divmod(models.index(model), len(LOOKS))
+    return Look(color=LOOKS[place]["color"], marker=LOOKS[(place + rounds) % len(LOOKS)]["marker"])
 
 
 def mark_chance(axes: Axes, chance: float, vertical: bool = False) -> None:
@@ -81,7 +82,8 @@ def legend(figure: Figure) -> Figure:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     if handles:
-        columns = max(1, min(4, LEGEND_CHARACTERS // (max(map(len, handles)) + 6)))
+        room = int(LEGEND_CHARACTERS * figure.get_figwidth() / WIDTH_INCHES)
+        columns = max(1, min(4, room // (max(map(len, handles)) + 6)))
         figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
     return figure
 

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from eegleak.analyses.summary import Summary, find
+from eegleak.claims import NEW_PEOPLE
 from eegleak.core.design import Design
 from eegleak.core.folds import Folds
 from eegleak.drawing import marks, style
@@ -45,7 +46,7 @@ def split_scores(summary: Summary, subset: str) -> Figure:
 
 def predicted_against_true(summary: Summary) -> Figure | None:
     """For a numeric label: a row for each model, whose panels have one range on both axes."""
-    protocols = "random_window", summary.claim.protocol
+    protocols = "random_window", NEW_PEOPLE.protocol
     drawn: dict[str, dict[str, dict[str, list[float]]]] = {}
     for entry in summary.scores:
         if entry.subset == "all" and entry.protocol in protocols and entry.points:
@@ -86,7 +87,8 @@ def split_roles(design: Design, folds: dict[str, Folds]) -> Figure:
         axes.set(ylabel="Split", yticks=range(0, len(roles), 2 if len(roles) > 6 else 1))
         axes.set_title(style.PROTOCOL_NAMES[protocol], loc="left")
     panels[-1].set_xticks([])  # figures go to journals, so they name nobody
-    panels[-1].set_xlabel(f"Windows of {len(edges) - 1} of the {len(design.subjects)} people")
+    whose = f" of {len(edges) - 1} of the {len(design.subjects)} people"
+    panels[-1].set_xlabel("Windows" + whose * (len(design.subjects) > 1))
     if all((own.train | own.test).all() for own in folds.values()):
         del colours["Not used"]
     keys = [Patch(facecolor=c, edgecolor=style.GREY, label=role) for role, c in colours.items()]

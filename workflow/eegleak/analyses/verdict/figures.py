@@ -1,37 +1,27 @@
-"""Each claim's score with its interval, and the confusion matrices and ROC curves behind it."""
+"""The confusion matrices, and the ROC and reliability curves, behind the score on new people."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eegleak.analyses.summary import Summary
-from eegleak.analyses.verdict import Curve
-from eegleak.claims import CLAIMS
-from eegleak.core.results import untested
-from eegleak.drawing import marks, style
+from eegleak.analyses.verdict import Curve, CurvePoint
+from eegleak.drawing import style
 
 MOST_NUMBERED_CLASSES = 10
 
 
 def draw(summary: Summary) -> dict[str, Figure]:
-    figures = {"verdict": _claims(summary)}
+    figures = {}
     for key in ("confusion", "confusion_by_person"):
         if matrices := {e.classifier: getattr(e, key) for e in summary.verdict if getattr(e, key)}:
             figures[key] = _confusion(matrices)
     if curves := {entry.classifier: entry.roc for entry in summary.verdict if entry.roc}:
         figures["roc"] = _roc(curves, summary.models)
+    rated = {e.classifier: e.reliability.curve for e in summary.verdict if e.reliability}
+    if any(rated.values()):
+        figures["reliability"] = _reliability(rated, summary.models)
     return figures
-
-
-def _claims(summary: Summary) -> Figure:
-    entries, looks = summary.verdict, style.PROTOCOL_LOOKS
-    known, split = [e.known_subjects for e in entries], [untested(e.window_split) for e in entries]
-    series = [
-        *(marks.of_claim(c, [getattr(e, c.key) for e in entries]) for c in CLAIMS.values()),
-        marks.Series("New data from known people", looks["session_held_out"], known),
-        marks.Series("Window split", looks["random_window"], split),
-    ]
-    return marks.scores([style.short(entry.classifier) for entry in entries], series, summary.scale)
 
 
 def _grid(count: int, most_columns: int, most_height: float) -> tuple[Figure, list[Axes]]:
@@ -79,4 +69,22 @@ def _roc(curves: dict[str, dict[str, Curve]], models: list[str]) -> Figure:
         axes.set(xlabel="False positive rate", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
         if (spec := axes.get_subplotspec()) and spec.is_first_col():
             axes.set_ylabel("True positive rate")
+    return style.legend(figure)
+
+
+def _reliability(curves: dict[str, list[CurvePoint]], models: list[str]) -> Figure:
+    classes = list(dict.fromkeys(point.label for curve in curves.values() for point in curve))
+    figure, panels = _grid(len(classes), 3, 3.4)
+    for axes, label in zip(panels, classes, strict=True):
+        for name, curve in curves.items():
+            own, look = [p for p in curve if p.label == label], style.look_of(name, models)
+            shares = [p.predicted for p in own], [p.observed.value for p in own]
+            axes.plot(*shares, label=style.short(name), linewidth=1, markersize=4, **look)
+            bars = np.array([(p.predicted, *p.observed.ci) for p in own if p.observed.ci])
+            axes.vlines(*bars.reshape(-1, 3).T, color=look["color"], linewidth=0.8)
+        axes.plot([0, 1], [0, 1], ":", color=style.GREY, linewidth=1, label="Ideal")
+        axes.set(aspect="equal", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), title=style.short(label))
+        axes.set(xlabel="Probability given", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+        if (spec := axes.get_subplotspec()) and spec.is_first_col():
+            axes.set_ylabel("Share that was so")
     return style.legend(figure)
