@@ -56,12 +56,19 @@ class External(ClaimScore):
     whether a score that is lower has lost its "ranking" of people, or only its "threshold" (for
     numbers, its offset). `in_both` are the external ids that are in the training cohort too. They
     are left out of the score.
+
+    `test` says where `p` comes from. The score, `window_split` and `fall` leave out the classes
+    that the cohort `lacks`. An R² is against guessing the training cohort's mean, and
+    `within_cohort` is that for how people differ from the external cohort's own.
     """
 
     shift: float | None = None
     shift_by_chance: float | None = None
     loss: Literal["ranking", "threshold"] | None = None
     in_both: list[str] = []
+    test: Literal["relabelling", "interval"] | None = None
+    lacks: list[str] = []
+    within_cohort: Estimate | None = None
 
 
 class Claimed(Sections):
