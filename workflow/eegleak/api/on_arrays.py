@@ -9,19 +9,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import JsonValue
 
-from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.ladder.compute import ladder, of_one_person
-from eegleak.analyses.summary import Summary
 from eegleak.analyses.verdict import relabel
-from eegleak.api.arguments import WITHIN_A_PERSON, check, covariate_table, window_table
-from eegleak.claims import NEW_PEOPLE, NEW_SITES
+from eegleak.api.arguments import WITHIN_A_PERSON, check, covariate_table
+from eegleak.api.arrays import Arrays, read_arrays
+from eegleak.claims import EXTERNAL, NEW_PEOPLE, NEW_SITES
 from eegleak.cohort import checks, losses, numeric_labels
-from eegleak.cohort.accounting import EVERY_VALUE
 from eegleak.cohort.results import Dropped
-from eegleak.core.claim_scores import Claimed
 from eegleak.core.design import Design
-from eegleak.core.errors import InputError, listing, suggestion
-from eegleak.core.findings import Finding, finding
+from eegleak.core.errors import InputError, suggestion
+from eegleak.core.findings import finding
+from eegleak.external.on_arrays import on_external
+from eegleak.external.overlap import Sample
 from eegleak.fitting import inner_splits
 from eegleak.fitting.learner import Learner
 from eegleak.fitting.refits import refit_draws
@@ -30,14 +29,10 @@ from eegleak.models.prefitted import prefitted_steps
 from eegleak.models.simplest import SIMPLEST
 from eegleak.report.checklist import checklist
 from eegleak.report.in_memory import InMemory, summarised, summarised_alone
-from eegleak.sources import ids, people
-from eegleak.sources.parted_ids import pieces
 from eegleak.sources.table_rows import THE_ONE_PERSON
 from eegleak.statistics.usual_metrics import positive_class
-from eegleak.tables.unknown import check_no_codes, unknown_among
 from eegleak.within_person.run import within_people
 
-SAMPLES_FOR_CHECKS = 1000
 UNSEEN = (
     "eegleak cannot see how the features were made, so this assumes that no scaling, PCA, "
     "selection or pretraining was fitted across subjects to make them."
@@ -51,6 +46,7 @@ def verdict(
     estimator: Any = None,
     *,
     claim: str | None = None,
+    external: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
     recordings: ArrayLike | None = None,
     sessions: ArrayLike | None = None,
     trials: ArrayLike | None = None,
@@ -81,60 +77,42 @@ def verdict(
 
     `claim` says which score leads the text, as in a config. The claims within a person need `times`
     or `trials`, and next_session needs `sessions`. With either, one person needs no `subjects`.
+    `external` is another cohort's (features, labels, subjects), which is only tested on.
 
     Returns a dict like an entry of `verdict` in summary.json, with its `threats`. Added to it are
     `ladder`, `findings`, `skipped`, `checklist` and, given covariates or sites, `adjusted`.
     """
     held_out = {"subject_held_out": {"folds": folds}}
-    check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out, claim=claim)
-    X = np.asarray(features, dtype=float)
-    if X.ndim < 2 or np.isinf(X).any():
-        raise InputError("features: give one row of finite numbers for each window.")
+    check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out)
+    if claim != EXTERNAL.name:
+        check(claim=claim)
+    elif external is None:
+        raise InputError("claim: external needs external=(features, labels, subjects). Add it.")
     if subjects is None:
         if claim not in WITHIN_A_PERSON:
             raise InputError(
                 "subjects: say whose each window is. If all are one person's, pass "
                 'claim="same_session" or claim="next_session".'
             )
-        subjects = np.full(len(X), THE_ONE_PERSON)
+        subjects = np.full(np.shape(features)[:1], THE_ONE_PERSON)
     named = {"label": labels, "subject": subjects, "recording": recordings, "session": sessions}
     named |= {"trial": trials, "onset": times, "family": families, "stimulus": stimuli}
     label_type = _label_type(estimator, label_type)
-    windows = window_table(len(X), named | {"site": sites})
-    typed = covariate_table(len(X), covariates)
-    is_empty = np.isnan(X).reshape(len(X), -1).all(axis=1)[windows["row"]]
-    if is_empty.all():
-        raise InputError("features: every value is NaN. Give the windows' features.")
-    lost, windows = windows[is_empty], windows[~is_empty].reset_index(drop=True)
-    findings = _check_ids(windows, distinct_ids)
-    if label_type == "number":
-        windows = numeric_labels.with_numbers("labels", windows, ".")
-        lost = lost.assign(label=EVERY_VALUE)
-    elif unknown := unknown_among(windows["label"].unique()):
-        raise InputError(
-            f"labels: {listing(map(repr, unknown))} usually means that the label is not known. "
-            "Leave those rows out or, if it is a class, rename it."
-        )
-    else:
-        ids.check_labels("labels", windows["label"].unique())
-    X = X[windows["row"]]
-
-    table = pd.DataFrame(X if X.ndim == 2 else X.reshape(len(X), -1)[:, :SAMPLES_FOR_CHECKS])
-    if isinstance(features, pd.DataFrame) and features.columns.is_unique:
-        table.columns = features.columns
-    table = table.rename(columns=str)
-    check_no_codes("features", table)
+    own = read_arrays(features, named | {"site": sites}, label_type, distinct_ids)
+    windows, X, table, dropped, findings, _ = own
+    typed = covariate_table(np.shape(features)[0], covariates)
+    other = (
+        _read_external(external, own, label_type, distinct_ids) if external is not None else None
+    )
     copies, noted = checks.of_features(windows, table, "leave it out of the features")
     design = Design.of(windows, times is not None, gap_windows=time_gap, copies=copies)
     may_be_alone = claim not in (NEW_PEOPLE.name, NEW_SITES.name)
     remedy = 'pass label_type="number"'
     findings += numeric_labels.check_classes("subjects", design, remedy, may_be_alone)
     typed = typed.iloc[windows["row"]].reset_index(drop=True)
-    dropped = lost.groupby(["subject", "label"], as_index=False).agg(windows=("row", "size"))
-    dropped["reason"] = "without any feature"
     screened = checks.screen(windows, design, table, typed, dropped)
     design, findings = screened.design, [*findings, *noted, *screened.findings]
-    findings += losses.findings(design, dropped, {*lost["subject"]} - {*design.subjects})
+    findings += losses.findings(design, dropped, {*dropped["subject"]} - {*design.subjects})
     positive = None if positive is None else str(positive)
     positive_class(design.classes, positive)
 
@@ -146,12 +124,27 @@ def verdict(
     within = within_people(
         design, windows, lambda: replace(learner), WITHIN_A_PERSON, claim, positive
     )
+    claimed, refits = [within], None
+    if not design.is_one_person:
+        refits = refit_draws(design, learner.predict_each, folds, seed, range(repeats))
+        test = relabel.on_arrays(design, learner, folds)
+    if not learner.converged:
+        message = f"'{name}' did not converge in some fits, so its score may be too low."
+        findings.append(finding("not_converged", message))
+    if other:
+        training, samples = Sample(windows, design, table), other.X if X.ndim > 2 else None
+        claimed.append(
+            on_external(learner, training, other.windows, other.table, samples, refits, positive)
+        )
+        findings += other.findings
     reasons = [Dropped(**row) for row in dropped.to_dict("records")]
-    cohort = InMemory(design, typed, findings, screened.links, reasons, claim)
-    if design.is_one_person:
-        summary, steps = summarised_alone(cohort, learner, [within]), of_one_person(within)
+    leading = claim or (EXTERNAL.name if other else None)
+    cohort = InMemory(design, typed, findings, screened.links, reasons, leading)
+    if refits is None:
+        summary, steps = summarised_alone(cohort, learner, claimed), of_one_person(within)
     else:
-        summary, steps = _on_new_people(cohort, learner, folds, repeats, positive, [within])
+        summary = summarised(cohort, refits, learner, test, folds, positive, claimed=claimed)
+        steps = ladder(design, refits)
     (entry,) = summary.verdict
     entry.text += f" {UNSEEN}"
     return {
@@ -164,22 +157,28 @@ def verdict(
     }
 
 
-def _on_new_people(
-    cohort: InMemory,
-    learner: Learner,
-    folds: int,
-    repeats: int,
-    positive: str | None,
-    claimed: list[Claimed],
-) -> tuple[Summary, Ladder]:
-    design = cohort.design
-    refits = refit_draws(design, learner.predict_each, folds, learner.seed, range(repeats))
-    test = relabel.on_arrays(design, learner, folds)
-    if not learner.converged:
-        message = f"'{learner.name}' did not converge in some fits, so its score may be too low."
-        cohort.findings.append(finding("not_converged", message))
-    summary = summarised(cohort, refits, learner, test, folds, positive, claimed=claimed)
-    return summary, ladder(design, refits)
+def _read_external(given: Any, training: Arrays, label_type: str, distinct_ids: bool) -> Arrays:
+    if not isinstance(given, tuple | list) or len(given) != 3 or any(x is None for x in given):
+        raise InputError("external: give the other cohort as (features, labels, subjects).")
+    features, labels, subjects = given
+    try:
+        other = read_arrays(
+            features, {"label": labels, "subject": subjects}, label_type, distinct_ids
+        )
+    except InputError as error:
+        raise InputError(f"external: {error}") from None
+    if not (training.has_names and other.has_names):
+        # Columns without names can only be matched by their place.
+        if other.X.shape[1:] != training.X.shape[1:]:
+            raise InputError(
+                f"external: each window has the shape {other.X.shape[1:]}, and the training cohort's "
+                f"have {training.X.shape[1:]}. Give both the same features, in the same order."
+            )
+        other.table.columns = training.table.columns
+    if lost := other.dropped["windows"].sum():
+        message = f"The external cohort's rows without any feature are left out ({lost:,})."
+        other.findings.append(finding("dropped_windows", message))
+    return other
 
 
 def _label_type(estimator: Any, given: str | None) -> str:
@@ -188,25 +187,3 @@ def _label_type(estimator: Any, given: str | None) -> str:
         raise InputError(f"label_type: '{given}' is unknown. {suggestion(label_type, SIMPLEST)}")
     check_kind(estimator, label_type)
     return label_type
-
-
-def _check_ids(windows: pd.DataFrame, distinct: bool) -> list[Finding]:
-    """Refuse what the workflow refuses, and tidy the ids in place as it does."""
-    declaration = "pass distinct_ids=True"
-    findings = []
-    for column, argument in (("subject", "subjects"), ("stimulus", "stimuli")):
-        if column in windows:
-            findings += ids.check_ids(argument, windows[column], column, distinct, declaration)
-            windows[column] = windows[column].str.strip().str.normalize("NFC")
-    for column in ("site", "session"):
-        named = windows[column].dropna().unique()
-        findings += ids.check_known(f"{column}s", column, named, distinct, declaration)
-    if "family" not in windows:
-        joining = pieces(windows["subject"], windows["label"])
-        findings += ids.check_joining("subjects", joining, distinct, declaration)
-    else:
-        cells = windows["family"].str.strip().replace("", None)
-        ids.check_ids("families", cells.dropna(), "family", distinct, declaration)
-        windows["family"], noted = people.families("families", windows["subject"], cells, distinct)
-        findings += noted
-    return findings
