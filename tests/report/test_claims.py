@@ -52,7 +52,8 @@ def study(claim=None, is_alone=False, findings=(), skipped=(), **scores):
         raw["design"] |= {"label_level": "window", "time_order": True, "covariates": []}
     raw["data"]["dropped"] = []
     raw["settings"] |= {"claim": claim, "classifiers": [entry["classifier"]]}
-    found = [{"code": code, "subjects": [], "message": code} for code in findings]
+    found = [{"code": own} if isinstance(own, str) else own for own in findings]
+    found = [own | {"subjects": [], "message": own["code"]} for own in found]
     raw |= {"verdict": [entry | scores], "findings": found, "skipped": list(skipped)}
     summary = Summary.model_validate(raw | {"covariates": None, "adjusted": []})
     name_threats(summary)
@@ -115,12 +116,12 @@ def test_a_claim_without_a_score_gives_its_reason_and_no_window_split(is_alone):
 
 def test_one_person_hears_nothing_of_new_people_and_no_unearned_all_clear():
     score = scored(0.9, counts="stretches")
-    summary = study(is_alone=True, findings=["missing_values"], same_session=score)
+    summary = study(is_alone=True, same_session=score)
     rows = [f"{row.question} {row.why}" for row in checklist(summary)]
     said = " ".join([*outputs(summary), *methods(summary), *rows])
     assert not re.search("(?i)new people|had not seen|1 people|these people", said)
     assert "9 stretches" in said and "cause is nearness in time" in said
-    assert statuses(summary)["confounds"] == statuses(summary)["missing"] == "unseen"
+    assert statuses(summary)["confounds"] == "unseen"
 
 
 def test_each_claim_has_the_threats_that_bear_on_it():
@@ -133,6 +134,15 @@ def test_each_claim_has_the_threats_that_bear_on_it():
     assert "in the training cohort too" in entry.text
     (entry,) = study("same_session", findings=codes, **scores).verdict
     assert {*entry.threats} == {*codes[:2], "below_chance", "fails_on_external"}
+
+
+def test_a_fault_of_the_external_cohort_is_named_as_its_own():
+    copied = {"code": "external_doubt", "cause": "duplicate_rows"}
+    summary = study(findings=[copied], external=scored(0.7), same_session=scored(0.9))
+    (entry,) = summary.verdict
+    assert entry.external.threats == ["external_doubt"] and not entry.same_session.threats
+    assert "in the external cohort some windows were repeated" in entry.text
+    assert statuses(summary)["copies"] == "found"
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from eegleak.report.page import draw, render
 from eegleak.report.paper.references import REFERENCES
 from eegleak.report.paper.results import results
 from eegleak.report.threats import name_threats, threats
-from pages import markup_of, page_of, sections, typed
+from pages import page_of, sections, typed
 
 pytestmark = pytest.mark.xdist_group("summaries")
 

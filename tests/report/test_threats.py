@@ -94,7 +94,7 @@ def test_a_lower_score_on_new_sites_is_a_threat_and_any_stands_beside_the_claim(
     column = np.zeros_like(site) if is_shared else site
     study.X[np.arange(len(study.X)), column[study.person]] += 4 * (study.side[study.person] - 0.5)
     entry = study.verdict(sites=site)
-    assert entry["above_chance"] and "On new sites, it scored" in entry["text"]
+    assert entry["above_chance"] and "On new sites, logistic scored" in entry["text"]
     assert entry["threats"] == ([] if is_shared else ["fails_on_new_sites"])
 
 

@@ -24,7 +24,12 @@ from made import ROOT, table_config
 from running import classifier, findings, gathered
 
 CASES = {}
-TESTED_WITH_THEIR_ANALYSIS = {"external_matched", "external_overlap", "label_follows_artefact"}
+TESTED_WITH_THEIR_ANALYSIS = {
+    "external_doubt",
+    "external_matched",
+    "external_overlap",
+    "label_follows_artefact",
+}
 
 
 def raises(*codes, **people):

@@ -11,7 +11,7 @@ from eegleak.core.findings import FEWEST_TO_COMPARE, Check, Status
 from eegleak.core.results import Estimate
 from eegleak.core.wording import NO_WINDOW_SPLIT, in_words, number
 from eegleak.report.quoted import quoted, scored_claims
-from eegleak.report.threats import CONFOUNDS, WELL_ABOVE_CHANCE, lost_windows, threats
+from eegleak.report.threats import CONFOUNDS, threats
 from eegleak.within_person.folds import FEW_VALUES, ONE_BLOCK
 
 Answer = tuple[Status, str]
@@ -20,7 +20,7 @@ LARGE_FALL = 0.1
 FITTED = "prefitted_step", "table_of_predictions"
 WHO_AND_WHERE = *CONFOUNDS, "label_follows_sampling_rate"
 TIME = "label_follows_order", "label_follows_length"
-ABOUT_A_MODEL = "test_set", "same_people", "fitted_before", "new_sites"
+ABOUT_A_MODEL = "test_set", "same_people", "fitted_before", "artefacts", "new_sites"
 
 Ask = Callable[[Summary], Answer | None]
 QUESTIONS: list[tuple[Ask, str, tuple[str, ...]]] = []
@@ -172,14 +172,10 @@ def confounds(summary: Summary) -> Answer:
 
 @question("Does the label follow missing or dropped data?", "label_follows_missing")
 def missing(summary: Summary) -> Answer:
-    if tested := _linked(summary, "label_follows_missing"):
-        return tested
-    has_gaps = any(map(summary.findings_of, ("missing_values", "interpolated_channels")))
-    if summary.is_one_person and (has_gaps or lost_windows(summary, "reason")):
-        return "unseen", "Some data are missing, and with one person that link is not tested."
-    return "clear", (
+    return _linked(summary, "label_follows_missing") or (
+        "clear",
         "The data that were scored have no empty cell, rejected window or interpolated "
-        "channel. What was removed before eegleak saw the data is not covered."
+        "channel. What was removed before eegleak saw the data is not covered.",
     )
 
 
@@ -232,16 +228,14 @@ def _order_in_one_person(summary: Summary) -> Answer:
             if skipped.reason in (ONE_BLOCK, FEW_VALUES):
                 return "found", f"{skipped.reason.capitalize()}."
         return "unseen", "There is no score to compare with what the time alone gives."
-    if (clock := rows[0].score_to_beat or 0) >= summary.scale.chance + WELL_ABOVE_CHANCE:
+    if (clock := rows[0].score_to_beat or 0) >= summary.scale.chance + LARGE_FALL:
         return "unsure", (
             f"The clock alone could score {number(clock)}, so the score was tested against that."
         )
     if summary.design.label_level != "window" or not summary.design.time_order:
         return "unsure", "The order of the labels may be known only in part."
-    return "clear", (
-        f"On the same folds, a steady drift could score less than {WELL_ABOVE_CHANCE:g} above "
-        "chance."
-    )
+    slight = f"A steady drift could score less than {LARGE_FALL:g} above chance here."
+    return _linked(summary, *TIME) or ("clear", slight)
 
 
 def _found(summary: Summary, *codes: str) -> Answer | None:
@@ -251,7 +245,7 @@ def _found(summary: Summary, *codes: str) -> Answer | None:
         if t.classifier
         else f"{t.clause[0].upper()}{t.clause[1:]}."
         for t in threats(summary, list(CLAIMS.values()))
-        if t.code in codes
+        if t.code in codes or t.cause in codes
     )
     return ("found", " ".join(said)) if said else None
 

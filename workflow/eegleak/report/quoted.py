@@ -1,6 +1,6 @@
 """The numbers that may be quoted. Whatever states a claim takes them from here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.summary import Summary, find
@@ -32,20 +32,16 @@ class Quoted:
     counts: str | None = None
     count: int | None = None
     metrics: dict[str, Estimate | None] | None = None
-    harder: dict[Claim, Estimate] = field(default_factory=dict)
 
     @property
     def new(self) -> Estimate | None:
+        """As benchmarks/atlas.py names the score."""
         return self.score
 
 
 def quoted(summary: Summary, claim: Claim | None = None) -> list[Quoted]:
     """A row for every model, by default for the leading claim."""
-    rows = [quote(summary, name, claim or summary.claim) for name in summary.models]
-    for row in rows:
-        others = (quote(summary, row.classifier, c) for c in HARDER if c is not row.claim)
-        row.harder = {other.claim: other.score for other in others if other.score}
-    return rows
+    return [quote(summary, name, claim or summary.claim) for name in summary.models]
 
 
 def quote(summary: Summary, classifier: str, claim: Claim) -> Quoted:
@@ -71,13 +67,14 @@ def from_splits(summary: Summary, subset: str = "all") -> list[Quoted]:
     ]
 
 
-def harder_tests(entry: Verdict) -> dict[Claim, ClaimScore]:
-    return {claim: score for claim in HARDER if (score := getattr(entry, claim.key))}
-
-
-def harder_claims(rows: list[Quoted]) -> list[Claim]:
-    """Those for which some model has a score."""
-    return [claim for claim in HARDER if any(claim in row.harder for row in rows)]
+def coarser_units(entry: Verdict) -> dict[str, dict[str, Estimate | None]]:
+    """The metrics with one answer a "person" and a "recording", where those say something new."""
+    found = {}
+    if entry.by_person and entry.by_person != entry.metrics:
+        found["person"] = entry.by_person
+    if entry.by_recording and entry.by_recording not in (entry.metrics, entry.by_person):
+        found["recording"] = entry.by_recording
+    return found
 
 
 def causes(ladder: Ladder) -> dict[str, str]:

@@ -15,6 +15,7 @@ TESTED = {
     False: ", which was not shown to be above chance",
     None: "",
 }
+GUESSES = {NEW_SITES: "the other sites'", EXTERNAL: "the training cohort's"}
 LOSSES = {
     ("ranking", True): "The loss was in ranking people, so a new threshold would not mend it.",
     ("threshold", True): "People were ranked about as well, so the loss was in the threshold.",
@@ -37,8 +38,8 @@ def in_full(row: Quoted, scale: Scale) -> Iterator[str]:
 
 
 def in_brief(row: Quoted, scale: Scale) -> Iterator[str]:
-    """After a sentence that named the model and the metric."""
-    yield f"{row.claim.opening}, it scored {_scored(row, scale)}."
+    """After a sentence that named the metric."""
+    yield f"{row.claim.opening}, {row.classifier} scored {_scored(row, scale)}."
     yield from _how_to_read(row, scale)
 
 
@@ -74,8 +75,8 @@ def once_adjusted(summary: Summary, entry: Verdict) -> Iterator[str]:
 def _scored(row: Quoted, scale: Scale) -> str:
     is_counted = (row.count or 0) > 1 and row.claim is not NEW_PEOPLE
     text = with_interval(row.score, f"{row.count:,} {row.counts}" if is_counted else "")
-    if row.claim is NEW_SITES and not scale.has_classes:
-        text += " against guessing the other sites' mean"
+    if row.claim in GUESSES and not scale.has_classes:
+        text += f" against guessing {GUESSES[row.claim]} mean"
     return text + TESTED[row.above_chance]
 
 
@@ -83,13 +84,14 @@ def _how_to_read(row: Quoted, scale: Scale) -> Iterator[str]:
     score, claim = row.score, row.claim
     if score and row.counts and row.above_chance is None:
         why = "the label went with the site" if score.ci else f"there were too few {row.counts}"
-        yield f"That could not be tested against chance, since {why}."
+        since = "" if claim is EXTERNAL else f", since {why}"  # its reason is among the skipped
+        yield f"That could not be tested against chance{since}."
     if row.score_to_beat is not None and claim.is_within_person:
         yield (
             f"The clock alone, with no EEG, could score {number(row.score_to_beat)} there, which "
             "is the score to beat."
         )
-    elif row.score_to_beat is not None:
+    elif claim is NEW_PEOPLE and row.score_to_beat is not None:
         yield to_beat(row.score_to_beat)
     if isinstance(score, NewSites):
         if score.within_sites:
@@ -97,6 +99,13 @@ def _how_to_read(row: Quoted, scale: Scale) -> Iterator[str]:
         if score.is_lower is None:
             yield "So few sites cannot show whether the score falls at a new one."
     if isinstance(score, External):
+        if score.lacks:
+            yield (
+                f"Nobody there had {' or '.join(score.lacks)}, so that is the mean over the other "
+                f"classes, where chance is {number(row.score_to_beat)}."
+            )
+        if score.within_cohort:
+            yield f"Within that cohort, it scored {with_interval(score.within_cohort)}."
         if score.in_both:
             whom = counted(len(score.in_both), "person who was", "people who were")
             yield f"That leaves out {whom} in both cohorts."

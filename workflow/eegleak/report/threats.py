@@ -27,7 +27,8 @@ BELOW_CHANCE = {"balanced_accuracy": 0.0, "r2": 0.1}
 # A link with this p is no threat by itself, but is one if allowing for it halves the score.
 LEANING = 0.2
 CONFOUNDS = ("label_follows_covariate", "label_follows_site")
-WELL_ABOVE_CHANCE = 0.1
+# A mixed order of 20 trials often gives the clock 0.1 by luck.
+WELL_ABOVE_CHANCE = 0.15
 RECALLS = "sensitivity", "specificity"
 SIMULATED = "Simulated data."
 
@@ -35,7 +36,8 @@ SIMULATED = "Simulated data."
 class Threat(NamedTuple):
     """`message` is for the user, and `clause` for a sentence.
 
-    Most concern every classifier. One that was seen in a claim's own score has that `claim`.
+    Most concern every classifier. One that was seen in a claim's own score has that `claim`. One
+    in the external cohort has as its `cause` the code that it would have in the training cohort.
     """
 
     code: str
@@ -43,6 +45,7 @@ class Threat(NamedTuple):
     clause: str
     classifier: str | None = None
     claim: Claim | None = None
+    cause: str | None = None
 
 
 def threats(summary: Summary, claims: Sequence[Claim] = ()) -> list[Threat]:
@@ -121,7 +124,10 @@ def _from_findings(summary: Summary) -> Iterator[Threat]:
             clause = f"the label followed missing data, as {in_words(names)}"
         elif found.pairs:
             clause = f"{counted(len(found.pairs), 'pair')} of ids looked like one person twice"
-        yield Threat(found.code, found.message, clause, found.classifier)
+        elif (cause := found.get("cause")) in THREATS:
+            clause = f"in the external cohort {THREATS[cause]}"
+        claim = EXTERNAL if found.code.startswith("external_") else None
+        yield Threat(found.code, found.message, clause, found.classifier, claim, found.get("cause"))
 
 
 def _losses(summary: Summary) -> Iterator[Threat]:
@@ -253,8 +259,6 @@ def _bears_on(threat: Threat, claim: Claim, summary: Summary) -> bool:
         return claim is not NEW_STIMULI  # every other test has the stimuli of its training
     if threat.claim:
         return claim is threat.claim
-    if threat.code == "external_overlap":
-        return claim is EXTERNAL
     # With one person, a link with a covariate can only lie within that person.
     return threat.code not in ACROSS_PEOPLE or not claim.is_within_person or summary.is_one_person
 

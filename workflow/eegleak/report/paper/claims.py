@@ -54,11 +54,20 @@ def _external(summary: Summary, row: Quoted) -> Iterator[str]:
     if in_both := row.score.get("in_both"):
         whom = counted(len(in_both), "further person who was", "further people who were")
         yield f"We left out {whom} in both cohorts."
-    if row.p is not None:
+    if not summary.scale.has_classes:
         yield (
-            "The 95% confidence interval treats its people as the independent units, and the "
-            "one-sided p-value was taken from it."
+            "R² was measured against guessing the training cohort's mean. We also scored how "
+            "people differed from the external cohort's own mean."
         )
+    if row.score.ci:
+        yield "The 95% confidence interval treats its people as the independent units."
+    if row.score.get("test") == "relabelling":
+        yield (
+            "To test the score against chance, we permuted its labels and kept the predictions"
+            f"{'' if summary.scale.has_classes else ', and required the interval to agree'}."
+        )
+    elif row.p is not None:
+        yield "The one-sided p-value was taken from that interval."
 
 
 def _within_a_person(summary: Summary, rows: list[Quoted]) -> Iterator[str]:
@@ -91,8 +100,8 @@ def _within_a_person(summary: Summary, rows: list[Quoted]) -> Iterator[str]:
     if all(row.p is None for row in rows):
         yield f"There were too few {counts} for a confidence interval or a test."
         return
-    is_widened = claim is SAME_SESSION and counts != "people"
-    widened = f", made {WIDENING} times as wide because folds share training data"
+    is_widened = counts not in ("people", "sessions") or not summary.scale.has_classes
+    widened = f", and was made {WIDENING} times as wide"
     yield (
         f"The 95% confidence interval is a t interval that treats {counts}, not windows, as the "
         f"independent units{widened if is_widened else ''}. A one-sided t test compared the score "

@@ -40,6 +40,7 @@ def cohort(summary: Summary) -> Iterator[str]:
         yield f"There were {design.stimuli} stimuli."
     yield from _left_out(summary)
     yield from _losses(summary)
+    yield from _flow(summary)
 
 
 def signal(summary: Summary) -> Iterator[str]:
@@ -149,6 +150,14 @@ def _losses(summary: Summary) -> Iterator[str]:
             yield f"That was {in_words(shares)}."
     if gone := _people(summary, "dropped_subjects"):
         yield f"No window remained of {gone}, not counted above."
+
+
+def _flow(summary: Summary) -> Iterator[str]:
+    """Whole people and recordings that were lost. `_losses` has the windows."""
+    steps = summary.cohort.flow if summary.cohort else []
+    losses = ((s.lost.model_copy(update={"windows": None}).in_words(), s.why) for s in steps)
+    if listed := [f"{in_words(lost)} with the {why}" for lost, why in losses if lost]:
+        yield f"Of the data as first listed, we lost {'; '.join(listed)}."
 
 
 def _cleaning(settings: StoredSettings) -> Iterator[str]:

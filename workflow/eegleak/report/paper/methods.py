@@ -10,10 +10,10 @@ from eegleak.analyses.summary import Summary
 from eegleak.claims import NEW_PEOPLE, NEW_STIMULI
 from eegleak.config.built_in_models import entry_named
 from eegleak.core.wording import counted, in_words, number, percent
-from eegleak.report.paper import data
+from eegleak.report.paper import data, reviewers
 from eegleak.report.paper.claims import how_tested
 from eegleak.report.paper.references import cite
-from eegleak.report.quoted import scored_claims
+from eegleak.report.quoted import coarser_units, scored_claims
 from eegleak.statistics.intervals import WIDENING
 
 INPUTS = {
@@ -39,6 +39,7 @@ OTHER_SPLITS = {
     "session_held_out": "held out sessions of people whose other sessions were in training",
     "own": "used a split of our own",
 }
+OVER_SITES = "the test held out whole sites"  # only the verdict's text records that
 ABOVE_CHANCE = (
     "We call a score above chance if its one-sided p-value is at most 0.025. Where its interval "
     "disagreed with that test, the lower end was moved to agree."
@@ -49,6 +50,7 @@ def methods(summary: Summary) -> list[str]:
     parts: list[Iterable[str]] = [data.cohort(summary)]
     if summary.models:
         parts += [_models(summary), *_tests_of_the_claims(summary), _further_analyses(summary)]
+        parts.append(reviewers.in_methods(summary))
     parts += [_script(summary), _software(summary)]
     return [text for part in parts if (text := " ".join(part))]
 
@@ -226,12 +228,10 @@ def _further_analyses(summary: Summary) -> Iterator[str]:
             f"predictions again with overlap weights {cite(source)}, which favour people who "
             "resemble those of another class."
         )
-    if ladders := [e for e in summary.ladder if e.time or e.session]:
-        removed = (
-            "data near the tested windows" if summary.is_one_person else "tested people's data"
-        )
+    # One person's ladder only restates their claims.
+    if ladders := [e for e in summary.ladder if e.identity and (e.time or e.session)]:
         yield (
-            f"To find where the gap came from, we removed the {removed} from training "
+            "To find where the gap came from, we removed the tested people's data from training "
             "in steps, while keeping the number of training windows the same."
         )
         yield from _exceptions(summary, ladders)
@@ -281,9 +281,16 @@ def _intervals(summary: Summary) -> Iterator[str]:
         yield f"On new stimuli, intervals also count the stimuli as units {cite('cameron2011')}."
     if positive := verdicts[0].positive:
         yield f"The positive class was {positive}."
-    if verdicts[0].by_person not in (None, verdicts[0].metrics):
+    for one in coarser_units(verdicts[0]):
         taken = "the class given to most" if has_classes else "the mean over all"
-        yield f"For {summary.scale.by_person}, we took {taken} of their windows."
+        whose = "their" if one == "person" else "its"
+        answer = summary.scale.by_person.replace("person", one)
+        yield f"For {answer}, we took {taken} of {whose} windows."
+    if any(entry.reliability for entry in verdicts):
+        yield (
+            "Where a model gave probabilities, we measured their Brier score and calibration "
+            "slope on new people."
+        )
     if pairs := len(summary.comparisons):
         corrected = f", with Bonferroni's correction for {pairs} pairs" if pairs > 1 else ""
         yield f"Models were compared person by person{corrected}."
@@ -302,6 +309,8 @@ def _tests(summary: Summary) -> Iterator[str]:
         )
     if others := [entry.classifier for entry in by_test["interval"]]:
         yield f"For {in_words(others)}, the p-value was taken from a confidence interval."
+    if any(OVER_SITES in entry.text for entry in by_test["interval"]):
+        yield "Most sites had a single label, so that test counted sites, not people."
     if (relabelled or others) and summary.claim is NEW_PEOPLE:  # else it is said earlier
         yield ABOVE_CHANCE
     if untested := [entry.classifier for entry in by_test[None]]:

@@ -8,7 +8,8 @@ from eegleak.claims import CLAIMS, NEW_PEOPLE
 from eegleak.core.results import Estimate
 from eegleak.core.wording import amount, in_words, number, p_value, with_interval
 from eegleak.drawing.scale import METRICS
-from eegleak.report.quoted import Quoted, quote, quoted
+from eegleak.report.paper import reviewers
+from eegleak.report.quoted import Quoted, coarser_units, quote, quoted
 from eegleak.report.sentences import TESTED, in_full, on_the_gap, once_adjusted
 from eegleak.report.threats import clauses_of, on_another_claim
 
@@ -21,7 +22,12 @@ def results(summary: Summary) -> list[str]:
         parts.append(_leading(summary, row))
         if row.claim is not NEW_PEOPLE:
             parts.append(_new_people_too(summary, row))
-    parts += [_comparisons(summary), _script(summary)]
+        parts.append(reviewers.of_a_model(summary, row.classifier))
+    parts += [
+        _comparisons(summary),
+        _shift(summary),
+        _script(summary),
+    ]
     if not summary.models:
         parts.append(_caveats(summary, None))
     if summary.data.simulated:
@@ -32,9 +38,9 @@ def results(summary: Summary) -> list[str]:
 def _leading(summary: Summary, row: Quoted) -> Iterator[str]:
     name, verdict = row.classifier, find(summary.verdict, classifier=row.classifier)
     yield from in_full(row, summary.scale)
-    yield from on_the_gap(row)
     if verdict and row.claim is NEW_PEOPLE:
         yield from once_adjusted(summary, verdict)
+    yield from on_the_gap(row)
     for claim in CLAIMS.values():
         if claim not in (row.claim, NEW_PEOPLE):
             yield from on_another_claim(summary, name, claim)
@@ -83,9 +89,11 @@ def _of_new_people(summary: Summary, entry: Verdict) -> Iterator[str]:
             f"changes within people were predicted with {with_interval(entry.within_people)}, "
             f"both as {scale.name}."
         )
-    decisions = _listed(entry.by_person, (scale.key, *BY_PERSON))
-    if decisions and entry.by_person != entry.metrics:
-        yield f"With {scale.by_person}, {decisions}."
+    for unit, metrics in coarser_units(entry).items():
+        if decisions := _listed(metrics, (scale.key, *BY_PERSON)):
+            yield f"With {scale.by_person.replace('person', unit)}, {decisions}."
+    if entry.reliability:
+        yield entry.reliability.text
 
 
 def _listed(metrics: dict[str, Estimate | None] | None, keys: Iterable[str]) -> str:
@@ -117,6 +125,16 @@ def _comparisons(summary: Summary) -> Iterator[str]:
         yield (
             f"A model of {in_words(alone.columns)} alone scored "
             f"{with_interval(alone.new_subjects)}{TESTED[alone.above_chance]}."
+        )
+
+
+def _shift(summary: Summary) -> Iterator[str]:
+    score = next((entry.external for entry in summary.verdict if entry.external), None)
+    if score and score.shift is not None and score.shift_by_chance is not None:
+        yield (
+            f"In the external cohort, the median feature lay {amount(score.shift)} standard "
+            "deviations from its mean in the training cohort, where two samples of one population "
+            f"would give {amount(score.shift_by_chance)}."
         )
 
 
