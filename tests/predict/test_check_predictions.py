@@ -103,7 +103,7 @@ def test_the_exit_status_and_the_json_follow_the_split(capsys):
     [
         {"subject": "Participant ID", "label": "y_true", "predicted": "y_pred", "split": "fold"},
         {"role": "split", "split": "cv_fold", "label": "Actual", "predicted": "Predicted label"},
-        {"role": "set", "score_control": "proba_0", "score_patient": "proba_1"},
+        {"role": "kind", "score_control": "proba_0", "score_patient": "proba_1"},
         {"score_control": "other", "score_patient": "y_prob"},
         {"score_control": "y_prob", "score_patient": "other"},
     ],

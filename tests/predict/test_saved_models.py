@@ -50,7 +50,7 @@ def with_class():
     return Mine()
 
 def with_lambda():
-    return make_pipeline(FunctionTransformer(lambda X: 2 * X), LogisticRegression())
+    return make_pipeline(FunctionTransformer(lambda X: 2 * X), Mine())
 """
 
 
@@ -142,6 +142,8 @@ def test_a_table_is_matched_by_its_headers_and_own_models_are_tuned_and_kept(cap
         assert own["predicted"].tolist() == as_in_a_fold(cohort, classifiers[name])[1:].tolist()
         assert ((own["score_b"] > 0.5) == (own["predicted"] == "b")).all()
         assert own["row"].tolist() == list(range(3, 50))
+    leave_user_file()
+    assert len(predicted("new.csv", "--model", "b")) == 47
     new.drop(columns="x3").to_csv("less.csv")
     assert "columns x3" in refusal(capsys, "less.csv")
     assert main(["predict", "results", "new.csv", "-o", "less.csv"]) == 2

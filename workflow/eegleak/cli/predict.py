@@ -71,13 +71,17 @@ def _files(path: Path, recipe: Recipe) -> Paired:
     if path.is_file() or has_reader(path):
         needs_events = recipe.signal and recipe.signal.is_event_locked
         return {path: _beside(path) if needs_events else None}
-    found = find_recordings(survey_folder(path)) if recipe.signal else {}
-    if not found:
-        tables = [f for f in sorted(path.rglob("[!.]*")) if f.suffix.lower() in TABLE_SUFFIXES]
+    held = survey_folder(path)
+    found = find_recordings(held) if recipe.signal else {}
+    tables = [file for file, own in held.items() if own and own.holds == "samples"]
+    if not found or any(holds_features(file, recipe) for file in found if file in tables):
+        tables = [file for file in held if file.suffix.lower() in TABLE_SUFFIXES]
         found = dict.fromkeys(file for file in tables if holds_features(file, recipe))
     if not found:
         kind = "recording" if recipe.signal else "table with the run's features"
         raise InputError(f"{path}: eegleak finds no {kind} in this folder. Name the files.")
+    if unused := [file for file in tables if file not in found]:
+        print(f"Note: these tables are not used, unless you name them: {listing(unused)}.")
     return found
 
 

@@ -1,5 +1,6 @@
 """Apply a run's saved models to files that have no labels."""
 
+import re
 import warnings
 from collections.abc import Iterator, Mapping
 from importlib import metadata
@@ -23,6 +24,8 @@ from eegleak.predict.recordings import from_recording
 from eegleak.predict.tables import Prepared, from_table, holds_features
 from eegleak.runner.contents import content_digest
 
+NO_RATE = re.compile(r"Set dataset\.sampling_rate.*")
+
 
 def predict(
     folder: Path, recipe: Recipe, files: Mapping[Path, Path | None]
@@ -36,7 +39,8 @@ def predict(
             try:
                 prepared = _prepare(path, events, recipe, Path(scratch))
             except InputError as error:
-                problems.append(str(error))
+                # The readers name the setting of a config, and here there is none.
+                problems.append(NO_RATE.sub("Give --sampling-rate.", str(error)))
                 continue
             notes += prepared.notes
             if lost := prepared.dropped:

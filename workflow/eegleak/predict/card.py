@@ -27,7 +27,7 @@ def card(summary: Summary, recipe: Recipe, model: KeptModel) -> str:
         "The score to quote": _score(summary, model.classifier),
         "Loading it": _loading(model),
         "What it takes and gives": _use(recipe, model),
-        "Preprocessing": _preprocessing(recipe, recipe.signal) if recipe.signal else (),
+        "Preprocessing": _preprocessing(recipe, recipe.signal, model) if recipe.signal else (),
     }
     lines = []
     for title, sentences in parts.items():
@@ -113,7 +113,7 @@ def _use(recipe: Recipe, model: KeptModel) -> Iterator[str]:
     yield "The command eegleak predict RESULTS PATH -o FILE does all of this for you."
 
 
-def _preprocessing(recipe: Recipe, signal: Preparation) -> Iterator[str]:
+def _preprocessing(recipe: Recipe, signal: Preparation, model: KeptModel) -> Iterator[str]:
     own, rates = signal.settings, in_words(f"{rate:g}" for rate in signal.sampling_rates)
     yield f"The channels are, in this order, {', '.join(signal.channels)}, recorded at {rates} Hz."
     yield f"The reference is {in_words(own.reference or ['as recorded'])}."
@@ -132,5 +132,7 @@ def _preprocessing(recipe: Recipe, signal: Preparation) -> Iterator[str]:
     if own.reject_uv:
         yield f"Windows that span more than {own.reject_uv:g} µV are dropped."
     bands = [f"{name} {low:g}–{high:g} Hz" for name, (low, high) in own.used_bands.items()]
-    yield f"The features are {in_words(own.features)}{f', in {in_words(bands)}' if bands else ''}."
+    if model.input == "features":
+        yield f"The features are {in_words(own.features)}."
+        yield from [f"The bands are {in_words(bands)}."] if bands else []
     yield "recipe.json has every setting."

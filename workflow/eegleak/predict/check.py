@@ -76,6 +76,8 @@ def check_predictions(
         )
     if leaks and "split" not in columns:
         notes.append("All rows count as one split. If a column numbers folds, name it split.")
+    elif leaks and "repeat" not in columns:
+        notes.append("If the folds were drawn several times, number the draws in a column repeat.")
 
     sheet = replace(sheet, cells=sheet.cells.loc[tested.index])
     truth, said = labels_and_predictions(sheet, columns["label"], columns["predicted"], label_type)

@@ -7,7 +7,7 @@ import pandas as pd
 from eegleak.core.errors import InputError, listing
 from eegleak.sources.column_names import DOUBTFUL, ID, SPELLINGS, spelled
 from eegleak.splits.split_check import ROLES
-from eegleak.tables.spreadsheets import Sheet, header_key, read_sheet
+from eegleak.tables.spreadsheets import FIRST_ROWS, Sheet, header_key, read_sheet
 
 WHAT = r"(y|labels?|class|targets?|value|age|score|stage|diagnosis)?"
 TRUE = r"(true|truth|actual|real|observed|groundtruth|gt|gold|reference)"
@@ -16,7 +16,7 @@ NAMES = {
     "subject": rf"{SPELLINGS['subject']}|subjects|participants",
     "label": rf"{TRUE}{WHAT}|{WHAT}{TRUE}|y|ytest|labels?|class|targets?",
     "predicted": rf"{PREDICTED}{WHAT}|{WHAT}{PREDICTED}",
-    "role": r"role|(data)?(sub)?set|partition|phase|mode|usage|traintest|(split|set)type",
+    "role": "role",
     "split": rf"(cv|outer|k)?(split|fold)({ID}|idx|index)|cv",
     "repeat": rf"(repeat|repetition|rep|seed|iteration|draw){ID}",
     "recording": DOUBTFUL["recording"],
@@ -34,10 +34,10 @@ def read_predictions(path: Path) -> tuple[Sheet, dict[str, str]]:
     """The table, and the header of each of the `NAMES` that it has."""
     sheet = read_sheet(path, likely=USUAL)
     found = {key: spelled(pattern, sheet.cells) for key, pattern in NAMES.items()}
-    # `split` as often holds train and test as the number of a fold, and `set` may be anything.
-    sides = [name for name in found["role"] + found["split"] if _holds_roles(sheet, name)]
-    found["role"] = [name for name in found["role"] if header_key(name) == "role"] or sides
-    found["role"] = found["role"] or spelled("|".join(FLAGS), sheet.cells)
+    # Train and test stand under any header, and under `split` as often as a fold's number does.
+    others = [name for name in sheet.cells if not any(name in found[key] for key in NEEDED)]
+    sides = [name for name in others if _holds_roles(sheet, name)]
+    found["role"] = found["role"] or sides or spelled("|".join(FLAGS), sheet.cells)
     found["split"] = [name for name in found["split"] if name not in sides]
     columns = {}
     for key, names in found.items():
@@ -71,4 +71,5 @@ def roles(sheet: Sheet, name: str) -> pd.Series:
 
 
 def _holds_roles(sheet: Sheet, name: str) -> bool:
-    return bool(sheet.filled(name).str.lower().isin(ROLES).any())
+    first = sheet.cells[name].head(FIRST_ROWS)
+    return any(str(cell).strip().lower() in ROLES for cell in first)

@@ -91,15 +91,16 @@ def _save(model: Any, file: Path) -> tuple[dict[str, str], list[str]]:
     class Noting(pickle.Pickler):
         def reducer_override(self, part: Any) -> Any:
             names.add(str(getattr(part, "__module__", "builtins")).partition(".")[0])
-            return NotImplemented
+            if "<" not in str(getattr(part, "__qualname__", "")):
+                return NotImplemented
+            # A lambda or a local class is saved as its bytecode, which suits only this Python.
+            packages["python"] = platform.python_version()
+            return str, ()
 
     try:
-        try:
-            Noting(io.BytesIO()).dump(model)
-        except (pickle.PicklingError, AttributeError):
-            # A lambda or a local class is saved as its bytecode, which suits only this Python.
+        Noting(io.BytesIO()).dump(model)
+        if "python" in packages:
             model = joblib.wrap_non_picklable_objects(model, keep_wrapper=False)
-            packages["python"] = platform.python_version()
         joblib.dump(model, file)
     except (OSError, MemoryError):
         raise
