@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from eegleak.analyses.artefacts import Artefact
+from eegleak.analyses.drivers import Drivers
+from eegleak.analyses.subgroups import Subgroup
 from eegleak.analyses.summary import Summary
 from eegleak.analyses.verdict.decision import ON_NEW_PEOPLE
 from eegleak.claims import CLAIMS
@@ -17,9 +20,10 @@ from eegleak.report.paper.results import results
 from eegleak.report.threats import name_threats
 from eegleak.report.tripod import tripod
 from eegleak.within_person.folds import ONE_BLOCK
-from pages import sections
+from pages import page_of, sections
 
 RELEASED = Path(__file__).parents[1] / "structure" / "summary_0.1.0_table.json"
+BANDS = "alpha", "beta"
 VALUES = {"same_session": 0.911, "next_session": 0.822, "new_sites": 0.644, "external": 0.655}
 
 
@@ -190,3 +194,45 @@ def test_tripod_answers_only_what_ran():
     more = study(external=scored(0.7), new_sites=scored(0.6, units=[site]))
     assert given(more) - given(plain) == {"12d", "16", "20c", "23b"}
     assert {item.number: item.status for item in tripod(plain)}["23a"] == "partly"
+    assert {name for item in tripod(more) for name in item.sections} <= set(page_of(more))
+
+
+def artefact(source, value, is_above, **more):
+    score = value and {"value": value, "ci": [value - 0.05, value + 0.05]}
+    known = {"new_subjects": score, "above_chance": is_above, "measured_from": value and "power"}
+    return Artefact(source=source, **known, **more)
+
+
+@pytest.mark.parametrize(
+    ("eyes", "status", "said"),
+    [
+        (artefact("eyes", 0.5, False), "clear", "was shown from eyes or mains alone"),
+        (artefact("eyes", 0.56, False), "unsure", "was shown from eyes or mains alone"),
+        (artefact("eyes", None, None), "unsure", "did not allow a test of eyes"),
+        (artefact("eyes", 0.71, True), "unsure", "eyes alone, the score on new people was 0.710"),
+    ],
+)
+def test_artefacts_are_clear_only_if_every_source_is_ruled_out(eyes, status, said):
+    summary = study()
+    assert statuses(summary)["artefacts"] == "unseen"
+    assert "artefact" not in " ".join(methods(summary))
+    summary.artefacts = [eyes, artefact("mains", 0.5, False)]
+    assert statuses(summary)["artefacts"] == status and said in " ".join(results(summary))
+    assert ("eyes (power)" in " ".join(methods(summary))) == bool(eyes.new_subjects)
+    assert statuses(study(findings=["label_follows_artefact"]))["artefacts"] == "found"
+
+
+def test_only_drivers_and_subgroups_that_are_shown_are_named():
+    summary, change = study(), {"value": 0.123, "ci": [0.05, 0.2]}
+    of_model = {"classifier": summary.models[0]}
+    bands = [{"name": name, "change": change, "is_driver": name == "alpha"} for name in BANDS]
+    unused = {"regions": [], "channels": [], "features": [], "positions": None}
+    how = {"score": 0.7, "windows": summary.data.windows, "stand_in": "other_features"}
+    summary.drivers = [Drivers(bands=bands, **of_model, **unused, **how)]
+    level = of_model | {"column": "sex", "people": 5, "new_subjects": change, "comparisons": 1}
+    summary.subgroups = [Subgroup(level="f", **level), Subgroup(level="m", **level)]
+    text = " ".join(results(summary))
+    assert "without alpha by 0.123" in text and "beta" not in text and "No subgroup" in text
+    summary.subgroups[1].differs = "worse"
+    text = " ".join(results(summary))
+    assert "sex was m (5 people)" in text and "sex was f" not in text and "No subgroup" not in text

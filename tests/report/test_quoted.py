@@ -213,6 +213,7 @@ def without_intervals(value):
     if not isinstance(value, dict):
         return value
     untested = {"ci", "above_chance", "inflated", "smallest_shown", "better", "largest_part"}
+    untested.add("reliability")  # whose text has its intervals
     return {key: None if key in untested else without_intervals(v) for key, v in value.items()}
 
 

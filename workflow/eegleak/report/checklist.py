@@ -188,6 +188,26 @@ def order(summary: Summary) -> Answer:
     return "unseen", "The data do not say in which order the labels were recorded."
 
 
+@question("Could the score come from an artefact?", "label_follows_artefact")
+def artefacts(summary: Summary) -> Answer:
+    if not (rows := summary.artefacts):
+        skipped = find(summary.skipped, analysis="artefacts")
+        why = skipped.reason if skipped else "that analysis did not run"
+        return "unseen", f"Artefacts were not scored, since {why}."
+    if scoring := [row.source for row in rows if row.above_chance]:
+        return "unsure", (
+            f"The label can be told from {in_words(scoring)} alone, so part of a score may come "
+            "from that. No score is shown to rest on it."
+        )
+    level = summary.scale.chance + LARGE_FALL
+    if left := [
+        r.source for r in rows if r.above_chance is None or not _is_below(r.new_subjects, level)
+    ]:
+        status: Status = "unsure" if any(row.measured_from for row in rows) else "unseen"
+        return status, f"A score from {' or '.join(left)} is neither shown nor ruled out."
+    return "clear", f"No source alone scores {LARGE_FALL:g} or more above chance."
+
+
 @question("Is the score lower on new sites?", "fails_on_new_sites")
 def new_sites(summary: Summary) -> Answer | None:
     if summary.is_one_person:

@@ -66,12 +66,13 @@ class Item(NamedTuple):
 
 
 def tripod(summary: Summary) -> list[Item]:
-    """Every item, in the guideline's order."""
+    """Every item that applies, in the guideline's order."""
     given = [*_on_the_data(summary)]
     if scored_claims(summary):
         given += [*_on_the_models(summary), *_on_the_scores(summary)]
     by_number = {item.number: item for item in given}
-    return [by_number.get(number) or Item(number, topic) for number, topic in TOPICS.items()]
+    numbers = (number for number in TOPICS if number != "13" or summary.scale.has_classes)
+    return [by_number.get(number) or Item(number, TOPICS[number]) for number in numbers]
 
 
 def _item(number: str, note: str, missing: str, *sections: str) -> Item:

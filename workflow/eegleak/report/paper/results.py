@@ -24,6 +24,7 @@ def results(summary: Summary) -> list[str]:
             parts.append(_new_people_too(summary, row))
         parts.append(reviewers.of_a_model(summary, row.classifier))
     parts += [
+        reviewers.on_artefacts(summary),
         _comparisons(summary),
         _shift(summary),
         _script(summary),

@@ -25,6 +25,13 @@ def in_methods(summary: Summary) -> Iterator[str]:
         )
         if any(entry.windows < summary.data.windows for entry in drivers):
             yield "To save time, that used a sample of each person's windows."
+    if measured := [row for row in summary.artefacts if row.measured_from]:
+        model = "logistic" if summary.scale.has_classes else "ridge"
+        sources = "; ".join(f"{row.source} ({row.measured_from})" for row in measured)
+        yield (
+            f"To look for artefacts, we scored {model} regression on new people from each of these "
+            f"alone, with Bonferroni's correction for their number: {sources}."
+        )
     if rows := summary.subgroups:
         yield (
             "We scored the predictions for new people again within each level of "
@@ -57,3 +64,20 @@ def of_a_model(summary: Summary, name: str) -> Iterator[str]:
         )
     if any(row.comparisons for row in own) and not any(row.differs for row in own):
         yield "No subgroup was shown to differ from the rest, which does not show that none does."
+
+
+def on_artefacts(summary: Summary) -> Iterator[str]:
+    rows = summary.artefacts
+    for row in (row for row in rows if row.above_chance):
+        yield (
+            f"From {row.source} alone, the score on new people was "
+            f"{with_interval(row.new_subjects)}, which was above chance."
+        )
+        if left := [
+            f"{e.classifier} {with_interval(e.remaining)}" for e in row.models if e.remaining
+        ]:
+            yield f"With that allowed for, the scores were: {in_words(left)}."
+    if unshown := [row.source for row in rows if row.above_chance is False]:
+        yield f"No score above chance was shown from {' or '.join(unshown)} alone."
+    if untested := [row.source for row in rows if row.above_chance is None]:
+        yield f"The data did not allow a test of {in_words(untested)} as a source of the score."
