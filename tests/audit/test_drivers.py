@@ -1,5 +1,6 @@
 """What a score loses without each part of a model's input."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import made
 import running
-from eegleak.analyses.drivers import compute, losses, parts, removal
+from eegleak.analyses.drivers import Drivers, compute, figures, losses, parts, removal
 from eegleak.analyses.drivers.fold_models import fold_models
+from eegleak.analyses.summary import Summary
 from eegleak.config.models import Model
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
@@ -23,6 +25,7 @@ from eegleak.fitting.learner import Learner
 from eegleak.models.building import Classifier
 from eegleak.models.classic import logistic
 from eegleak.models.riemann import riemann
+from eegleak.report.page import render
 from eegleak.splits.held_out import subject_held_out
 
 BANDS = {"theta": (4, 8), "alpha": (8, 13)}
@@ -164,6 +167,22 @@ def test_a_model_that_refuses_replaced_values_is_left_out():
     X = np.column_stack([design.y, np.arange(360) % 3]).astype(float)
     with pytest.raises(NotApplicable, match="a part is replaced"):
         found(design, X, make_pipeline(OneHotEncoder(sparse_output=False), logistic()))
+
+
+def test_the_page_names_a_driver_as_text_and_the_scalp_map_rings_it():
+    design = people()
+    X = np.random.default_rng(0).standard_normal((360, 3)) + design.y[:, None] * [4, 0, 0]
+    removed = parts.of_features(["Cz_<b>", "O1_<b>", "Fz_alpha"], CHANNELS, {"<b>": (4, 8)})
+    stored = made.ROOT / "tests" / "structure" / "summary_0.1.0_simulated.json"
+    summary = Summary.model_validate_json(stored.read_bytes())
+    summary.drivers = [
+        Drivers(classifier="logistic", **dict(found(design, X, logistic(), removed)))
+    ]
+    page = render(summary, defaultdict(str))
+    assert "&lt;b&gt;" in page.partition('id="drivers"')[2] and "<b>" not in page
+    discs = figures.draw(summary)["drivers_scalp"].axes[0].patches
+    ringed = [list(disc.center) for disc in discs if disc.get_linewidth() == 2]
+    assert ringed == [summary.drivers[0].positions["Cz"]]
 
 
 def test_the_jobs_tell_what_drives_the_label_from_what_gives_people_away():

@@ -12,7 +12,7 @@ from eegleak.analyses.drivers.removal import REMOVALS, FromFeatures
 from eegleak.analyses.identity import compute as identity
 from eegleak.cohort.loading import Cohort
 from eegleak.config.built_in_models import entry_named
-from eegleak.core.design import Design
+from eegleak.core.design import ONE_PERSON, Design
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
 from eegleak.core.results import Skipped
@@ -23,7 +23,6 @@ from eegleak.models.building import Classifier
 from eegleak.scoring.class_scores import ratio
 
 PROBE_FOLDS = 4
-ONE_PERSON = "there is only one person"
 NO_BANDS = "the bands, since a covariance matrix does not tell frequencies apart"
 
 
@@ -36,7 +35,7 @@ def run(
 ) -> Results:
     """`masks` are the folds that hold people out."""
     design, kind, name = cohort.design, classifier.model.input, classifier.name
-    if len(design.subjects) < 2:
+    if design.is_one_person:
         raise NotApplicable(ONE_PERSON)
     folds, (learner, _) = Folds.load(masks), budget.learner(classifier, cohort)
     if not len(folds):
@@ -61,7 +60,7 @@ def run(
 
 
 def of_identity(cohort: Cohort, bands: dict[str, tuple[float, float]], seed: int) -> Results:
-    if len(cohort.design.subjects) < 2:
+    if cohort.design.is_one_person:
         raise NotApplicable(ONE_PERSON)
     removed = parts.of_features(_feature_names(cohort), cohort.described.data.channels, bands)
     return Results(identity_drivers=identity_losses(cohort.design, cohort.matrix, removed, seed))

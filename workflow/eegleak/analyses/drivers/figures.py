@@ -36,9 +36,9 @@ def _drawn_rows(summary: Summary) -> list[tuple[Kind, str]]:
                     row.change.value, largest.get((kind, row.name), -np.inf)
                 )
     ranked = sorted(largest, key=lambda key: -largest[key])
-    usual = [*(("bands", b) for b in summary.settings.bands), *(("regions", r) for r in REGIONS)]
+    usual = ["delta", *summary.settings.bands, *REGIONS]
     whole = [key for key in ranked if key[0] in ("bands", "regions")]
-    whole.sort(key=lambda key: (key[0], usual.index(key) if key in usual else len(usual)))
+    whole.sort(key=lambda key: (key[0], [*usual, key[1]].index(key[1])))
     return whole + [key for key in ranked if key not in whole][:MOST_RANKED_ROWS]
 
 
@@ -102,4 +102,5 @@ def _scalp(axes: Axes, entry: Losses, colours: ScalarMappable, size: float) -> N
         axes.add_patch(Circle((x, y), 0.15 if is_sparse else 0.07, fc=fill, ec=edge, lw=width))
         if is_sparse:
             ink = "white" if abs(loss) > 0.6 * colours.get_clim()[1] else "black"
-            axes.text(x, y, row.name, ha="center", va="center", fontsize=15 * size, color=ink)
+            name, points = row.name.replace("-", "\n"), size * (15 if len(row.name) < 4 else 11)
+            axes.text(x, y, name, ha="center", va="center", fontsize=points, color=ink)
