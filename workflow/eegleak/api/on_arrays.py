@@ -171,8 +171,8 @@ def _read_external(given: Any, training: Arrays, label_type: str, distinct_ids: 
         # Columns without names can only be matched by their place.
         if other.X.shape[1:] != training.X.shape[1:]:
             raise InputError(
-                f"external: each window has the shape {other.X.shape[1:]}, and the training cohort's "
-                f"have {training.X.shape[1:]}. Give both the same features, in the same order."
+                f"external: each window has the shape {other.X.shape[1:]}, where the model takes "
+                f"{training.X.shape[1:]}. Give both cohorts the same features, in the same order."
             )
         other.table.columns = training.table.columns
     if lost := other.dropped["windows"].sum():
