@@ -8,6 +8,7 @@ from pathlib import Path
 from eegleak.analyses.ladder import draws_of
 from eegleak.files.paths import native_path
 from eegleak.runner.calls import depending, lazy_imports
+from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.main_run import plan_run
 from eegleak.runner.plan import COMPARED
 from eegleak.validation import cases
@@ -51,9 +52,9 @@ def stamp(name, after=(SIZE_CHECK,)):
     return lambda wildcards: RUN.stamp(getattr(rules, name), wildcards, after)
 
 
-def recording_files(recordings):
-    files = PLAN.files_of(recordings)
-    return list(map(str, files)) if PLAN.is_made_here else tracked(files)
+def recording_files(recordings, plan: DataPlan = PLAN):
+    files = plan.files_of(recordings)
+    return list(map(str, files)) if plan.is_made_here else tracked(files)
 
 
 def stacked(suffix):

@@ -29,7 +29,7 @@ if PLAN.manifest.made_by == "simulate":
             work(wildcards, input, output, params, log)
 
 
-if PLAN.manifest.made_by == "download":
+if FETCHED := [own for own in PLAN.cohorts if own.manifest.made_by == "download"]:
     CHECKSUMS = f"{eegmat.DOWNLOAD_FOLDER}/{CHECKSUM_LIST}"
     PUBLISHED = rf"Subject\d\d_[12]\.edf|subject-info\.csv|{CHECKSUM_LIST}"
 
@@ -45,7 +45,7 @@ if PLAN.manifest.made_by == "download":
         localrule: True
         params:
             job=lambda w, input, output: download.run(
-                PLAN.dataset.url, output.file, input.checksums or None
+                FETCHED[0].dataset.url, output.file, input.checksums or None
             ),
         run:
             work(wildcards, input, output, params, log)

@@ -65,6 +65,7 @@ class StoredSettings(Record):
     name: str
     seed: int
     dataset: DatasetSettings
+    external: DatasetSettings | None = None
     classifiers: list[str]
     regressors: list[str] | None = None
     models: dict[str, OwnModel] = {}

@@ -10,10 +10,12 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from eegleak.config.datasets import Dataset
+from eegleak.config.external import PLAIN
 from eegleak.config.schema import Settings
 from eegleak.core.errors import InputError, raise_problems, suggestion
 
 DATASETS = {get_args(kind.model_fields["kind"].annotation)[0]: kind for kind in get_args(Dataset)}
+COHORTS = ("dataset", "external")
 
 
 class Unquoted(str):
@@ -80,7 +82,7 @@ def _merge(base: dict[str, Any], layer: Mapping[str, Any]) -> None:
         old = base.get(key)
         if key == "bands" or not (isinstance(old, dict) and isinstance(value, Mapping)):
             base[key] = value
-        elif key == "dataset" and value.get("kind", old.get("kind")) != old.get("kind"):
+        elif key in COHORTS and value.get("kind", old.get("kind")) != old.get("kind"):
             base[key] = dict(value)
         else:
             _merge(old, value)
@@ -101,7 +103,7 @@ def _typed(value: Any, trail: tuple[str, ...] = ()) -> Any:
 
 def _explain(problem: ErrorDetails) -> str:
     trail, kind, given = problem["loc"], problem["type"], problem["input"]
-    if trail[:1] == ("dataset",):  # the kind comes next, and is no key
+    if trail and trail[0] in COHORTS:  # the kind comes next, and is no key
         trail = (trail[0], *trail[2:])
     shown = [part for part in trail if isinstance(part, str) and part != "[key]"]
     key = ".".join(shown)
@@ -110,10 +112,10 @@ def _explain(problem: ErrorDetails) -> str:
     if kind == "missing" and isinstance(trail[-1], str):
         return f"'{key}' is missing. Add it."
     if kind == "union_tag_not_found":
-        return f"'dataset.kind' is missing. {suggestion('', DATASETS)}"
+        return f"'{key}.kind' is missing. {suggestion('', DATASETS)}"
     if kind == "union_tag_invalid":
         tag = problem["ctx"]["tag"]
-        return f"dataset.kind: '{tag}' is unknown. {suggestion(tag, DATASETS)}"
+        return f"{key}.kind: '{tag}' is unknown. {suggestion(tag, DATASETS)}"
     if kind == "literal_error":
         options = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
         return f"{key}: '{given}' is unknown. {suggestion(str(given), options)}"
@@ -134,6 +136,8 @@ def _other_keys(trail: Sequence[str | int]) -> str:
     for part in parents:
         if part in DATASETS and section in DATASETS.values():
             section = DATASETS[part]
+        elif part in DATASETS and section in PLAIN:
+            section = next(own for own, plain in PLAIN.items() if plain is DATASETS[part])
         elif part in section.model_fields:
             section = next(_sections(section.model_fields[part].annotation))
     if not parents and any(unknown in kind.model_fields for kind in DATASETS.values()):

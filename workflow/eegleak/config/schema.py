@@ -4,13 +4,16 @@ No job that fits or preprocesses imports this file, so a new setting reruns none
 """
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from eegleak.claims import CLAIMS
 from eegleak.config.analyses import CHOICES, DEFAULTS
 from eegleak.config.built_in_models import BUILT_IN_FOR, BuiltIn
 from eegleak.config.datasets import Dataset, Keep
+from eegleak.config.external import External, with_defaults
 from eegleak.config.models import Model
 from eegleak.config.protocols import Protocols
 from eegleak.config.script import ScriptSettings
@@ -39,6 +42,7 @@ class Settings(SignalSettings):
     name: str
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 42
     dataset: Annotated[Dataset, Field(discriminator="kind")]
+    external: Annotated[External, Field(discriminator="kind")] | None = None
     claim: Literal["new_people", "new_sites", "external", "next_session", "same_session"] | None = (
         None
     )
@@ -72,6 +76,11 @@ class Settings(SignalSettings):
     @property
     def built_in(self) -> dict[str, BuiltIn]:
         return BUILT_IN_FOR[self.dataset.label_type]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _external_is_like_dataset(cls, given: object) -> object:
+        return with_defaults(given) if isinstance(given, Mapping) else given
 
     @model_validator(mode="after")
     def _regressors_stand_for_classifiers(self) -> Self:
@@ -142,6 +151,59 @@ class Settings(SignalSettings):
                         f"models.{name}.predictions: add '{protocol}' to protocols, "
                         "or remove its file"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _claim_can_be_made(self) -> Self:
+        if self.claim == "external" and not self.external:
+            raise ValueError(
+                "claim: external needs a second cohort. Add the key external, as in "
+                "external: {path: other.csv}, or choose another claim"
+            )
+        if self.claim or self.external:
+            if not self.classifiers:
+                key = "claim" if self.claim else "external"
+                raise ValueError(
+                    f"{key}: this needs a model. Name one in classifiers, or remove it"
+                )
+            self.analyses = list(dict.fromkeys([*self.analyses, "verdict"]))
+        self.dataset.may_be_one_person(bool(self.claim and CLAIMS[self.claim].is_within_person))
+        return self
+
+    @model_validator(mode="after")
+    def _external_fits_dataset(self) -> Self:
+        if not (external := self.external):
+            return self
+        if external.label_type != self.dataset.label_type:
+            raise ValueError(
+                f"external.label_type: the models predict a {self.dataset.label_type}, and this "
+                f"cohort has a {external.label_type}. Give both cohorts the same kind of label"
+            )
+        if external.label_type == "number" and (external.rename_classes or external.keep.classes):
+            raise ValueError(
+                "external: a numeric label has no classes. Remove rename_classes and keep.classes"
+            )
+        if external.has_signal and not self.dataset.has_signal:
+            raise ValueError(
+                "external: these are recordings, and eegleak cannot know how the features of "
+                "dataset were computed. Give a table with the same features"
+            )
+        for name in [] if external.has_signal else self.classifiers:
+            if (self.models.get(name) or self.built_in[name]).input != "features":
+                raise ValueError(
+                    f"external: '{name}' needs recordings, which a table lacks. Give recordings, "
+                    "or remove that model"
+                )
+        if external.bad_channels == "common":
+            raise ValueError(
+                "external.bad_channels: the models need every channel, so common is no choice. "
+                "Choose error, interpolate or skip_file"
+            )
+        if not external.has_signal and (external.rename_channels or external.bad_channels):
+            raise ValueError(
+                "external: a table of features has no channels. Remove rename_channels and "
+                "bad_channels"
+            )
         return self
 
     @model_validator(mode="after")

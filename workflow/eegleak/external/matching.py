@@ -37,7 +37,7 @@ def same_columns(
         findings.append(matched(f"columns are matched by their spelling ({listing(renamed)})."))
     if spare:
         findings.append(
-            matched(f"the training cohort lacks {listing(spare)}, so no model uses it.")
+            matched(f"the training cohort lacks {listing(spare)}, so those are not used.")
         )
     return features[[source[name] for name in wanted]].set_axis(list(wanted), axis=1), findings
 

@@ -24,7 +24,7 @@ from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.digests import code_digest, function_digest
 from eegleak.sources.checksums import CHECKSUM_LIST
 from eegleak.sources.manifest import Manifest, keep_recordings
-from eegleak.sources.recording import Recording
+from eegleak.sources.recording import Recording, RecordingCovariates
 
 with lazy_imports():
     from eegleak.cohort import gather
@@ -41,9 +41,7 @@ class DataPlan:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.dataset: Any = settings.dataset
-        self.results = f"results/{settings.name}"
-        self.work = f"{self.results}/work"
-        self.logs = f"{self.results}/logs"
+        self.results, self.work, self.logs = self.folders(f"results/{settings.name}")
         self.source = getattr(self.dataset, "path", None) or "dataset"
         self.reading = settings.dataset.reading()
         self.is_table = not self.dataset.has_signal
@@ -64,7 +62,12 @@ class DataPlan:
         has = {"family": any(r.family for r in self.every_recording), "stimulus": self.has_stimuli}
         self.optional_columns = [name for name in has if has[name]]
         self.cleaning = Cleaning(**settings.model_dump(include=set(Cleaning.model_fields)))
+        self.channels = settings.channels
         self._check_keys()
+
+    def folders(self, results: str) -> tuple[str, str, str]:
+        """For what users read, for what only jobs read, and for the logs."""
+        return results, f"{results}/work", f"{results}/logs"
 
     def _manifest(self) -> Manifest:
         source = importlib.import_module(f"eegleak.sources.{self.dataset.module}")
@@ -145,7 +148,7 @@ class DataPlan:
             reading=self.reading,
             cleaning=self.cleaning,
             window=settings.window,
-            chosen=settings.channels,
+            chosen=self.channels,
             policy=settings.bad_channels,
             # Left out where the filter's own check covers it, so that new bands rerun less.
             highest_band=None if highest <= (settings.filter.high or 0) else highest,
@@ -173,7 +176,7 @@ class DataPlan:
             cleaning=self.cleaning,
             window=self.settings.window,
             classes=self._classes(recordings),
-            chosen=self.settings.channels,
+            chosen=self.channels,
             optional_columns=self.optional_columns,
             plan=input.plan or None,
             epochs=output.epochs,
@@ -205,11 +208,7 @@ class DataPlan:
             people=input.people or None,
             source=self.source,
             findings=[*self.manifest.findings, *self._findings()],
-            covariates=[
-                gather.RecordingCovariates(subject=r.subject, recording=r.name, values=r.covariates)
-                for r in self.every_recording
-                if r.covariates
-            ],
+            covariates=self._covariates(),
             rows_in_time_order=self.is_table and self.dataset.time == "row",
             time_gap=self.settings.time_gap,
             label_type=self.dataset.label_type,
@@ -217,6 +216,13 @@ class DataPlan:
             table=output.table,
             description=output.description,
         )
+
+    def _covariates(self) -> list[RecordingCovariates]:
+        return [
+            RecordingCovariates(subject=r.subject, recording=r.name, values=r.covariates)
+            for r in self.every_recording
+            if r.covariates
+        ]
 
     def _classes(self, recordings: list[Recording]) -> list[str] | None:
         """The kept classes, where whole recordings were not already kept by theirs."""

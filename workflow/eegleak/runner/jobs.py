@@ -75,6 +75,10 @@ class Job:
         return cls.of(results, wildcards, inputs, outputs, params, filled(rule.log[0]))
 
     @property
+    def reads_external_cohort(self) -> bool:
+        return self.log.startswith(f"{self.results}/logs/external/")
+
+    @property
     def record(self) -> Path | None:
         """None for a download, which lies outside the results and has a published checksum."""
         first, results = min(self.outputs), f"{self.results}/"

@@ -36,8 +36,7 @@ class MainRun(lifecycle.Run):
         self.has_noted_a_date = False
         folder = ResultsFolder(Path(plan.results))
         folder.protect([*map(Path, workflow.config_settings.configfiles), *plan.model_files()])
-        if not plan.is_made_here:
-            folder.protect([native_path(plan.source)])
+        folder.protect([native_path(own.source) for own in plan.cohorts if not own.is_made_here])
         if (published := DOWNLOAD_FOLDER / CHECKSUM_LIST).is_file():
             listed = listed_checksums(published) | {CHECKSUM_LIST: CHECKSUM_LIST_SHA256}
             folder.published = {DOWNLOAD_FOLDER / name: sum for name, sum in listed.items()}

@@ -20,6 +20,7 @@ from eegleak.models.catalogue import entry_of, model_of
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.digests import model_digest
+from eegleak.runner.external_plan import ExternalPlan
 
 with lazy_imports():
     from eegleak.fitting.budget import Budget
@@ -41,6 +42,16 @@ class Plan(DataPlan):
         has_sites = len(sites) > 1 or (self.is_table and self.dataset.site)
         if has_sites and not settings.protocols.site_held_out:
             settings.protocols.site_held_out = HeldOut()
+        # A table's own job may still find a column of sites, if the protocol is asked for.
+        may_have_sites = has_sites or (self.is_table and settings.protocols.site_held_out)
+        if settings.claim == "new_sites" and not may_have_sites:
+            raise InputError(
+                "claim: new_sites needs at least two sites, and the data names "
+                f"{'one' if sites else 'none'}. Give a sheet the column site or, for a table or "
+                "BIDS, name that column in dataset.site. Else choose another claim."
+            )
+        self.external = ExternalPlan(settings, settings.external) if settings.external else None
+        self.cohorts: list[DataPlan] = [self, *filter(None, [self.external])]
         self.protocols = list(settings.protocols.chosen())
         self.models = {name: model_of(settings, name) for name in settings.classifiers}
         self.entries = {name: entry_of(settings, name) for name in settings.classifiers}
@@ -56,6 +67,8 @@ class Plan(DataPlan):
     def named_files(self) -> Iterable[tuple[str, Path]]:
         if self.is_table:
             yield "dataset.path", native_path(self.dataset.path)
+        if self.external and self.external.is_table:
+            yield "external.path", native_path(self.external.source)
         if own := self.settings.protocols.own:
             yield "protocols.own.path", native_path(own.path)
         for name, model in self.models.items():
@@ -113,6 +126,10 @@ class Plan(DataPlan):
         """The models that may be tested within a person. A table's people are not yet counted."""
         may_be_alone = len(self.recordings) <= 1
         return [name for name in self._fitted_here() if may_be_alone or self.claims_within(name)]
+
+    def first_model(self) -> str:
+        """The one that is surest to be fitted."""
+        return [*self._fitted_here(), *self.models][0]
 
     def _fitted_here(self) -> list[str]:
         """Those that relabel quickly come first, since they are the cheapest of the cheap."""

@@ -20,6 +20,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, validate_call
 
+from eegleak.config.external import about_external
 from eegleak.core.errors import InputError, NotApplicable, full_disk
 from eegleak.files import seen_files
 from eegleak.files.user_code import leave_user_file
@@ -81,7 +82,7 @@ def attempt(job: Job, owns_process: bool = False) -> str | None:
                     traceback.print_exc()
                 raise
     except InputError as error:
-        return str(error)
+        return about_external(error) if job.reads_external_cohort else str(error)
     except MemoryError:
         return (
             f"The job of {log} ran out of memory. Use fewer --cores, or fewer windows or features."
