@@ -90,7 +90,7 @@ if PLAN.external and OTHER.is_table:
         run:
             work(wildcards, input, output, params, log)
 
-    OTHER_PARTS = {
+    OTHER_PARTS: dict[str, object] = {
         "features": [rules.external_import_table.output.rows],
         "notes": [rules.external_import_table.output.notes],
         "survey": [],

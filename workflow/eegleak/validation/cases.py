@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-from eegleak.claims import NEW_SITES, NEXT_SESSION, SAME_SESSION, Claim
+from eegleak.claims import EXTERNAL, NEW_SITES, NEXT_SESSION, SAME_SESSION, Claim
 from eegleak.config.schema import Validation
 
 
@@ -125,7 +125,7 @@ def _cases() -> Iterator[tuple[str, Case]]:
     """A case's name seeds its cohorts, so a new name gives other numbers."""
     for part in range(20):
         yield f"studies-{part}", RANDOM_STUDIES
-    for claim, part in product((NEW_SITES, NEXT_SESSION, SAME_SESSION), range(4)):
+    for claim, part in product((NEW_SITES, EXTERNAL, NEXT_SESSION, SAME_SESSION), range(4)):
         yield f"claim-{claim.name}-{part}", claim
     for people, part in product((12, 24, 40), range(2)):
         yield f"power-{people}-{part}", PowerCase(people)

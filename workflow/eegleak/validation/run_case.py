@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from eegleak.claims import Claim
+from eegleak.claims import EXTERNAL, Claim
 from eegleak.cohort.loading import Cohort
 from eegleak.core.seeds import stream
 from eegleak.validation import (
     cases,
     claims,
+    external,
     listed,
     numbers,
     power,
@@ -41,6 +42,9 @@ def run(name: str, cohorts: int, seed: int, cohort: Cohort | None = None) -> Cas
             title, trials = "Numeric labels", [numbers.one(case, rng) for rng in own]
         case cases.PowerCase():
             title, trials = "Power", power.trials(case.subjects, own)
+        case Claim() if case is EXTERNAL:
+            designs = list(map(external.trials, streams(max(1, cohorts // 20))))
+            return CaseResult(title=f"On {case.title}", designs=designs)
         case Claim():
             designs = [claims.trials(case, rng) for rng in streams(max(1, cohorts // 50))]
             return CaseResult(title=f"On {case.title}", designs=list(filter(None, designs)))
