@@ -204,7 +204,7 @@ def artefacts(summary: Summary) -> Answer:
         r.source for r in rows if r.above_chance is None or not _is_below(r.new_subjects, level)
     ]:
         status: Status = "unsure" if any(row.measured_from for row in rows) else "unseen"
-        return status, f"A score from {' or '.join(left)} is neither shown nor ruled out."
+        return status, f"For {in_words(left)}, a score above chance is neither shown nor ruled out."
     return "clear", f"No source alone scores {LARGE_FALL:g} or more above chance."
 
 

@@ -54,7 +54,8 @@ def signal(summary: Summary) -> Iterator[str]:
     yield f"{opening}{f', and was read with our own function ({reader})' if reader else ''}."
     dropped = summary.findings_of("dropped_channels")
     if gone := sorted({channel for found in dropped for channel in found.channels or ()}):
-        yield f"We did not use the {'channel' if len(gone) == 1 else 'channels'} {in_words(gone)}."
+        which = "channel" if len(gone) == 1 else "channels"
+        yield f"The models did not use the {which} {in_words(gone)}."
     if people := _people(summary, "interpolated_channels"):
         yield f"Missing or bad channels were interpolated {cite('perrin1989')} for {people}."
     if people := _people(summary, "applied_projectors"):
@@ -156,8 +157,8 @@ def _flow(summary: Summary) -> Iterator[str]:
     """Whole people and recordings that were lost. `_losses` has the windows."""
     steps = summary.cohort.flow if summary.cohort else []
     losses = ((s.lost.model_copy(update={"windows": None}).in_words(), s.why) for s in steps)
-    if listed := [f"{in_words(lost)} with the {why}" for lost, why in losses if lost]:
-        yield f"Of the data as first listed, we lost {'; '.join(listed)}."
+    if listed := [f"{in_words(lost)} ({why})" for lost, why in losses if lost]:
+        yield f"Of the data as first listed, we left out {'; '.join(listed)}."
 
 
 def _cleaning(settings: StoredSettings) -> Iterator[str]:

@@ -64,7 +64,8 @@ def _tests_of_the_claims(summary: Summary) -> Iterator[Iterable[str]]:
             yield chain(_metric(summary) if claim is lead else (), _scoring(summary))
         elif claim is lead:
             opening = f"We set out to measure the score on {lead.title}."
-            yield [opening, *(_metric(summary) if scored else ()), *how_tested(summary, claim)]
+            metric, how = [*_metric(summary)] if scored else [], [*how_tested(summary, claim)]
+            yield [opening, *(metric + how if claim in scored else how + metric)]
         elif claim is not NEW_STIMULI:  # which `_splits` has
             yield how_tested(summary, claim)
 

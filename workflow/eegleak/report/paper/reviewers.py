@@ -48,9 +48,9 @@ def of_a_model(summary: Summary, name: str) -> Iterator[str]:
         first = (f"{e.name} by {with_interval(e.change)}" for e in entry.shown[:MOST_DRIVERS])
         more = len(entry.shown) - MOST_DRIVERS
         rest = f", and without {counted(more, 'other part')} by less" if more > 0 else ""
-        yield f"The score on new people fell without {in_words(first)}{rest}."
+        yield f"The score of {name} on new people fell without {in_words(first)}{rest}."
     elif entry and any(row.is_driver is False for row in entry.rows):
-        yield "No single part of the input was shown to be needed."
+        yield f"On new people, {name} was not shown to need any single part of its input."
     own = [row for row in summary.subgroups if row.classifier == name]
     for row in (row for row in own if row.differs):
         score = (
@@ -63,7 +63,7 @@ def of_a_model(summary: Summary, name: str) -> Iterator[str]:
             f"{name} did {row.differs} than for the rest, with {score}."
         )
     if any(row.comparisons for row in own) and not any(row.differs for row in own):
-        yield "No subgroup was shown to differ from the rest, which does not show that none does."
+        yield f"No subgroup was shown to differ for {name}, which does not show that none does."
 
 
 def on_artefacts(summary: Summary) -> Iterator[str]:
@@ -78,6 +78,7 @@ def on_artefacts(summary: Summary) -> Iterator[str]:
         ]:
             yield f"With that allowed for, the scores were: {in_words(left)}."
     if unshown := [row.source for row in rows if row.above_chance is False]:
-        yield f"No score above chance was shown from {' or '.join(unshown)} alone."
+        sources = in_words(unshown).replace(" and ", " or ")
+        yield f"No score above chance was shown from {sources} alone."
     if untested := [row.source for row in rows if row.above_chance is None]:
         yield f"The data did not allow a test of {in_words(untested)} as a source of the score."
