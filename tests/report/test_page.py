@@ -138,6 +138,7 @@ def claim_score(value, counts="people", **more):
     units = [{"name": f"u{i}", "value": v, "windows": 9} for i, v in enumerate([0.9, None, 0.2])]
     score = {"value": value, "ci": [value - 0.1, value + 0.1], "above_chance": value > 0.45}
     score |= {"window_split": 0.95, "gap": {"value": 0.95 - value, "ci": [0.01, 0.7]}}
+    score["score_to_beat"] = 0.34
     return score | {"inflated": True, "counts": counts, "count": 3, "units": units} | more
 
 

@@ -24,11 +24,11 @@ def spread(values: Sequence[float], show: Show = number) -> str:
     return low if low == high else f"{low} to {high} by model"
 
 
-def tally(answers: Sequence[bool | None], yes: str = "Yes") -> str:
+def tally(answers: Sequence[bool | None], yes: str = "Yes", no: str = "Not shown") -> str:
     """The models' answers to one question."""
     if any(answers):
         return yes if all(answers) else f"{yes} for {answers.count(True)} of {len(answers)} models"
-    return "Not shown" if False in answers else "Cannot tell"
+    return no if False in answers else "Cannot tell"
 
 
 def in_a_word(rows: list[Quoted], found: list[Threat]) -> str:

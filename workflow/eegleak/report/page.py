@@ -100,6 +100,7 @@ def render(summary: Summary, images: dict[str, str]) -> str:
         if first := next((name for name in names if getattr(summary, name)), None):
             held[first] = [name for name in names if name != first]
     environment.filters |= {"spread": first_screen.spread, "tally": first_screen.tally}
+    environment.tests["has_result"] = lambda name: bool(getattr(summary, name))
     environment.globals |= {
         "s": summary,
         "images": images,

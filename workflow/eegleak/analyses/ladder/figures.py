@@ -12,7 +12,7 @@ def draw(summary: Summary) -> dict[str, Figure]:
     parts = [part for part in STEPS if any(getattr(entry, part) for entry in summary.ladder)]
     names = [STEPS[part] for part in parts]
     falls = {entry.classifier: [getattr(entry, part) for part in parts] for entry in summary.ladder}
-    if len(parts) == 1:  # that step is the gap, which has one interval wherever it stands
+    if parts == ["identity"]:  # that step is the gap, which has one interval wherever it stands
         names = ["The whole gap"]
         falls |= {v.classifier: [v.gap] for v in summary.verdict if v.classifier in falls}
     series = [marks.of_model(name, summary.models, own) for name, own in falls.items()]
