@@ -203,8 +203,7 @@ def test_the_figure_has_every_claim_in_order_and_marks_the_leading_one(run):
     (axes,), entry = all_claims(summary).axes, summary.verdict[0]
     values = [getattr(entry, claim.key).value for claim in CLAIMS.values()]
     assert list(axes.lines[0].get_xdata()) == [0.95, *values]
-    bold = [tick.get_text() for tick in axes.get_yticklabels() if tick.get_fontweight() == "bold"]
-    assert bold == ["New sites"]
+    assert [t.get_text() for t in axes.get_yticklabels() if "►" in t.get_text()] == ["► New sites"]
     # Sites keep their order and their names. People are sorted, and have none.
     sites, people = (by_unit(summary, CLAIMS[name]).axes[0] for name in ("new_sites", "external"))
     np.testing.assert_equal(sites.lines[0].get_ydata(), [0.9, np.nan, 0.2])

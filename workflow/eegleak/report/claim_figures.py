@@ -40,8 +40,8 @@ def all_claims(summary: Summary) -> Figure | None:
     marks.score_axis(axes, summary.scale, "x")
     if summary.claim not in scored:
         axes.text(0.98, leading, "No score", transform=axes.get_yaxis_transform(), ha="right")
-    axes.set_yticks(range(len(rows)), list(rows))
-    axes.get_yticklabels()[leading].set_fontweight("bold")
+    # Not in bold, since every further font takes long to put in a PDF.
+    axes.set_yticks(range(len(rows)), ["► " * (at == leading) + n for at, n in enumerate(rows)])
     has_bars = any(score and score.ci for row in rows.values() for score in row)
     axes.set_xlabel(summary.scale.title + ", with 95% intervals" * has_bars)
     axes.set_ylim(len(rows) - 0.5, -0.5)
