@@ -63,7 +63,8 @@ def run(tmp_path_factory):
 
 def test_the_summary_is_strict_and_has_every_section(run):
     summary = json.loads((run.results / "summary.json").read_text(), parse_constant=pytest.fail)
-    assert {*CHOICES, "tuning", "covariates", "best"} <= set(summary)
+    # Artefacts need the signal, which a table of features lacks.
+    assert {*CHOICES, "tuning", "covariates", "best"} - {"artefacts"} <= set(summary)
     assert {entry["classifier"] for entry in summary["skipped"] if "classifier" in entry} == {"lda"}
     figures = {(path.stem, path.suffix) for path in run.results.glob("figures/[!.]*")}
     names = {name for name, _ in figures}
