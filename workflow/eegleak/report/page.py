@@ -95,10 +95,12 @@ def render(summary: Summary, images: dict[str, str]) -> str:
     """`images` has each figure as a PNG in base64."""
     environment = templates(FOLDER)
     paper = {"Methods": methods(summary), "Results": results(summary)}
+    skipped = {entry.analysis for entry in summary.skipped}
+    present = {n: a for n, a in ANALYSES.items() if getattr(summary, n) or n in skipped}
     held = {}
     for names in TOGETHER:
         if first := next((name for name in names if getattr(summary, name)), None):
-            held[first] = [name for name in names if name != first]
+            held[first] = [name for name in names if name != first and name in present]
     environment.filters |= {"spread": first_screen.spread, "tally": first_screen.tally}
     environment.tests["has_result"] = lambda name: bool(getattr(summary, name))
     environment.globals |= {
@@ -118,6 +120,6 @@ def render(summary: Summary, images: dict[str, str]) -> str:
         "claims": CLAIMS,
         "words": first_screen,
         "held": held,
-        "analyses": {n: a for n, a in ANALYSES.items() if not any(n in h for h in held.values())},
+        "analyses": {n: a for n, a in present.items() if not any(n in h for h in held.values())},
     }
     return environment.get_template("report.html").render()
