@@ -7,7 +7,7 @@ THREATS = {
     "duplicate_rows": "some windows were repeated",
     "extreme_label": "one person carried most of the label's variance",
     "external_doubt": "the external cohort had a fault",  # which the finding has as its `cause`
-    "external_overlap": "some people of the external cohort were in the training cohort too",
+    "external_overlap": "some external people may have been in the training cohort too",
     "label_follows_artefact": "the label followed something other than the brain",
     "label_follows_covariate": "the label followed the covariates",
     "label_follows_length": "the label followed the length of the recordings",

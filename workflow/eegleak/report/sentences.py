@@ -107,8 +107,8 @@ def _how_to_read(row: Quoted, scale: Scale) -> Iterator[str]:
         if score.within_cohort:
             yield f"Within that cohort, it scored {with_interval(score.within_cohort)}."
         if score.in_both:
-            whom = counted(len(score.in_both), "person who was", "people who were")
-            yield f"That leaves out {whom} in both cohorts."
+            whom = counted(len(score.in_both), "person", "people")
+            yield f"That leaves out {whom} who may have been in both cohorts."
         if score.loss:
             yield LOSSES[score.loss, scale.has_classes]
 

@@ -52,8 +52,8 @@ def _external(summary: Summary, row: Quoted) -> Iterator[str]:
         "part in scaling, selection, tuning or training. [Say where and how it was recorded.]"
     )
     if in_both := row.score.get("in_both"):
-        whom = counted(len(in_both), "further person who was", "further people who were")
-        yield f"We left out {whom} in both cohorts."
+        whom = counted(len(in_both), "further person", "further people")
+        yield f"We left out {whom} who may have been in both cohorts."
     if not summary.scale.has_classes:
         yield (
             "R² was measured against guessing the training cohort's mean. We also scored how "

@@ -58,10 +58,10 @@ def _new_people_too(summary: Summary, leading: Quoted) -> Iterator[str]:
     yield from in_full(row, summary.scale)
     if verdict := find(summary.verdict, classifier=row.classifier):
         yield from once_adjusted(summary, verdict)
-    yield from _other_metrics(summary, row)
     if leading.score:
         yield from on_the_gap(row)
         yield from _on_nothing(summary, row.classifier)
+    yield from _other_metrics(summary, row)
 
 
 def _on_nothing(summary: Summary, name: str) -> Iterator[str]:
