@@ -224,6 +224,26 @@ def test_a_leading_claim_without_a_score_says_why_and_shows_none(run, tab):
     assert not re.search(r"\d\.\d", first)
 
 
+def test_one_persons_page_never_speaks_of_new_people(run):
+    whole = run.summary
+    kept = ("format", "data", "design", "settings", "versions")
+    summary = {key: whole[key] for key in kept} | {"findings": [], "scores": []}
+    summary["data"]["subjects"] = summary["design"]["units"] = 1
+    summary["settings"] |= {"classifiers": ["logistic"], "claim": None}
+    summary["skipped"] = [{"analysis": name, "reason": "alone"} for name in ("nulls", "identity")]
+    own = {"classifier": "logistic", "chance": 0.5, "draws": 1, "text": ""}
+    score = claim_score(0.4, "stretches")
+    summary["verdict"] = [dict.fromkeys(whole["verdict"][0].keys() - {"threats", "metric"}) | own]
+    summary["verdict"][0]["same_session"] = score
+    nothing = dict.fromkeys(["unseen", "identity", "session", "train_windows"])
+    summary["ladder"] = [whole["ladder"][0] | nothing | {"time": score["gap"]}]
+    summary["ladder"][0]["largest_part"] = "time"
+    page = sections(markup_of(summary))
+    assert not re.search("(?i)new people|1 people|these people", " ".join(page.values()))
+    assert "0.400" in page["finding"] and "Above all, nearness in time" in page["ladder"]
+    assert "2 analyses" in page["left_out"] and "alone" in page["identity"]
+
+
 @pytest.mark.parametrize(("inflated", "low"), [(False, -0.1), (True, 0.1)])
 def test_a_gap_that_is_not_shown_is_not_ruled_out(run, inflated, low):
     summary = run.summary
