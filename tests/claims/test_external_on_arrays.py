@@ -7,6 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 import eegleak
+from eegleak.api import whole_run
+from eegleak.config.loading import load_settings
 
 
 def cohort(seed):
@@ -36,3 +38,16 @@ def test_the_score_is_scikit_learns_whatever_the_order_of_columns():
 def test_what_cannot_be_tested_is_refused(given, message):
     with pytest.raises(eegleak.InputError, match=message):
         eegleak.verdict(*cohort(0), **given)
+
+
+def test_run_saves_each_cohort_by_itself(monkeypatch):
+    def stop(file, cores):
+        raise StopIteration(load_settings([file]))
+
+    monkeypatch.setattr(whole_run, "run_config", stop)
+    (X, y, people), other = cohort(0), cohort(1)
+    with pytest.raises(StopIteration) as stopped:
+        eegleak.run(X, y, {"subject": people}, external=other, claim="external")
+    settings = stopped.value.value
+    for dataset, features in ((settings.dataset, X), (settings.external, other[0])):
+        assert pd.read_parquet(dataset.path)[list(X)].equals(features)

@@ -96,6 +96,27 @@ def windows_of(
     return Windows(rows, covariates, features, parts)
 
 
+def external_of(cohort: Any, training: Windows, columns: dict[str, str], **layout: Any) -> Windows:
+    """The external cohort, read as the training one was."""
+    if not isinstance(cohort, tuple | list) or len(cohort) != 3:
+        raise refused("give external as (data, labels, metadata), or as the keys of a config.")
+    data, labels, metadata = cohort
+    if np.ndim(metadata) == 1:
+        metadata, columns = {"subject": list(metadata)}, {}
+    try:
+        other = windows_of(data, labels, metadata, columns, [], **layout)
+    except InputError as error:
+        raise InputError(f"external: {error}") from None
+    if other.features is not None and training.features is not None:
+        widths = len(other.features.columns), len(training.features.columns)
+        if widths[0] != widths[1] and not isinstance(data, pd.DataFrame):
+            raise refused(
+                f"external has {widths[0]} features, and the training cohort {widths[1]}. "
+                "Give both the same, in the same order."
+            )
+    return other
+
+
 def refused(cause: str) -> InputError:
     return InputError(f"{HERE}: {cause}")
 

@@ -17,14 +17,15 @@ from eegleak.runner.ownership import ResultsFolder
 INPUT = "input"
 
 
-def save(windows: Windows, results: ResultsFolder) -> dict[str, str]:
+def save(windows: Windows, results: ResultsFolder, within: str = "") -> dict[str, str]:
     """Write the data into `input/`, and return the settings under `dataset` that read it."""
+    folder = results.path / INPUT / within
     if windows.features is None:
-        return _save_epochs(windows, results)
+        return _save_epochs(windows, results, folder)
     rows = windows.rows.drop(columns="row", errors="ignore")
     if taken := [c for c in windows.features if c in (*rows, *WINDOW_COLUMNS, *OPTIONAL_COLUMNS)]:
         raise refused(f"{listing(taken)} is among the features. Move it to the metadata.")
-    path = results.path / INPUT / "features.parquet"
+    path = folder / "features.parquet"
     results.write(path, rows.join(windows.features).to_parquet(index=False))
     named = {key: key for key in COLUMN_KEYS if key in rows}
     if "row" in windows.rows:
@@ -32,9 +33,8 @@ def save(windows: Windows, results: ResultsFolder) -> dict[str, str]:
     return {"kind": "table", "path": path.as_posix(), **named}
 
 
-def _save_epochs(windows: Windows, results: ResultsFolder) -> dict[str, str]:
+def _save_epochs(windows: Windows, results: ResultsFolder, folder: Path) -> dict[str, str]:
     """One file for each recording, and a sheet that lists them."""
-    folder = results.path / INPUT
     rows = windows.rows.assign(part=windows.rows.get("part", 0))
     rows["place"] = rows.groupby("part").cumcount()
     keys = [key for key in ("subject", "session", "recording", "site", "part") if key in rows]
@@ -49,7 +49,7 @@ def _save_epochs(windows: Windows, results: ResultsFolder) -> dict[str, str]:
             )
         counts[first["subject"]] += 1
         name = f"recording{counts[first['subject']]:03}"
-        path = _write(windows.parts[first["part"]], own, results, name).relative_to(folder)
+        path = _write(windows.parts[first["part"]], own, results, folder, name).relative_to(folder)
         # The sheet names a recording by its run, and numbers in such names give their order.
         run = first.get("recording", first.get("session"))
         listed.append({**constant.bfill().iloc[0], "path": path.as_posix(), "run": run})
@@ -62,7 +62,9 @@ def _save_epochs(windows: Windows, results: ResultsFolder) -> dict[str, str]:
     return {"kind": "recordings", "path": sheet.as_posix(), "event_column": "label", **named}
 
 
-def _write(epochs: mne.BaseEpochs, rows: pd.DataFrame, results: ResultsFolder, name: str) -> Path:
+def _write(
+    epochs: mne.BaseEpochs, rows: pd.DataFrame, results: ResultsFolder, folder: Path, name: str
+) -> Path:
     """The file's folder is named by its content, so that unchanged data is not processed again."""
     values = epochs.get_data(item=rows["place"].to_numpy(), verbose="error")
     sfreq, samples = epochs.info["sfreq"], np.arange(len(rows))
@@ -85,7 +87,7 @@ def _write(epochs: mne.BaseEpochs, rows: pd.DataFrame, results: ResultsFolder, n
     described = [rows["subject"].iloc[0], name, sfreq, epochs.tmin, epochs.ch_names, info["bads"]]
     described += [epochs.get_channel_types(), events.tolist(), metadata.to_dict("list")]
     digest = hashlib.sha256(repr(described).encode() + values.tobytes()).hexdigest()[:16]
-    path = results.path / INPUT / digest / f"{name}-epo.fif"
+    path = folder / digest / f"{name}-epo.fif"
     if not results.is_own(path):
         saved = mne.EpochsArray(
             values, info, events, epochs.tmin, metadata=metadata, verbose="error"

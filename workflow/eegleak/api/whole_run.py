@@ -1,6 +1,7 @@
 """`eegleak.run`: the whole workflow on data that is in memory."""
 
 import html
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,12 +60,15 @@ def run(
     family, stimulus, trial, onset and the covariates. Epochs bring their own. With a `claim`
     within a person, one person needs no `subject`.
 
+    `external` is another cohort to test on, as (data, labels, metadata) of the same kind. Its
+    subjects alone may stand for its metadata.
+
     `settings` are the keys of a config, those under `dataset` included, and `cores`. With
     `label_type="number"` or `regressors`, the labels are numbers.
     """
     if "dataset" in settings:
         raise given.refused("give the keys of dataset directly, as in covariates=['age'].")
-    cores = settings.pop("cores", None)
+    cores, external = settings.pop("cores", None), settings.pop("external", None)
     layout = {key: settings.pop(key) for key in given.LAYOUT_KEYS if key in settings}
     columns = {key: settings.pop(key) for key in given.COLUMN_KEYS if key in settings}
     own = {key: settings.pop(key) for key in sorted(DATASET_KEYS & settings.keys())}
@@ -72,16 +76,23 @@ def run(
     # A mistake in the settings should show before the data is written.
     label_type = own.setdefault("label_type", "number" if "regressors" in settings else "class")
     stand_in = {"kind": "recordings", "path": "none", "label_type": label_type}
-    check_settings(config | {"dataset": stand_in}, "eegleak.run")
+    cohorts = ["dataset"] if external is None else ["dataset", "external"]
+    check_settings(config | dict.fromkeys(cohorts, stand_in), "eegleak.run")
 
     covariates, is_within = own.get("covariates", []), settings.get("claim") in WITHIN_A_PERSON
     windows = given.windows_of(data, labels, metadata, columns, covariates, is_within, **layout)
     own["covariates"] = windows.covariates
     if "events" not in own:
         check_label_column("eegleak.run", windows.rows["label"], label_type)
+    is_in_a_file = external is None or isinstance(external, Mapping)
+    other = None if is_in_a_file else given.external_of(external, windows, columns, **layout)
     folder = ResultsFolder(Path("results", name))
     folder.refuse_if_foreign(also=[saving.INPUT])
     config["dataset"] = saving.save(windows, folder) | to_jsonable_python(own, fallback=_plain)
+    if other:
+        external = saving.save(other, folder, "external") | own | {"covariates": []}
+    if external is not None:
+        config["external"] = to_jsonable_python(external, fallback=_plain)
     check_settings(config, "eegleak.run")
     file = folder.path / saving.INPUT / "config.yaml"
     folder.write(file, yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode())
