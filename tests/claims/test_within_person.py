@@ -96,6 +96,12 @@ def test_naming_a_persons_commonest_class_earns_nothing():
         assert score.value == pytest.approx(0.5) and not score.above_chance
 
 
+def test_naming_a_folds_commonest_class_loses_nothing():
+    """Where a fold tests much of one class, its training has little of it."""
+    score = claims_of(study(shuffled, 8), DummyClassifier()).same_session
+    assert [unit.value for unit in score.units] == pytest.approx([0.5] * 8)
+
+
 def test_drift_inflates_the_window_split_and_not_the_score():
     frame = study(shuffled, windows=40, walk=1)
     score = claims_of(frame, KNeighborsClassifier(3)).same_session

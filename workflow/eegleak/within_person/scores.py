@@ -42,7 +42,7 @@ def score(
         learner, [_window_split(sittings.design, part, rng) for part in parts], quick
     )
     rows = np.sort(made.row)
-    design, counts, names = _by_unit(claim, sittings, rows)
+    design, counts, names = _by_unit(claim, sittings, rows, made.split[np.argsort(made.row)])
     made, mixed = (_of_tested(own, sittings, rows) for own in (made, mixed))
     # Stretches share their training, and people do not. An R² has a long tail in either case.
     is_independent = counts in ("people", "sessions") and design.values is None
@@ -96,19 +96,22 @@ def _window_split(design: Design, part: Part, rng: np.random.Generator) -> Part:
     return Part(part.rows, Folds(folds.train[used], test[used], folds.units))
 
 
-def _by_unit(claim: Claim, sittings: Sittings, rows: np.ndarray) -> tuple[Design, str, np.ndarray]:
+def _by_unit(
+    claim: Claim, sittings: Sittings, rows: np.ndarray, fold: np.ndarray
+) -> tuple[Design, str, np.ndarray]:
     """The tested windows with the interval's units for people, their word, and each window's name.
 
-    Each sitting is weighted to the usual mix of classes. Otherwise a model would score by always
-    naming the class that its own person has most of.
+    What each model is tested on is weighted to the usual mix of classes. Otherwise a model would
+    gain or lose by always naming the class that it saw most of.
     """
     design, sitting = sittings.design.subset(rows), codes(sittings.sitting[rows])
-    cell = codes(sitting, design.y)
-    weight = 1 / np.bincount(design.subject[first_of(sitting)])[design.subject]
-    mix = np.bincount(design.y, weight / np.bincount(sitting)[sitting])
+    model = codes(sitting, fold) if design.values is None else sitting
+    cell = codes(model, design.y)
+    weight = 1 / np.bincount(design.subject[first_of(model)])[design.subject]
+    mix = np.bincount(design.y, weight / np.bincount(model)[model])
     weight *= (mix / mix.sum())[design.y] / np.bincount(cell)[cell]
     if design.group.max() > 0:
-        counts, unit, group = "people", sitting, design.group
+        counts, unit, group = "people", model, design.group
         names = np.array(design.subjects)[design.subject]
     elif claim is NEXT_SESSION and sitting.max() + 1 >= FEWEST_SESSIONS:
         counts, unit, group = "sessions", sitting, sitting

@@ -93,7 +93,7 @@ def _within_a_person(summary: Summary, rows: list[Quoted]) -> Iterator[str]:
         "same ones were tested."
     )
     yield (
-        "Every session was weighted to the same mix of classes."
+        "What each model was tested on was weighted to the same mix of classes."
         if summary.scale.has_classes
         else "R² was measured against guessing the mean of that person's training windows."
     )
