@@ -1,6 +1,7 @@
 """A recording's channels for eyes, muscle and heart, which the rest of a run leaves out."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +34,7 @@ def other_channels(signal: Signal) -> dict[str, Channels]:
     is_edf = not reading.reader and edf.kind_of(path)
     is_text = not reading.reader and path.name.lower().endswith(TABLE_SUFFIXES)
     rates = dict(edf.read_header(path).signals) if is_edf else {}
-    kinds, found = _kinds(signal, list(rates)), {}
+    kinds, found = _kinds(good_types(signal, list(rates))), {}
     for kind in KINDS:
         if not (stored := [name for name in kinds if kinds[name] == kind]):
             continue
@@ -51,8 +52,8 @@ def other_channels(signal: Signal) -> dict[str, Channels]:
     return found
 
 
-def _kinds(signal: Signal, in_header: list[str]) -> dict[str, str]:
-    """The kind of each such channel that is not marked bad."""
+def good_types(signal: Signal, in_header: Sequence[str] = ()) -> dict[str, str]:
+    """The types that the file and BIDS give each channel that neither marks bad."""
     data, bads = signal.data, set(signal.data.info["bads"])
     types = dict.fromkeys(in_header, "")
     types |= dict(zip(data.ch_names, data.get_channel_types(), strict=True))
@@ -65,13 +66,18 @@ def _kinds(signal: Signal, in_header: list[str]) -> dict[str, str]:
                     types[name] += f" {kind}"
                 if status.lower() == "bad":
                     bads.add(name)
-    names = {stored: canonical(stored) for stored in types if stored not in bads}
+    return {stored: kind for stored, kind in types.items() if stored not in bads}
+
+
+def _kinds(types: dict[str, str]) -> dict[str, str]:
+    names = {stored: canonical(stored) for stored in types}
     kinds = {
         stored: kind
         for stored, name in names.items()
         for kind, pattern in KINDS.items()
         if any(map(pattern.search, (stored, name, types[stored])))
     }
-    if "E3" not in names.values():  # then E1 and E2 are the eyes of a sleep study
+    # Unless a cap is numbered so, E1 and E2 are the eyes of a sleep study.
+    if not any(re.fullmatch(r"E([3-9]|\d\d+)", name) for name in names.values()):
         kinds |= {stored: "EOG" for stored, name in names.items() if name in ("E1", "E2")}
     return kinds

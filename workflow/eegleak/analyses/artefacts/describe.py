@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from eegleak.analyses.artefacts.channels import Channels, other_channels
+from eegleak.analyses.artefacts.channels import Channels, good_types, other_channels
 from eegleak.analyses.artefacts.measures import (
     MEASURES,
     NEAR_THE_EYES,
@@ -82,7 +82,7 @@ def _in_blocks(signal: Signal, windows: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def _eeg(signal: Signal, not_eeg: set[str]) -> dict[str, str]:
     """The stored names of the run's good channels, and of any others near the eyes."""
     channels = signal.channels
-    near = {canonical(s): s for s in signal.data.ch_names if s not in signal.data.info["bads"]}
+    near = {canonical(s): s for s in good_types(signal)}
     every = {name: s for name, s in near.items() if name.split("-")[0] in NEAR_THE_EYES}
     every |= {name: channels.stored[name] for name in channels.eeg}
     return {n: s for n, s in every.items() if n not in channels.faults and s not in not_eeg}
