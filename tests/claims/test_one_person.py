@@ -90,6 +90,14 @@ def test_empty_cells_that_follow_one_persons_label_are_a_threat():
     assert "label_follows_missing" in verdict_of(table)["threats"]
 
 
+def test_a_few_lost_windows_are_not_counted_once_for_every_run():
+    table = one()
+    table.loc[[12, 13], FEATURES] = np.nan
+    result = verdict_of(table)
+    assert "label_follows_missing" not in result["threats"]
+    assert {row["code"]: row["status"] for row in result["checklist"]}["missing"] == "unsure"
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [

@@ -48,6 +48,11 @@ def confounds(
         *_setting(design, recordings, stretches),
         *_gaps(compared, features, lost),
     ]
+    if design.is_one_person:
+        # These are known for a class and not for each run, so any loss would seem to follow it.
+        for trait in traits:
+            if trait.name.removeprefix("the share of ") in lost:
+                trait.values = np.full(len(design), np.nan)
     links = links_of(compared, traits)
     findings = list(_by_class(design, stretches))
     said = {found.code for found in findings}
