@@ -20,6 +20,7 @@ from eegleak.analyses.summary import Summary
 from eegleak.config.models import Model
 from eegleak.core.design import Design
 from eegleak.core.errors import NotApplicable
+from eegleak.fitting import by_fold, evaluate
 from eegleak.fitting.budget import Budget
 from eegleak.fitting.learner import Learner
 from eegleak.models.building import Classifier
@@ -198,3 +199,25 @@ def test_the_jobs_tell_what_drives_the_label_from_what_gives_people_away():
     assert [[row.name for row in one.shown] for one in (label, person)] == [["x0"], ["x2"]]
     with pytest.raises(NotApplicable, match="made elsewhere"):
         compute.run(*job, Budget(cost="none"), Path("masks.npz"), {})
+
+
+@pytest.mark.parametrize("step", ["Same()", "FunctionTransformer(lambda X: X)"])
+def test_a_slow_model_is_never_trained_again(step, monkeypatch):
+    Path("mine.py").write_text(
+        "from sklearn.preprocessing import FunctionTransformer\n"
+        "from sklearn.pipeline import make_pipeline\n"
+        "from sklearn.naive_bayes import GaussianNB\n"
+        "class Same(FunctionTransformer): pass\n"
+        f"def make(): return make_pipeline({step}, GaussianNB())\n"
+    )
+    cohort, masks = running.gathered(made.table_config(made.table(effect=2))), Path("masks.npz")
+    np.savez(masks, **vars(folds_of(cohort.design)))
+    job, kept = (cohort, running.classifier("m", factory="mine.py:make")), [Path("0.npz")]
+    refitted = compute.run(*job, Budget(cost="cheap"), masks, {})
+    by_fold.run(evaluate.tasks(*job, masks), 0, 1, kept[0], keeps_models=True)
+    monkeypatch.delattr(Learner, "fit_fold")
+    if "lambda" in step:
+        with pytest.raises(NotApplicable, match="could not be kept"):
+            compute.run(*job, Budget(cost="prohibitive"), masks, {}, kept)
+    else:
+        assert compute.run(*job, Budget(cost="prohibitive"), masks, {}, kept) == refitted

@@ -84,6 +84,7 @@ rule evaluate_fold:
             part=int(w.fold),
             parts=PLAN.folds_of(w.protocol),
             fitted=output.result,
+            keeps_models=w.protocol == "subject_held_out",  # for the analysis `drivers`
         ),
         analysis="models",
     run:

@@ -5,11 +5,12 @@ of those folds ahead of it. It then fits only what they have left, which for a c
 """
 
 import json
+import pickle
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import PlainValidator
@@ -35,14 +36,18 @@ def run(
     parts: int,
     fitted: Path,
     threads: int = 1,
+    keeps_models: bool = False,
 ) -> None:
-    """Fit the folds part, part + parts, … of each task."""
+    """Fit the folds part, part + parts, … of each task. It can keep the first task's models."""
     saved: dict[str, np.ndarray] = {}
     with suppress(NotApplicable):  # the job that joins the folds meets the same reason, and says it
         for place, (learner, folds, with_scores) in enumerate(tasks):
             for fold in range(part, len(folds), parts):
                 with using(threads):
-                    fit = learner.fit_fold(folds, fold, with_scores)
+                    fit = learner.fit_fold(folds, fold, with_scores, keeps_models and not place)
+                if fit.model is not None:
+                    with suppress(Exception):  # not every model of a user's can be pickled
+                        saved[f"model of {fold}"] = np.frombuffer(pickle.dumps(fit.model), np.uint8)
                 saved[f"{place} {fold} predicted"] = fit.predicted
                 saved[f"{place} {fold} scores"] = fit.scores
                 saved[f"{place} {fold}"] = np.array(json.dumps([fit.choice, fit.converged]))
@@ -62,6 +67,15 @@ def predictions_of(tasks: Sequence[Task], fitted: Sequence[Path]) -> list[Predic
         learner.predict(folds, with_scores, own)
         for (learner, folds, with_scores), own in zip(tasks, done, strict=True)
     ]
+
+
+def kept_model(fitted: Sequence[Path], fold: int) -> Any:
+    """A fold's model from the jobs that ran ahead, or None. Build the estimator first, since that
+    loads the user's code."""
+    for path in fitted:
+        with np.load(path) as saved, suppress(Exception):  # it is in another file, or unreadable
+            return pickle.loads(saved[f"model of {fold}"].tobytes())
+    return None
 
 
 @contextmanager

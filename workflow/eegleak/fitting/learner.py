@@ -35,6 +35,7 @@ class Fit(NamedTuple):
     scores: np.ndarray
     choice: Params
     converged: bool
+    model: Any = None
 
 
 @dataclass
@@ -88,8 +89,9 @@ class Learner:
         scores = np.vstack([fit.scores for fit in fits]) if with_scores else None
         return target_of(self.y).collect(folds, predicted, scores, self.y, self.weight)
 
-    def fit_fold(self, folds: Folds, fold: int, with_scores: bool) -> Fit:
-        return repeatably(self.seed, lambda: self._fit_fold(folds, fold, with_scores))
+    def fit_fold(self, folds: Folds, fold: int, with_scores: bool, with_model: bool = False) -> Fit:
+        fit = repeatably(self.seed, lambda: self._fit_fold(folds, fold, with_scores))
+        return fit if with_model else fit._replace(model=None)
 
     def _fit_fold(self, folds: Folds, fold: int, with_scores: bool) -> Fit:
         train, test = np.flatnonzero(folds.train[fold]), np.flatnonzero(folds.test[fold])
@@ -102,7 +104,7 @@ class Learner:
                 warning.message, warning.category, warning.filename, warning.lineno
             )
         converged = not any(warning.category is ConvergenceWarning for warning in caught)
-        return Fit(*self._apply(model, test, with_scores), choice, converged)
+        return Fit(*self._apply(model, test, with_scores), choice, converged, model)
 
     def predict_each(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
         """`scored` holds the places of the splits whose scores are needed too."""

@@ -1,5 +1,6 @@
 """The jobs that find what drives each model's score, and what gives people away."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from eegleak.core.folds import Folds, deal
 from eegleak.core.results import Skipped
 from eegleak.core.seeds import stream
 from eegleak.core.window_table import feature_names
-from eegleak.fitting.budget import Budget
+from eegleak.fitting.budget import Budget, raised_cost
+from eegleak.fitting.by_fold import using
+from eegleak.fitting.learner import Learner
 from eegleak.models.building import Classifier
 from eegleak.scoring.class_scores import ratio
 
@@ -32,12 +35,16 @@ def run(
     budget: Budget,
     masks: Path,
     bands: dict[str, tuple[float, float]],
+    kept: Sequence[Path] = (),
+    threads: int = 1,
 ) -> Results:
-    """`masks` are the folds that hold people out."""
+    """`masks` are the folds that hold people out, and `kept` a slow model's fits on them."""
     design, kind, name = cohort.design, classifier.model.input, classifier.name
     if design.is_one_person:
         raise NotApplicable(ONE_PERSON)
-    folds, (learner, _) = Folds.load(masks), budget.learner(classifier, cohort)
+    if budget.cost == "none":
+        raise NotApplicable("it needs the fitted model, and the predictions were made elsewhere")
+    folds, learner = Folds.load(masks), Learner.of(classifier, cohort)
     if not len(folds):
         raise NotApplicable("people could not be held out")
     channels = cohort.described.data.channels
@@ -49,8 +56,10 @@ def run(
         removed += parts.of_frequencies(learner.X.shape[-1], learner.X.sfreq, bands)
     is_linear = entry_named(name, classifier.label_type).permutes_quickly
     most = losses.MOST_LINEAR_PREDICTIONS if is_linear else losses.MOST_PREDICTIONS
-    models = fold_models(learner, folds)
-    made = losses.tested(learner, models, design, folds, removed, REMOVALS[kind], most)
+    cost = budget.cost if budget.is_fixed else raised_cost(budget.cost, learner)
+    models = fold_models(learner, folds, kept, budget.refit_anyway or cost != "prohibitive")
+    with using(threads):
+        made = losses.tested(learner, models, design, folds, removed, REMOVALS[kind], most)
     found = losses.losses(design, losses.label_scores(design, folds, made), removed, made)
     no_bands = Skipped(analysis="drivers", classifier=name, reason=NO_BANDS)
     return Results(

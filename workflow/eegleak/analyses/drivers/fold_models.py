@@ -1,27 +1,26 @@
-"""Each fold's fitted model."""
+"""Each fold's fitted model. A slow one is not trained a second time."""
 
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
+from eegleak.fitting.by_fold import kept_model
 from eegleak.fitting.learner import Learner
 
 
-class _Keeping(Learner):
-    """Keeps the model that it last applied."""
-
-    def _apply(
-        self, model: Any, test: np.ndarray, with_scores: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
-        self.model = model
-        return super()._apply(model, test, with_scores)
-
-
-def fold_models(learner: Learner, folds: Folds) -> Iterator[Any]:
-    keeping = _Keeping(**{f.name: getattr(learner, f.name) for f in fields(learner) if f.init})
+def fold_models(
+    learner: Learner, folds: Folds, kept: Sequence[Path] = (), may_fit: bool = True
+) -> Iterator[Any]:
+    """`kept` are the files of the jobs that have fitted these folds."""
     for fold in range(len(folds)):
-        keeping.fit_fold(folds, fold, with_scores=False)
-        yield keeping.model
+        if (model := kept_model(kept, fold)) is not None:
+            yield model
+        elif may_fit:
+            yield learner.fit_fold(folds, fold, with_scores=False, with_model=True).model
+        else:
+            raise NotApplicable(
+                "its fitted models could not be kept, and it is slow to fit on this data. To run "
+                f"it, set refit_anyway: [{learner.name}]"
+            )

@@ -2,22 +2,33 @@ with lazy_imports():
     from eegleak.analyses.drivers import compute as drivers
 
 
+def kept_models(wildcards):
+    """A slow model's jobs by fold keep what they fitted on the folds that hold people out."""
+    folds = range(FOLDS if is_slow(wildcards) else 0)
+    where = {"protocol": "subject_held_out", "classifier": wildcards.classifier}
+    return expand(rules.evaluate_fold.output.result, **where, fold=folds)
+
+
 rule drivers:
     input:
         **MODEL_INPUT,
         masks=rules.folds.output.masks.format(protocol="subject_held_out"),
+        kept=kept_models,
         stamp=stamp("drivers"),
     output:
         result=f"{WORK}/drivers/{{classifier}}.json",
     log:
         f"{LOGS}/drivers/{{classifier}}.log",
     priority: slowest_first
+    threads: model_threads
     resources:
-        **fitting(minutes=120),
+        **fitting(minutes=120, left_out=[]),
     params:
-        job=lambda w, input, output: drivers.run(*refitting(w, input), input.masks, SETTINGS.bands),
+        job=lambda w, input, output: drivers.run(
+            *refitting(w, input), input.masks, SETTINGS.bands, input.kept
+        ),
     run:
-        work(wildcards, input, output, params, log)
+        work(wildcards, input, output, params, log, threads)
 
 
 rule identity_drivers:
