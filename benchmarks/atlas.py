@@ -21,12 +21,15 @@ COHORTS = [
 ]
 
 
+WITHIN_A_PERSON = ["eye-state", "sleep-next-night"]
+
+
 def main(data: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "data").exists():
         (folder / "data").symlink_to(data.resolve())
     eegleak, results = [sys.executable, "-m", "eegleak"], [f"results/{name}" for name in COHORTS]
-    for name in COHORTS:
+    for name in (*COHORTS, *WITHIN_A_PERSON):
         subprocess.run(
             [*eegleak, "run", ROOT / f"config/atlas/{name}.yaml"], cwd=folder, check=True
         )
@@ -37,11 +40,11 @@ def main(data: Path, folder: Path) -> None:
         falls(rows).savefig(ROOT / "docs/atlas.png", dpi=150)
     for run, claim, cause, on_nothing in rows:
         cells = (
-            f"{run.name} ({run.summary['data']['subjects']})",
+            f"{run.name} ({run.summary.data.subjects})",
             claim.classifier,
-            number(run.scale.chance),
+            number(run.summary.scale.chance),
             number(claim.window_split),
-            f"{number(claim.new['value'])} ({interval(claim.new['ci'])})",
+            f"{number(claim.score.value)} ({interval(claim.score.ci)})",
             cause.capitalize(),
             number(on_nothing),
         )

@@ -11,6 +11,10 @@ analyses:
   - verdict
   - ladder
   - nulls
+  - drivers
+  - artefacts
+  - subgroups
+  - cohort
   - identity_map
   - erasure
   - calibration

@@ -5,5 +5,5 @@ dataset:
   kind: recordings
   path: data/adhd/recordings.csv
 classifiers: [logistic, svm]
-analyses: [verdict, nulls]
+analyses: [verdict, nulls, drivers, artefacts]
 permutations: 50

@@ -5,5 +5,5 @@ dataset:
   kind: eegmat
   path: data/eegmat
 classifiers: [logistic, svm]
-analyses: [verdict, nulls]
+analyses: [verdict, nulls, drivers, artefacts]
 permutations: 50

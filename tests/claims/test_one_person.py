@@ -225,3 +225,21 @@ def test_init_takes_samples_for_one_persons_unless_a_column_parts_them(has_ids):
     else:
         settings = load_settings([Path("eegleak.yaml")])
         assert (settings.claim, settings.dataset.time) == ("same_session", "row")
+
+
+def test_only_a_claim_within_a_person_does_without_subjects():
+    one().to_csv("t.csv", index=False)
+    dataset = {"kind": "table", "path": "t.csv", "time": "onset"}
+    assert gathered(dataset, claim="same_session").design.is_one_person
+    with pytest.raises(InputError, match="no column 'subject'"):
+        gathered(dataset)
+    one().assign(subject="s1").to_csv("t.csv", index=False)
+    with pytest.raises(InputError, match=r"only one subject \(s1\)"):
+        gathered(dataset, claim="new_people")
+
+
+def test_a_model_that_needs_many_windows_is_skipped_within_people():
+    table = pd.concat(one(trials=4, seed=n).assign(subject=n) for n in range(8))
+    given = {"subjects": table["subject"], "claim": None, "repeats": 1, "folds": 2}
+    result = verdict_of(table, KNeighborsClassifier(21), **given)
+    assert result["new_subjects"] and result["skipped"][0]["analysis"] == "same_session"

@@ -121,6 +121,28 @@ def test_one_block_a_class_has_no_score_however_it_is_cut(how):
     assert "cannot tell the class from the time" in result.skipped[0].reason
 
 
+@pytest.mark.parametrize("is_numbered_through", [True, False])
+def test_recordings_of_one_label_need_a_known_order(is_numbered_through):
+    frame = study(shuffled, effect=3)
+    frame["label"] = frame["label"].map({0: "rest", 1: "task"})
+    number = (
+        frame["trial"] if is_numbered_through else frame.groupby("label")["trial"].rank("dense")
+    )
+    names = frame["label"] + "_" + number.astype(int).astype(str)
+    result = claims_of(frame.assign(recording=names, trial=None, onset=frame["onset"] % 6))
+    if is_numbered_through:
+        assert result.same_session.above_chance
+    else:
+        assert result.same_session is None and "order is unknown" in result.skipped[0].reason
+
+
+def test_a_nearly_perfect_r2_has_a_finite_interval():
+    frame = study(lambda person, rng: rng.normal(size=60), windows=1)
+    frame["x0"] = frame["label"] + 1e-4 * frame["x1"] ** 2
+    score = claims_of(frame, LinearRegression()).same_session
+    assert 0.8 < score.ci[0] < score.value <= score.ci[1] <= 1
+
+
 def test_a_label_that_follows_the_clock_must_beat_the_clock():
     only_drift = claims_of(study([0, 1, 0, 1], 40, windows=40, trend=2)).same_session
     assert 0.53 < only_drift.value < only_drift.score_to_beat + 0.02

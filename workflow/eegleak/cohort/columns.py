@@ -117,7 +117,7 @@ def predictions_among(
             "table_of_predictions",
             f"What stands in {listing(found)} looks like another model's predictions, and is used "
             "as features. If that model saw these people, holding them out now undoes nothing. To "
-            f"score a model of your own, make its predictions on eegleak's folds. Else {remedy}.",
+            f"score those predictions, run eegleak check-predictions on the table. Else {remedy}.",
             columns=found,
         )
 

@@ -101,6 +101,11 @@ class Settings(SignalSettings):
         return self
 
     @model_validator(mode="after")
+    def _only_a_claim_makes_a_table_one_persons(self) -> Self:
+        self.dataset.may_be_one_person(self.claim in ("same_session", "next_session"))
+        return self
+
+    @model_validator(mode="after")
     def _names_are_known_and_safe(self) -> Self:
         for key, name in [("name", self.name), *(("models", name) for name in self.models)]:
             if not SAFE_NAME.fullmatch(name):

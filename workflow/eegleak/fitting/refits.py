@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 import numpy as np
 
-from eegleak.claims import CLAIMS, Claim
+from eegleak.claims import CLAIMS, HARDER, Claim
 from eegleak.config.protocols import CrossedHeldOut
 from eegleak.core.design import Design, crosstab
 from eegleak.core.errors import NotApplicable
@@ -21,7 +21,7 @@ from eegleak.scoring.predictions import Predictions
 from eegleak.scoring.scores import scores_by
 from eegleak.splits.held_out import stimulus_held_out, subject_held_out
 from eegleak.splits.rungs import Rungs
-from eegleak.statistics.units import visits
+from eegleak.statistics.units import units_of, visits
 
 STIMULUS_FOLDS = CrossedHeldOut.model_fields["folds"].default
 RUNGS = ("mixed", "blocked", "other_session", "unseen")
@@ -162,7 +162,9 @@ def _planned(
         left_out = dict.fromkeys(RUNGS[1:-1], TOO_RARE) | left_out
         named = {name: named[name] for name in ("held_out", "windows")}
         named |= {"mixed": named["windows"], "unseen": named["held_out"]}
-    if design.stimulus is not None:
-        with suppress(NotApplicable):  # the protocol's own job reports the reason
-            named["new_stimuli"] = stimulus_held_out(design, stimulus_folds, rng)
+    for claim in HARDER:
+        if claim.is_crossed and (units := units_of(design, claim)) is not None:
+            with suppress(NotApplicable):  # the protocol's own job reports the reason
+                crossed = replace(design, stimulus=units)
+                named[claim.name] = stimulus_held_out(crossed, stimulus_folds, rng)
     return named, left_out

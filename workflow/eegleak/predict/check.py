@@ -18,7 +18,7 @@ from eegleak.scoring.targets import target_of
 from eegleak.sources.ids import check_ids, check_joining
 from eegleak.sources.parted_ids import pieces
 from eegleak.sources.people import families
-from eegleak.splits.split_check import DECLARATION, _leaks
+from eegleak.splits.split_check import DECLARATION, leaks_in
 from eegleak.statistics.usual_metrics import estimates, positive_class
 from eegleak.tables.spreadsheets import Sheet
 
@@ -63,7 +63,7 @@ def check_predictions(
         notes.append(f"The validation rows {fate}.")
 
     splits = table.groupby("split", sort=False)
-    leaks = [leak for split, rows in splits for leak in _leaks(str(split), rows)]
+    leaks = [leak for split, rows in splits for leak in leaks_in(str(split), rows)]
     held_out = None
     if any(leak.later == role for leak in leaks):
         held_out = False

@@ -53,6 +53,7 @@ class ChanceTest(Record):
     centre: float | None = None
     critical: float | None = None
     is_far: bool = False
+    counts_sites: bool = False
 
 
 class Decision(NamedTuple):
@@ -211,7 +212,7 @@ def _over_batches(design: Design, units: np.ndarray, learner: Learner, folds: in
                 "most sites have a single label, so the test held out whole sites and counted "
                 f"each as one, which gave {with_interval(score.as_score())}"
             )
-            return ChanceTest(kind="interval", why=why, p=p)
+            return ChanceTest(kind="interval", why=why, p=p, counts_sites=True)
     return ChanceTest(kind=None, why=new_people.ONLY_THE_SITE)
 
 

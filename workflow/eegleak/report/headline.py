@@ -13,6 +13,10 @@ from eegleak.report.quoted import left_out, quote, quoted, scored_claims
 from eegleak.report.threats import Threat, routine, threats
 
 WIDTH = 100
+ONE_PERSON = (
+    "Only one person was found. If there are more, check the column of subjects and "
+    "dataset.subject_pattern. If not, set claim to same_session or next_session."
+)
 MOST_THREATS = 3
 CLAIMS_IN_A_TABLE = 3
 
@@ -27,6 +31,8 @@ def headline(summary: Summary) -> str:
     ]
     if scored:
         paragraphs[0] += f" {scale.title}, chance {number(scale.chance)}:"
+    if summary.is_one_person and not summary.settings.claim:
+        paragraphs.insert(0, textwrap.fill(ONE_PERSON, WIDTH))
     paragraphs += _leading(summary)
     others = [claim for claim in scored if claim is not summary.claim]
     for first in range(0, len(others), CLAIMS_IN_A_TABLE):

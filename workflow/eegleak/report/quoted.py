@@ -33,11 +33,6 @@ class Quoted:
     count: int | None = None
     metrics: dict[str, Estimate | None] | None = None
 
-    @property
-    def new(self) -> Estimate | None:
-        """As benchmarks/atlas.py names the score."""
-        return self.score
-
 
 def quoted(summary: Summary, claim: Claim | None = None) -> list[Quoted]:
     """A row for every model, by default for the leading claim."""

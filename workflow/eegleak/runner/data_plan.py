@@ -211,6 +211,7 @@ class DataPlan:
             covariates=self._covariates(),
             rows_in_time_order=self.is_table and self.dataset.time == "row",
             time_gap=self.settings.time_gap,
+            may_be_alone=self.settings.claim not in ("new_people", "new_sites"),
             label_type=self.dataset.label_type,
             decimal=getattr(self.dataset, "decimal", None),
             table=output.table,

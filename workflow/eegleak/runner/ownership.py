@@ -25,7 +25,7 @@ from eegleak.runner.records import JobRecord
 
 FINAL_FILES = [
     *("report.html", "figures", "methods.txt", "results.txt", "references.bib"),
-    *("summary.json", "scores.tsv", "per_subject.tsv"),
+    *("summary.json", "scores.tsv", "per_subject.tsv", "tripod.tsv", "models"),
 ]
 RESERVED = [
     *FINAL_FILES,
@@ -94,7 +94,8 @@ class ResultsFolder:
         for old, new in moves.items():
             new.parent.mkdir(parents=True, exist_ok=True)
             old.replace(new)
-        _prune(self.path / "figures")
+        for folder in ("figures", "models"):
+            _prune(self.path / folder)
 
     def remove(self, folder: Path) -> None:
         """Delete eegleak's own files there, and leave any others."""

@@ -83,7 +83,7 @@ def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], lis
                 f"{path}: {f'split {split}' if split else 'the table'} has only "
                 f"{rows['role'].iloc[0]} rows, so there is nothing to compare. Add the other side."
             )
-        leaks += _leaks(str(split), rows)
+        leaks += leaks_in(str(split), rows)
     notes = [f"Checked {table['split'].nunique()} splits of {table['subject'].nunique()} subjects."]
     if "start" not in table and leaks:
         notes.append("Overlap in time was not checked: that takes recording, onset and duration.")
@@ -93,7 +93,7 @@ def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], lis
     return leaks, notes
 
 
-def _leaks(split: str, rows: pd.DataFrame) -> Iterator[Leak]:
+def leaks_in(split: str, rows: pd.DataFrame) -> Iterator[Leak]:
     for earlier, later in PAIRS:
         seen, tested = rows[rows["role"] == earlier], rows[rows["role"] == later]
         known = tested["subject"].isin(seen["subject"])

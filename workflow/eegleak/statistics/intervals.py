@@ -23,6 +23,7 @@ WIDENING = 1.41
 MOST_VARIANCE_RATIO = 1.5
 NO_VARIANCE = 1e-12
 LEVEL = 0.025  # one-sided, as each end of a 95% interval is
+STEEPEST = 3
 SMALLEST_P = 1e-12
 ROUNDING = 14  # so that weights which add up to 1 give a perfect score of exactly 1
 
@@ -74,7 +75,10 @@ class Statistic:
             distance = self.value - end
             if abs(distance) <= NO_VARIANCE * abs(end):
                 return [end, end]
-            return sorted((end + distance * np.exp(reach / distance)).tolist())
+            # Close to that end the exponential would overflow, so it goes on as a straight line.
+            steps = reach / distance
+            grown = np.exp(np.minimum(steps, STEEPEST)) + np.maximum(steps - STEEPEST, 0)
+            return sorted((end + distance * grown).tolist())
         m, n = (self.value - self.lowest) / span, self.groups
         if self.score_variance < NO_VARIANCE or not NO_VARIANCE < m < 1 - NO_VARIANCE:
             # Everyone scored alike, so count people as trials (Clopper and Pearson 1934).

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.claims import NEXT_SESSION, Claim
-from eegleak.core.design import Design, codes, first_of, rank_within
+from eegleak.core.design import Design, codes, distinct_in, first_of, rank_within
 from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.ordering import places_in_time
@@ -24,6 +24,10 @@ from eegleak.splits.timeline import Timeline
 FOLDS = 5
 FEWEST_VALUES = 4
 NO_ORDER = "the order of the windows is unknown. Name the column of times or of trials"
+RECORDINGS_UNORDERED = (
+    "each recording has one label and their order is unknown, so the label cannot be told from the "
+    "time. Number a session's recordings in the order in which they were made"
+)
 ONE_BLOCK = (
     "some class was recorded in only one block, so this design cannot tell the class from the time"
 )
@@ -113,6 +117,10 @@ class Sittings:
                 reason = FEW_VALUES if is_number else ONE_BLOCK if runs.all() else LACKS_A_CLASS
                 self.left_out[reason].append(name)
                 continue
+            span = codes(self.sequence[0][rows])
+            if distinct_in(span, run).max() == 1:
+                self.left_out[RECORDINGS_UNORDERED].append(name)
+                continue
             fold = rank_within(label, np.arange(len(label))) * min(FOLDS, runs.min()) // runs[label]
             folds = self._apart(rows, Folds.partition(fold[run], run))
             if self._can_teach(rows, folds).all():
@@ -158,7 +166,15 @@ class Sittings:
             spans = spans.sort_values("min")
             if (spans["min"].to_numpy()[1:] > spans["max"].to_numpy()[:-1]).all():
                 return spans.index.get_indexer(names)
-        return names.map(places_in_time(names.unique())).to_numpy()
+        labels = self.windows["label"].iloc[rows].groupby(names).first().astype(str)
+        bare = {name: name.lower().replace(label.lower(), "") for name, label in labels.items()}
+        # In 03_left and 04_right the numbers give the order. In left_1 and right_1 they do not.
+        if self.design.level != "recording" or any(map(str.isdigit, "".join(labels))):
+            bare = {name: name for name in bare}
+        places = places_in_time(bare.values())
+        if len({places[name] for name in bare.values()}) < len(bare):
+            raise NotApplicable(RECORDINGS_UNORDERED)
+        return names.map(bare).map(places).to_numpy()
 
     def _apart(self, rows: np.ndarray, folds: Folds) -> Folds:
         """Without training on a window near a tested one, or on a copy of a tested recording."""

@@ -8,7 +8,7 @@ from eegleak.claims import CLAIMS, NEXT_SESSION, Claim
 from eegleak.cohort.loading import Cohort
 from eegleak.core.claim_scores import Claimed
 from eegleak.core.design import Design, distinct_in
-from eegleak.core.errors import NotApplicable, listing
+from eegleak.core.errors import InputError, NotApplicable, listing
 from eegleak.core.findings import finding
 from eegleak.core.results import Skipped
 from eegleak.fitting.learner import Learner
@@ -62,7 +62,9 @@ def within_people(
             parts = sittings.parts(claim)
             learner, label = make_learner(), positive_class(design.classes, positive)
             setattr(result, claim.key, score(claim, sittings, parts, learner, label, quick))
-        except NotApplicable as why:
+        except (NotApplicable, InputError) as why:
+            if isinstance(why, InputError) and (is_alone or claim.name == chosen):
+                raise  # else a model that needs more than one person's windows would stop the run
             result.skipped.append(Skipped(analysis=claim.name, reason=str(why)))
             continue
         for reason, names in sittings.left_out.items():

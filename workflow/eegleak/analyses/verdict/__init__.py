@@ -76,6 +76,7 @@ class Verdict(Record):
     text: str
     p: float | None = None
     test: Literal["relabelling", "interval"] | None = None
+    counts_sites: bool = False
     relabelled: str | None = None
     relabellings: int | None = None
     score_to_beat: float | None = None

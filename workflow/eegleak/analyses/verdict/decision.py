@@ -62,6 +62,7 @@ def verdict(
         known_basis=known,
         text="",
     )
+    entry.counts_sites = test.counts_sites
     if entry.test == "relabelling":
         entry.relabelled, entry.relabellings = test.why, test.relabellings
         entry.score_to_beat = _score_to_beat(design, test)

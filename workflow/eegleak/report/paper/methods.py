@@ -39,7 +39,6 @@ OTHER_SPLITS = {
     "session_held_out": "held out sessions of people whose other sessions were in training",
     "own": "used a split of our own",
 }
-OVER_SITES = "the test held out whole sites"  # only the verdict's text records that
 ABOVE_CHANCE = (
     "We call a score above chance if its one-sided p-value is at most 0.025. Where its interval "
     "disagreed with that test, the lower end was moved to agree."
@@ -310,7 +309,7 @@ def _tests(summary: Summary) -> Iterator[str]:
         )
     if others := [entry.classifier for entry in by_test["interval"]]:
         yield f"For {in_words(others)}, the p-value was taken from a confidence interval."
-    if any(OVER_SITES in entry.text for entry in by_test["interval"]):
+    if any(entry.counts_sites for entry in by_test["interval"]):
         yield "Most sites had a single label, so that test counted sites, not people."
     if (relabelled or others) and summary.claim is NEW_PEOPLE:  # else it is said earlier
         yield ABOVE_CHANCE
