@@ -13,6 +13,7 @@ class Claim:
     person meets every unit, so that the interval must count both.
 
     `title` follows "on" and heads a column. `opening` starts a sentence that gives the score.
+    `meaning` tells a reader of the report what is trained and tested.
     `threat` is raised where the score is shown to be lower than that on new people.
     """
 
@@ -24,6 +25,7 @@ class Claim:
     several: str
     title: str
     opening: str
+    meaning: str
     is_crossed: bool = False
     is_within_person: bool = False
     threat: str | None = None
@@ -38,6 +40,7 @@ NEW_PEOPLE = Claim(
     several="people",
     title="new people",
     opening="On people it had not seen",
+    meaning="A model is trained on some people, and tested on others.",
 )
 NEW_SITES = Claim(
     name="new_sites",
@@ -48,6 +51,7 @@ NEW_SITES = Claim(
     several="sites",
     title="new sites",
     opening="On new sites",
+    meaning="Each site is tested with a model that was trained on the other sites.",
     threat="fails_on_new_sites",
 )
 NEW_STIMULI = Claim(
@@ -59,6 +63,7 @@ NEW_STIMULI = Claim(
     several="stimuli",
     title="new stimuli",
     opening="With new stimuli as well",
+    meaning="Both the tested people and the tested stimuli are kept out of training.",
     is_crossed=True,
     threat="fails_on_new_stimuli",
 )
@@ -71,6 +76,8 @@ EXTERNAL = Claim(
     several="people",
     title="the external cohort",
     opening="On the external cohort",
+    meaning="A model is trained on the whole of the main data, and tested on the external cohort."
+    " Nothing is learned from that cohort.",
     threat="fails_on_external",
 )
 NEXT_SESSION = Claim(
@@ -82,6 +89,8 @@ NEXT_SESSION = Claim(
     several="people",
     title="the next session",
     opening="Trained on a person's earlier sessions and tested on their next",
+    meaning="A model is trained on one person's earlier sessions, and tested on their next. This "
+    "says nothing of another person.",
     is_within_person=True,
 )
 SAME_SESSION = Claim(
@@ -93,6 +102,9 @@ SAME_SESSION = Claim(
     several="people",
     title="the same session",
     opening="Trained and tested on separate stretches of a person's session",
+    meaning="A model is trained on some of one person's trials or stretches, and tested on others"
+    " of the same session, kept apart in time. This says nothing of another day or "
+    "another person.",
     is_within_person=True,
 )
 

@@ -28,7 +28,8 @@ def of_model(model: str, models: list[str], estimates: Sequence[Estimate | None]
 
 
 def of_claim(claim: Claim, estimates: Sequence[Estimate | None]) -> Series:
-    return Series(claim.title.capitalize(), style.PROTOCOL_LOOKS[claim.protocol], estimates)
+    look = style.PROTOCOL_LOOKS.get(claim.protocol, style.PROTOCOL_LOOKS["own"])
+    return Series(claim.title.capitalize(), look, estimates)
 
 
 def scores(names: Sequence[str], series: Sequence[Series], scale: Scale) -> Figure:

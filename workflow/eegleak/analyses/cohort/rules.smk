@@ -30,7 +30,7 @@ rule participants:
                 listed=every_listed(),
                 notes=input.notes,
                 survey=input.survey or None,
-                features=(*FEATURE_TABLE, PLAN.dataset) if PLAN.is_table else None,
+                features=(FEATURE_TABLE[0], PLAN.dataset) if PLAN.is_table else None,
                 is_simulated=PLAN.is_simulated,
                 table=output.table,
             ),

@@ -21,6 +21,11 @@ def how_tested(summary: Summary, claim: Claim) -> Iterator[str]:
         yield from _new_sites(summary, rows)
     elif claim is EXTERNAL:
         yield from _external(summary, rows[0])
+    elif claim.is_crossed:
+        yield (
+            f"To test on {claim.title}, we held out people and {claim.several} together. The "
+            "interval treats both as samples."
+        )
     else:
         yield from _within_a_person(summary, rows)
     if len(rows) < len(every):
