@@ -24,6 +24,7 @@ from eegleak.external.overlap import Sample
 from eegleak.fitting import inner_splits
 from eegleak.fitting.learner import Learner
 from eegleak.fitting.refits import refit_draws
+from eegleak.fitting.side_by_side import side_by_side
 from eegleak.models.building import check_kind, kind_of, seeded
 from eegleak.models.prefitted import prefitted_steps
 from eegleak.models.simplest import SIMPLEST
@@ -62,6 +63,7 @@ def verdict(
     folds: int = 6,
     repeats: int = 10,
     seed: int = 42,
+    n_jobs: int = 1,
 ) -> dict[str, JsonValue]:
     """Say what a classifier scores on new people, and whether a window split inflates that.
 
@@ -77,7 +79,8 @@ def verdict(
 
     `claim` says which score leads the text, as in a config. The claims within a person need `times`
     or `trials`, and next_session needs `sessions`. With either, one person needs no `subjects`.
-    `external` is another cohort's (features, labels, subjects), which is only tested on.
+    `external` is another cohort's (features, labels, subjects), which is only tested on. `n_jobs`
+    is the number of processes that fit, or -1 for one on every core. It changes no result.
 
     Returns a dict like an entry of `verdict` in summary.json, with its `threats`. Added to it are
     `ladder`, `findings`, `skipped`, `checklist` and, given covariates or sites, `adjusted`.
@@ -121,21 +124,27 @@ def verdict(
     model = seeded(simplest() if estimator is None else estimator, seed)
     learner = Learner(name, model, X, design.truth, seed, weight=design.weight)
     findings += [*prefitted_steps(name, model), *inner_splits.findings_of(name, model, len(X))]
-    within = within_people(
-        design, windows, lambda: replace(learner), WITHIN_A_PERSON, claim, positive
-    )
+    with side_by_side(n_jobs, "Within people"):
+        within = within_people(
+            design, windows, lambda: replace(learner), WITHIN_A_PERSON, claim, positive
+        )
     claimed, refits = [within], None
     if not design.is_one_person:
-        refits = refit_draws(design, learner.predict_each, folds, seed, range(repeats))
-        test = relabel.on_arrays(design, learner, folds)
+        with side_by_side(n_jobs, "New people"):
+            refits = refit_draws(design, learner.predict_each, folds, seed, range(repeats))
+        with side_by_side(n_jobs, "Against chance"):
+            test = relabel.on_arrays(design, learner, folds)
     if not learner.converged:
         message = f"'{name}' did not converge in some fits, so its score may be too low."
         findings.append(finding("not_converged", message))
     if other:
         training, samples = Sample(windows, design, table), other.X if X.ndim > 2 else None
-        claimed.append(
-            on_external(learner, training, other.windows, other.table, samples, refits, positive)
-        )
+        with side_by_side(n_jobs, "External cohort"):
+            claimed.append(
+                on_external(
+                    learner, training, other.windows, other.table, samples, refits, positive
+                )
+            )
         findings += other.findings
     reasons = [Dropped(**row) for row in dropped.to_dict("records")]
     leading = claim or (EXTERNAL.name if other else None)
@@ -143,7 +152,8 @@ def verdict(
     if refits is None:
         summary, steps = summarised_alone(cohort, learner, claimed), of_one_person(within)
     else:
-        summary = summarised(cohort, refits, learner, test, folds, positive, claimed=claimed)
+        with side_by_side(n_jobs, "Other checks"):
+            summary = summarised(cohort, refits, learner, test, folds, positive, claimed=claimed)
         steps = ladder(design, refits)
     (entry,) = summary.verdict
     entry.text += f" {UNSEEN}"

@@ -20,6 +20,7 @@ from eegleak.core.errors import InputError, NotApplicable
 from eegleak.core.folds import Folds
 from eegleak.core.seeds import stream
 from eegleak.fitting.inner_splits import bind_groups, group_parameters
+from eegleak.fitting.side_by_side import each
 from eegleak.models.building import Classifier, build, is_kernel_machine
 from eegleak.models.seeding import repeatably
 from eegleak.scoring.predictions import Predictions
@@ -81,8 +82,10 @@ class Learner:
         self, folds: Folds, with_scores: bool = False, done: Mapping[int, Fit] | None = None
     ) -> Predictions:
         """Fit on each fold's training rows and predict its test rows, unless that is `done`."""
-        done = done or {}
-        fits = [done.get(k) or self.fit_fold(folds, k, with_scores) for k in range(len(folds))]
+        known = dict(done or {})
+        left = [fold for fold in range(len(folds)) if fold not in known]
+        known |= zip(left, each(lambda k: self.fit_fold(folds, k, with_scores), left), strict=True)
+        fits = [known[fold] for fold in range(len(folds))]
         self.choices += [fit.choice for fit in fits if self.grid]
         self.converged &= all(fit.converged for fit in fits)
         predicted = np.concatenate([fit.predicted for fit in fits])
@@ -108,7 +111,13 @@ class Learner:
 
     def predict_each(self, splits: list[Folds], scored: Container[int] = ()) -> list[Predictions]:
         """`scored` holds the places of the splits whose scores are needed too."""
-        return [self.predict(folds, place in scored) for place, folds in enumerate(splits)]
+        places = list(enumerate(splits))
+        every = [(folds, k, place in scored) for place, folds in places for k in range(len(folds))]
+        fits = iter(each(lambda given: self.fit_fold(*given), every))
+        return [
+            self.predict(folds, place in scored, {k: next(fits) for k in range(len(folds))})
+            for place, folds in places
+        ]
 
     def candidates(self) -> list[tuple[Params, Self]]:
         """Each setting of the grid, with a learner that is fixed to it."""

@@ -12,6 +12,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.fitting.learner import Learner
+from eegleak.fitting.side_by_side import each
 from eegleak.models import fast_logistic, fast_svm
 from eegleak.models.building import parts_of
 from eegleak.models.ridge import GroupRidge
@@ -77,21 +78,25 @@ def _r2(
     """Ridge fits every label vector at once."""
     weight = np.ones(labels.shape[1]) if learner.weight is None else learner.weight
     is_ridge = learner.name == "ridge" and GroupRidge in map(type, parts_of(learner.estimator))
-    errors, spreads = np.zeros(len(labels)), np.zeros((2, len(labels)))
-    for index, (train, test) in enumerate(folds.rows()):
+
+    def squares(index: int) -> np.ndarray:
+        """The errors, then those of the two baselines."""
+        one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
+        ((train, test),) = one_fold.rows()
         taught, truth = labels[:, train], labels[:, test]
         if is_ridge and not learner.grid:
             scaled, tested = _scaled(learner, train, test)
             predicted = GroupRidge().fit(scaled, taught.T, folds.units[train]).predict(tested).T
         else:
-            one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
             predicted = np.array(
                 [replace(learner, y=y).predict(one_fold).predicted for y in labels]
             )
         baselines = np.stack([np.average(taught, 1, weight[train]), taught.mean(axis=1)])
-        errors += (truth - predicted) ** 2 @ counts[test]
-        spreads += (truth - baselines[..., None]) ** 2 @ counts[test]
-    return 1 - errors / spreads
+        errors = (truth - predicted) ** 2 @ counts[test]
+        return np.vstack([errors, (truth - baselines[..., None]) ** 2 @ counts[test]])
+
+    summed = np.sum(each(squares, range(len(folds))), axis=0)
+    return 1 - summed[0] / summed[1:]
 
 
 def _balanced_accuracy(
@@ -99,18 +104,17 @@ def _balanced_accuracy(
 ) -> np.ndarray:
     labels = labels.astype(np.min_scalar_type(labels.max()))
     classes = range(labels.max() + 1)
-    hits, totals = (
-        np.zeros((len(classes), 2, len(labels))),
-        np.zeros((len(classes), 1, len(labels))),
-    )
-    for index, (train, test) in enumerate(folds.rows()):
+
+    def counted(index: int) -> np.ndarray:
+        """For each class: the hits, the credit, and the total."""
+        one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
+        ((train, test),) = one_fold.rows()
         taught, truth = labels[:, train], labels[:, test]
         predicted, rated = np.full(truth.shape, -1), np.full((*truth.shape, len(classes)), np.nan)
         complete = np.all([(taught == label).any(axis=1) for label in classes], axis=0)
         if fast and complete.any():
             scaled, tested = _scaled(learner, train, test)
             predicted[complete], rated[complete] = fast(scaled, taught[complete], tested)
-        one_fold = Folds(folds.train[[index]], folds.test[[index]], folds.units)
         for row in np.flatnonzero(predicted[:, 0] < 0):
             if taught[row].min() == taught[row].max():
                 predicted[row] = taught[row, 0]
@@ -120,10 +124,10 @@ def _balanced_accuracy(
                 predicted[row] = made.predicted
                 rated[row] = np.nan if made.scores is None else made.scores
         is_right = predicted == truth
-        earned = np.stack([is_right, _credit(rated, truth, is_right)])
-        for label in classes:
-            hits[label] += (earned * (truth == label)) @ counts[test]
-            totals[label] += (truth == label) @ counts[test]
+        earned = np.stack([is_right, _credit(rated, truth, is_right), np.ones(truth.shape)])
+        return np.stack([(earned * (truth == label)) @ counts[test] for label in classes])
+
+    hits, totals = np.split(np.sum(each(counted, range(len(folds))), axis=0), [2], axis=1)
     return (hits / np.maximum(totals, TIE)).sum(axis=0) / (totals > 0).sum(axis=0)
 
 
