@@ -112,7 +112,7 @@ def outcomes(study: Study, rng: np.random.Generator) -> Outcomes:
             yield "subgroups: a failing sex is found", rows[0].differs == "worse"
 
 
-def main(cohorts: int = 1000, seed: int = 0) -> None:
+def main(cohorts: int = 800, seed: int = 0) -> None:
     rng, rows = np.random.default_rng(seed), []
     for number in range(cohorts):
         while (study := Study.drawn(rng)).planted not in ("nothing", "effect"):

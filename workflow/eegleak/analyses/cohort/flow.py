@@ -20,7 +20,8 @@ WHY = {
     "keep": "windows of people or classes that were not chosen",
     REJECTED: "windows above the amplitude limit",
     "flat": "windows with a flat signal",
-    NOTHING_LEFT: "recordings without a labelled event, or emptied by the steps above",
+    "shorter than a window": "stretches shorter than a window, each counted as one",
+    NOTHING_LEFT: "recordings with no window remaining",
 }
 
 

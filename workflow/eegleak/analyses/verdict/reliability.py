@@ -27,7 +27,8 @@ def reliability(
     sizes, balanced = design.shares.sum(axis=0), None
     if sizes.max() > UNEQUAL * sizes.min():
         balanced = _measured(design, draws, is_balanced=True)
-    return Reliability(**dict(found), slope=slope, balanced=balanced, text=_text(found, slope))
+    text = _text(found, balanced, slope)
+    return Reliability(**dict(found), slope=slope, balanced=balanced, text=text)
 
 
 def _measured(design: Design, draws: list[Weighted], is_balanced: bool = False) -> Calibration:
@@ -52,12 +53,17 @@ def _is_constant(made: Predictions) -> bool:
     return np.allclose(made.scores, made.scores[first[fold]], rtol=0)
 
 
-def _text(found: Calibration, slope: Estimate | None) -> str:
+def _text(found: Calibration, balanced: Calibration | None, slope: Estimate | None) -> str:
     brier = (
         f"With the classes as common as in this cohort, the Brier score was "
         f"{with_interval(found.brier)}. Lower is better, and always giving the classes' shares "
         f"would score {number(found.baseline_brier)}."
     )
+    if balanced:
+        brier += (
+            f" For equally common classes, which the built-in models assume, it was "
+            f"{with_interval(balanced.brier)}, against {number(balanced.baseline_brier)}."
+        )
     if not slope:
         return (
             f"{brier} There is no calibration slope, since the probabilities do not vary, are only "

@@ -41,6 +41,11 @@ def mae_influence(rows: NumericPredictions) -> np.ndarray:
     return (np.abs(rows.truth - rows.predicted) - mae(rows)) / rows.weights.sum()
 
 
+def mae_least_variance(value: float, labels: float) -> tuple[float, float]:
+    """Above the value, that of normal errors, for the same reason as with R²."""
+    return 0, (np.pi / 2 - 1) * value**2 / labels
+
+
 def correlation(rows: NumericPredictions) -> float | None:
     """Pearson's, with each prediction measured from its own fold's training mean.
 
@@ -73,7 +78,7 @@ def _standardised(rows: NumericPredictions) -> tuple[np.ndarray, np.ndarray] | N
 
 NUMBER_METRICS = {
     "r2": Metric(r2, r2_influence, r2_least_variance, lowest=-np.inf),
-    "mae": Metric(mae, mae_influence, highest=np.inf),
+    "mae": Metric(mae, mae_influence, mae_least_variance, highest=np.inf),
     "correlation": Metric(
         correlation, correlation_influence, correlation_least_variance, lowest=-1
     ),
