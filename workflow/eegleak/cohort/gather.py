@@ -58,7 +58,7 @@ def run(
     if is_number := label_type == "number":
         dropped["label"] = EVERY_VALUE
 
-    windows, events = _joined(source, features, dropped), None
+    windows, events = joined_parts(source, features, dropped), None
     if surveyed and surveyed.events:
         events = account_for_events(surveyed.events, noted, windows["label"], is_number)
     if is_number:
@@ -92,7 +92,7 @@ def run(
     except InputError as error:
         raise InputError(f"{error} {losses.described(dropped)}".strip()) from None
 
-    origins = _origins(about, surveyed) if surveyed else None
+    origins = origins_of(about, surveyed) if surveyed else None
     screened = checks.screen(about, design, values, covariates_in(about), dropped, origins)
     timing.together = screened.together
     gone = {own.subject for own in noted if own.subject} - {*design.subjects}
@@ -103,7 +103,7 @@ def run(
         *(surveyed.findings if surveyed else ()),
         *(found for own in noted for found in own.findings),
         *losses.findings(design, dropped, gone),
-        *_amplitudes(noted),
+        *unusual_amplitudes(noted),
     ]
     data = _data(design, len(names), dropped, surveyed)
     data.events = events
@@ -117,7 +117,7 @@ def run(
     )
 
 
-def _joined(source: str, features: list[Path], dropped: pd.DataFrame) -> pd.DataFrame:
+def joined_parts(source: str, features: list[Path], dropped: pd.DataFrame) -> pd.DataFrame:
     parts = [part for part in map(pd.read_parquet, features) if len(part)]
     if not parts:
         raise InputError(
@@ -131,13 +131,13 @@ def _joined(source: str, features: list[Path], dropped: pd.DataFrame) -> pd.Data
     return in_order(typed(pd.concat(parts, ignore_index=True)))
 
 
-def _origins(windows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
+def origins_of(windows: pd.DataFrame, survey: Survey) -> pd.DataFrame:
     """For each window, the particulars of its file."""
     files = pd.DataFrame(map(dict, survey.recordings)).set_index(["subject", "name"])
     return windows[RECORDING].join(files.astype(float), on=RECORDING)
 
 
-def _amplitudes(noted: list[WindowNotes]) -> Iterator[Finding]:
+def unusual_amplitudes(noted: list[WindowNotes]) -> Iterator[Finding]:
     unusual = [
         (str(own.subject), f"{name} ({spread:.2g} µV)")
         for own in noted

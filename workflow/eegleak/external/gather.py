@@ -9,7 +9,7 @@ import pandas as pd
 from eegleak.cohort import checks, columns, losses, numeric_labels
 from eegleak.cohort.copies import find_copies
 from eegleak.cohort.covariates import covariates_in
-from eegleak.cohort.gather import RECORDING, _amplitudes, _joined, _origins
+from eegleak.cohort.gather import RECORDING, joined_parts, origins_of, unusual_amplitudes
 from eegleak.cohort.loading import Cohort
 from eegleak.cohort.results import Timing
 from eegleak.config.external import in_external_terms
@@ -53,7 +53,7 @@ def run(
     if surveyed and wanted:
         matches += Wanted.model_validate_json(wanted.read_bytes()).check(surveyed)
 
-    windows = _joined(source, features, dropped)
+    windows = joined_parts(source, features, dropped)
     every = windows[KEY]
     if training.design.values is None:
         classes = training.design.classes
@@ -86,10 +86,10 @@ def run(
         *(found for own in noted for found in own.findings),
         *copied,
         *columns.missing_values(values),
-        *_amplitudes(noted),
+        *unusual_amplitudes(noted),
     ]
     if _can_be_screened(design):
-        origins = _origins(about, surveyed) if surveyed else None
+        origins = origins_of(about, surveyed) if surveyed else None
         screened = checks.screen(about, design, values, covariates_in(about), dropped, origins)
         timing.together, design = screened.together, screened.design
         findings += [*screened.findings, *losses.findings(design, dropped, gone)]

@@ -93,6 +93,11 @@ def same_people(summary: Summary) -> Answer:
 def relatives(summary: Summary) -> Answer | None:
     if summary.is_one_person:
         return None
+    if any(entry.external for entry in summary.verdict):
+        return "unsure", (
+            "Nobody stands out as being in both cohorts, but a visit on another day would not. "
+            "Check the two lists of participants against each other."
+        )
     if summary.design.families:
         return "clear", "The families that you named were kept together."
     if summary.data.subjects >= FEWEST_TO_COMPARE:

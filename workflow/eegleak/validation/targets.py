@@ -30,6 +30,8 @@ RATES = [
     ("The checklist calls that cause clear", "false_called_clear", 0.02, -1),
     ("A clean cohort gets a threat", "false_threat", 0.1, -1),
     ("False `inflated`", "false_inflated", 0.05, -1),
+    ("Strangers are taken to be in both cohorts", "false_overlap", 0.05, -1),
+    ("False `is_lower`", "false_lower", 0.05, -1),
     ("False `time`", "false_shows_time", 0.05, -1),
     ("False `session`", "false_shows_session", 0.05, -1),
     ("False `identity`", "false_shows_identity", 0.05, -1),
