@@ -6,19 +6,19 @@ The names below are the public interface. Every submodule is internal.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 # Each is imported on first use, so that starting the workflow does not load scikit-learn.
 MODULE_OF = {
-    "InputError": "core.errors",
-    "LeaveOneSubjectOut": "api.splitters",
-    "NextSession": "api.claim_splitters",
-    "RandomWindowSplit": "api.splitters",
-    "SameSession": "api.claim_splitters",
-    "SiteHeldOut": "api.claim_splitters",
-    "SubjectHeldOut": "api.splitters",
-    "run": "api.whole_run",
     "verdict": "api.on_arrays",
+    "run": "api.whole_run",
     "watch": "tracing.session",
+    "SubjectHeldOut": "api.splitters",
+    "LeaveOneSubjectOut": "api.splitters",
+    "RandomWindowSplit": "api.splitters",
+    "SiteHeldOut": "api.claim_splitters",
+    "NextSession": "api.claim_splitters",
+    "SameSession": "api.claim_splitters",
+    "InputError": "core.errors",
 }
 __all__ = list(MODULE_OF)
 

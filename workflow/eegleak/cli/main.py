@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "eegleak", description="What an EEG classifier scores on people it has never seen."
     )
-    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--version", action="version", version=f"eegleak {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
     running = commands.add_parser(
         "run",
