@@ -73,6 +73,7 @@ def test_shipped_configs_load(path):
 
 
 def test_every_key_is_documented():
+    """Also those within a key such as `filter`, which have no row of their own."""
     quoted = re.findall("`.*?`", (ROOT / "config/README.md").read_text("utf-8"))
     schema = Settings.model_json_schema()
     keys = {key for section in (schema, *schema["$defs"].values()) for key in section["properties"]}

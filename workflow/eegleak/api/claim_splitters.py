@@ -77,9 +77,26 @@ class _OfMetadata(BaseCrossValidator):
 
 
 class SiteHeldOut(_OfMetadata):
-    """Folds of whole sites. `groups` is a DataFrame with the columns subject and site.
+    """Folds of whole sites. `groups` is a DataFrame with the columns `subject` and `site`.
 
     Someone who was recorded at two sites is not in training while they are tested.
+
+    Parameters
+    ----------
+    folds : int
+        The most folds. With more sites than this, some share a fold.
+    seed : int
+        Decides which do.
+    label_type : str
+        "class", or "number" for a quantity such as an age.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np, pandas as pd
+    >>> X, y = np.zeros((6, 1)), [0, 1] * 3
+    >>> groups = pd.DataFrame({"subject": range(6), "site": ["a", "a", "b", "b", "c", "c"]})
+    >>> [test.tolist() for train, test in eegleak.SiteHeldOut().split(X, y, groups)]
+    [[0, 1], [2, 3], [4, 5]]
     """
 
     _needs = ("subject", "site")
@@ -97,7 +114,22 @@ class SiteHeldOut(_OfMetadata):
 class NextSession(_OfMetadata):
     """Each split tests one session of one person, and trains on that person's earlier ones.
 
-    `groups` is a DataFrame with the column session and, for several people, subject.
+    `groups` is a DataFrame with the column `session` and, for several people, `subject`.
+
+    Parameters
+    ----------
+    label_type : str
+        "class", or "number" for a quantity such as an age.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np, pandas as pd
+    >>> X, y = np.zeros((6, 1)), [0, 1] * 3
+    >>> groups = pd.DataFrame({"session": [1, 1, 2, 2, 10, 10]})
+    >>> for train, test in eegleak.NextSession().split(X, y, groups):
+    ...     print(train, test)
+    [0 1] [2 3]
+    [0 1 2 3] [4 5]
     """
 
     _needs = ("session",)
@@ -113,8 +145,23 @@ class NextSession(_OfMetadata):
 class SameSession(_OfMetadata):
     """Up to five splits of each session of each person, which keep runs of one label whole.
 
-    `groups` is a DataFrame with the column onset or trial, and subject, session and recording where
-    there are several. With onsets, training stays `time_gap` windows away from the test.
+    `groups` is a DataFrame with the column `onset` or `trial`, and `subject`, `session` and
+    `recording` where there are several.
+
+    Parameters
+    ----------
+    time_gap : int
+        With onsets, training stays this many windows away from the test.
+    label_type : str
+        "class", or "number" for a quantity such as an age.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np, pandas as pd
+    >>> X, y = np.zeros((8, 1)), [0, 0, 1, 1] * 2
+    >>> groups = pd.DataFrame({"trial": [1, 1, 2, 2, 3, 3, 4, 4]})
+    >>> [test.tolist() for train, test in eegleak.SameSession().split(X, y, groups)]
+    [[0, 1, 2, 3], [4, 5, 6, 7]]
     """
 
     def __init__(self, time_gap: int = TABLE_GAP_WINDOWS, label_type: str = "class") -> None:

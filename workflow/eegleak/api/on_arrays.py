@@ -65,25 +65,77 @@ def verdict(
     seed: int = 42,
     n_jobs: int = 1,
 ) -> dict[str, JsonValue]:
-    """Say what a classifier scores on new people, and whether a window split inflates that.
+    """Say what a model scores on new people, and whether a window split inflates that.
 
-    Every array has one row a window. `estimator` is any scikit-learn classifier or pipeline, by
-    default the built-in logistic regression; put all scaling and selection inside it. `times`
-    (seconds within a recording) allows the score on new data from known people, whose time
-    blocks are `time_gap` windows apart. People who share a value of `families` stay in one fold.
-    `stimuli` and `sites` add the scores on new stimuli and new sites. `covariates`, such as age and
-    sex, are tested for a link with the label, and adjusted for. Ids such as 3 and 3.0 are refused
-    unless `distinct_ids` says that they are different people. `positive` names the class whose
-    recall is the sensitivity. With a regressor, or with `label_type="number"`, the labels are
-    numbers, the score is R², and the default model is the built-in ridge regression.
+    It runs the workflow's checks on your arrays, each of which has one row a window. It cannot see
+    a step that you fitted before you called it, so put scaling and selection inside `estimator`.
 
-    `claim` says which score leads the text, as in a config. The claims within a person need `times`
-    or `trials`, and next_session needs `sessions`. With either, one person needs no `subjects`.
-    `external` is another cohort's (features, labels, subjects), which is only tested on. `n_jobs`
-    is the number of processes that fit, or -1 for one on every core. It changes no result.
+    Parameters
+    ----------
+    features : array_like
+        What the estimator takes, most often as (windows, features).
+    labels : array_like
+        Classes, or numbers.
+    subjects : array_like, optional
+        Whose each window is. With a `claim` within a person, one person needs none.
+    estimator : scikit-learn estimator, optional
+        Any classifier, regressor or pipeline. The default is the built-in logistic regression or,
+        for numbers, ridge regression.
+    claim : str, optional
+        Which score leads the text, as in a config. The claims within a person need `times` or
+        `trials`, and "next_session" needs `sessions`.
+    external : tuple, optional
+        Another cohort's (features, labels, subjects), which is only tested on.
+    recordings : array_like, optional
+        Which of a person's recordings each window is from.
+    sessions : array_like, optional
+        Which of their visits it is from.
+    trials : array_like, optional
+        Which trial it is from.
+    times : array_like, optional
+        Seconds within the recording. They allow the score on new data from known people.
+    families : array_like, optional
+        People who share a value stay in one fold. None stands for no family.
+    stimuli : array_like, optional
+        What was shown. It adds the score on new people with new stimuli.
+    sites : array_like, optional
+        Where it was recorded. It adds the score on new sites.
+    covariates : mapping or DataFrame, optional
+        Such as age and sex. They are tested for a link with the label, and adjusted for.
+    label_type : str, optional
+        "class" or "number". With numbers the score is R², and a regressor implies them.
+    positive : str or int, optional
+        Of two classes, the one whose recall is the sensitivity.
+    distinct_ids : bool
+        Declares that ids such as 3 and 3.0 are different people. Otherwise they are refused.
+    time_gap : int
+        Windows between blocks of time.
+    folds : int
+        How many folds of people.
+    repeats : int
+        How often the folds are drawn.
+    seed : int
+        Every random choice derives from it.
+    n_jobs : int
+        The number of processes that fit, or -1 for one on every core. It changes no result.
 
-    Returns a dict like an entry of `verdict` in summary.json, with its `threats`. Added to it are
-    `ladder`, `findings`, `skipped`, `checklist` and, given covariates or sites, `adjusted`.
+    Returns
+    -------
+    dict
+        An entry of `verdict` in summary.json, with its `text` and `threats`. Added to it are
+        `ladder`, `findings`, `skipped`, `checklist` and, given covariates or sites, `adjusted`.
+
+    Examples
+    --------
+    Here the features tell people apart, and say nothing about their label.
+
+    >>> import eegleak, numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> subjects = np.repeat(range(20), 10)
+    >>> X = rng.normal(size=(20, 30))[subjects] + rng.normal(size=(200, 30))
+    >>> result = eegleak.verdict(X, subjects % 2, subjects, repeats=2)
+    >>> result["above_chance"], result["inflated"]
+    (False, True)
     """
     held_out = {"subject_held_out": {"folds": folds}}
     check(seed=seed, repeats=repeats, time_gap=time_gap, protocols=held_out)

@@ -59,7 +59,28 @@ class _Protocol(BaseCrossValidator):
 
 
 class RandomWindowSplit(_Protocol):
-    """Stratified splits of windows, whoever they are from: `splits` shuffles, or k `folds`."""
+    """Stratified splits of windows, whoever they are from. This is the split that leaks.
+
+    Parameters
+    ----------
+    splits : int
+        How many shuffles.
+    test_size : float
+        The share of the windows that each tests.
+    folds : int, optional
+        Makes this many folds in place of the shuffles.
+    seed : int
+        Decides the splits.
+    label_type : str
+        "class", or "number" for a quantity such as an age.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np
+    >>> X, y = np.zeros((20, 1)), [0, 1] * 10
+    >>> [len(test) for train, test in eegleak.RandomWindowSplit(splits=3).split(X, y)]
+    [4, 4, 4]
+    """
 
     _name = "random_window"
 
@@ -84,7 +105,27 @@ class RandomWindowSplit(_Protocol):
 
 
 class SubjectHeldOut(_Protocol):
-    """Folds of whole people, stratified by their classes. Few people can mean fewer folds."""
+    """Folds of whole people, stratified by their classes. Pass the subjects as `groups`.
+
+    Parameters
+    ----------
+    folds : int
+        How many. Few people can mean fewer.
+    seed : int
+        Decides who shares a fold.
+    label_type : str
+        "class" or "number". With numbers, the folds are balanced over the label's range.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from sklearn.svm import SVC
+    >>> subjects = np.repeat(range(6), 5)
+    >>> y = subjects % 2
+    >>> cross_val_score(SVC(), y[:, None], y, groups=subjects, cv=eegleak.SubjectHeldOut(folds=3))
+    array([1., 1., 1.])
+    """
 
     _name = "subject_held_out"
 
@@ -99,7 +140,20 @@ class SubjectHeldOut(_Protocol):
 
 
 class LeaveOneSubjectOut(_Protocol):
-    """One split for each person."""
+    """One split for each person. Pass the subjects as `groups`.
+
+    Parameters
+    ----------
+    label_type : str
+        "class", or "number" for a quantity such as an age.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np
+    >>> X, y, subjects = np.zeros((6, 1)), [0, 1] * 3, ["a", "a", "b", "b", "c", "c"]
+    >>> [test.tolist() for train, test in eegleak.LeaveOneSubjectOut().split(X, y, subjects)]
+    [[0, 1], [2, 3], [4, 5]]
+    """
 
     _name = "leave_one_subject_out"
 

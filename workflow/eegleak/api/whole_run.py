@@ -47,24 +47,43 @@ class RunResult:
 def run(
     data: Any, labels: Any = None, metadata: Any = None, *, name: str = "audit", **settings: Any
 ) -> RunResult:
-    """Run the audit, and write `results/<name>/` in the working directory.
+    """Run the whole workflow, and write `results/<name>/` in the working directory.
 
-    `data` is MNE's Epochs, a list of them, features as (windows, features), or samples as (windows,
-    channels, samples). Samples need `sampling_rate`, and take `channel_names`, `unit` (uV unless
-    given) and `tmin`, the time of their first sample from the event.
+    Parameters
+    ----------
+    data : mne.Epochs, list of mne.Epochs or array_like
+        An array holds features as (windows, features), or samples as (windows, channels, samples).
+    labels : array_like or str, optional
+        One label a window, or the name of a column of the metadata. Without it, Epochs are
+        labelled by the names of their events.
+    metadata : DataFrame or mapping, optional
+        One row a window, with `subject` and any of `session`, `run` (or `recording`), `site`,
+        `family`, `stimulus`, `trial`, `onset` and the covariates. Epochs bring their own. With a
+        `claim` within a person, one person needs no `subject`.
+    name : str
+        Names the folder of results, which gets a copy of the data in `input/`.
+    **settings
+        The keys of a config, those under `dataset` included, and `cores`, which is all by default.
+        With `label_type="number"` or `regressors`, the labels are numbers. Samples need
+        `sampling_rate`, and take `channel_names`, `unit` (uV unless given) and `tmin`, the time of
+        their first sample from the event. `external` may be another cohort's (data, labels,
+        metadata) of the same kind, whose subjects alone may stand for its metadata.
 
-    `labels` has one label a window, or names a column of the metadata. Without it, Epochs are
-    labelled by the names of their events.
+    Returns
+    -------
+    RunResult
+        Its `summary` is the content of summary.json, and its `report` the path of report.html.
+        As a notebook cell's last line, it shows the report.
 
-    `metadata` has one row a window, with `subject` and any of session, run (or recording), site,
-    family, stimulus, trial, onset and the covariates. Epochs bring their own. With a `claim`
-    within a person, one person needs no `subject`.
-
-    `external` is another cohort to test on, as (data, labels, metadata) of the same kind. Its
-    subjects alone may stand for its metadata.
-
-    `settings` are the keys of a config, those under `dataset` included, and `cores`. With
-    `label_type="number"` or `regressors`, the labels are numbers.
+    Examples
+    --------
+    >>> import eegleak, numpy as np
+    >>> subjects = np.repeat(range(8), 10)
+    >>> X = np.random.default_rng(0).normal(size=(80, 5))
+    >>> quickly = {"classifiers": ["logistic"], "analyses": [], "cores": 1}
+    >>> result = eegleak.run(X, subjects % 2, {"subject": subjects}, name="demo", **quickly)
+    >>> result.summary["data"]["subjects"], result.report.name
+    (8, 'report.html')
     """
     if "dataset" in settings:
         raise given.refused("give the keys of dataset directly, as in covariates=['age'].")

@@ -31,9 +31,16 @@ class Cleaning(Section):
     """What is done to the signal on its way into windows."""
 
     rename_channels: dict[Text, Text] = {}
+    """A map from a channel's name in the files to its site, as in `{EXG Channel 0: Fp1}`."""
     filter: Filter = Field(default_factory=Filter)
+    """In Hz. Either may be `null`."""
     notch: Annotated[list[PositiveFloat], OneOrMore] | None = None
+    """Frequencies in Hz."""
     reference: SomeNames | None = None
+    """`average`, or a list of channels. By default it stays as recorded."""
     resample: PositiveFloat | None = None
+    """A new rate in Hz."""
     baseline: Epoch | None = None
+    """`{start, stop}` in seconds from the event. Each channel's mean there is subtracted."""
     reject_uv: PositiveFloat | None = None
+    """Drop windows above this peak-to-peak amplitude."""

@@ -33,13 +33,22 @@ class Simulated(Source):
     module = "simulated"
     kind: Literal["simulated"]
     subjects: Annotated[int, Field(ge=2)] = 16
+    """How many people."""
     label_level: Literal["recording", "subject", "window"] = "recording"
+    """Or `subject` (one label a person), or `window` (episodes of 12 s)."""
     effect: NonNegativeFloat = 2.0
+    """The effect that everyone shares. This and the next three are in about SDs of a band's power
+    between windows."""
     effect_spread: NonNegativeFloat = 1.0
+    """How the effect differs by person."""
     identity: NonNegativeFloat = 1.0
+    """Each person's fingerprint."""
     drift: NonNegativeFloat = 0.3
+    """Slow drift."""
     seconds: Annotated[int, Field(ge=8)] = 60
+    """The length of a recording."""
     channels: Annotated[int, Field(ge=1, le=19)] = 8
+    """How many, up to 19."""
 
     @property
     def events(self) -> dict[str, str] | None:
@@ -54,16 +63,27 @@ class Eegmat(Source):
     module = "eegmat"
     kind: Literal["eegmat"]
     path: Text | None = None
+    """A folder with the EDF files. Without it they are downloaded once, to `downloads/eegmat`."""
     url: Annotated[str, Field(pattern="^https?://")] = "https://physionet.org/files/eegmat/1.0.0/"
+    """Where to download from."""
     covariates: Names = []
+    """Columns of its `subject-info.csv`, such as `[age, gender]`."""
 
 
 class OwnData(Source):
     path: Text
+    """For `recordings`, a sheet with `subject`, `path`, `label` and perhaps [more
+    columns](../docs/own-data.md#a-folder-of-recordings). For `bids`, the root. For `table`, a CSV,
+    TSV, xlsx or Parquet file, whose rows are windows or, with `sampling_rate`, samples."""
     covariates: Names = []
+    """Columns such as age and sex. They are scored alone, allowed for, and give the subgroups."""
     distinct_ids: bool = False
+    """Declares that ids are meant as written: `01` and `1`, or `12` and `12A`, are different
+    people, and `NA` is a name. Without it they are an error."""
     label_type: Literal["class", "number"] = "class"  # type: ignore[assignment]
+    """Or `number`, for a quantity such as an age or a rating."""
     subject_pattern: Text | None = None
+    """A regular expression whose first group is the id. In BIDS it is matched without `sub-`."""
 
     @field_validator("subject_pattern")
     @classmethod
@@ -77,20 +97,32 @@ class Recordings(Reading, OwnData):
     module = "sheet"
     kind: Literal["recordings"]
     ignore: Names = []
+    """Columns of the sheet that are not to be used, whatever they are called."""
     reads: Names = []
+    """Files or folders that the `reader` opens [unseen](../docs/models.md#your-own-estimator), so
+    that a change in them reruns it."""
 
 
 class Bids(Reading, OwnData):
     module = "bids"
     kind: Literal["bids"]
     label: Text | None = None
+    """`task`, `session`, or a column of `participants.tsv`."""
     subject: Text | None = None
+    """The column of `participants.tsv` that names the person, where one has several ids."""
     site: Text | None = None
+    """Its column of sites."""
     family: Text | None = None
+    """Its column of families."""
     tasks: SomeNames | None = None
+    """The tasks to use. By default all are."""
     sessions: SomeNames | None = None
+    """The same for sessions."""
     acquisitions: SomeNames | None = None
+    """The same for acquisitions."""
     reads: Names = []
+    """Files or folders that the `reader` opens [unseen](../docs/models.md#your-own-estimator), so
+    that a change in them reruns it."""
 
     @model_validator(mode="after")
     def _one_source_of_labels(self) -> Self:
@@ -108,14 +140,24 @@ class Table(Labelling, TextSamples, OwnData):
     module = "table"
     kind: Literal["table"]
     subject: Text = "subject"
+    """The column of ids. `row` says that each row is another person."""
     label: Text = "label"
+    """The column of labels."""
     recording: Text | None = None
+    """The column of recordings. This and the next five are optional, and one column may serve two
+    keys."""
     session: Text | None = None
+    """The column of sessions."""
     site: Text | None = None
+    """The column of sites."""
     family: Text | None = None
+    """The column of families, whose members stay in one fold."""
     time: Text | None = None
+    """The column of onsets, in seconds. `row` says that the rows are in time order."""
     duration: Text | None = None
+    """The column of the windows' lengths, in seconds."""
     ignore: Names = []
+    """Columns that are no features or channels."""
     may_lack_subject: SkipJsonSchema[bool] = False  # no setting: it follows from `claim`
 
     @property

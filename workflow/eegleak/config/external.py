@@ -15,9 +15,15 @@ class Ties(Section):
     """`keep` takes the external cohort's own names. The others replace the top-level keys."""
 
     rename_classes: dict[Text, Text] = {}
+    """A map from this cohort's names of the classes to those of `dataset`. Several may go to one
+    class."""
     rename_channels: dict[Text, Text] = {}
+    """A map from a channel's name in this cohort's files to its site."""
     bad_channels: ChannelPolicy | None = None
+    """`error`, `interpolate` or `skip_file`. By default it is the top-level key, with `error` in
+    place of `common`."""
     keep: Keep = Field(default_factory=Keep)
+    """The `subjects` and `classes` to use, by this cohort's own names."""
 
 
 class ExternalSimulated(Ties, Simulated):

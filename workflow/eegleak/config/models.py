@@ -19,13 +19,23 @@ MOST_TUNED_SETTINGS = 1000
 
 class Model(Section):
     estimator: Text | None = None
+    """The import path of a class with scikit-learn's methods."""
     factory: Annotated[str, Field(pattern=FUNCTION_PATTERN)] | None = None
+    """`file.py:function`, which returns such a model."""
     predictions: Annotated[dict[ProtocolName, Text], Field(min_length=1)] | None = None
+    """A map from protocol to a file of [predictions made
+    elsewhere](../docs/models.md#a-model-trained-elsewhere)."""
     params: Params = {}
+    """The keywords of the class or function."""
     tune: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    """A map from a parameter to the values to try, within each training fold."""
     files: Names = []
+    """Files that the model opens unseen, so that a change in them reruns it."""
     input: ModelInput = "features"
+    """Or `covariances`, or `raw`."""
     refits: Literal["cheap", "dear", "prohibitive"] | None = None
+    """[What a fit costs](../docs/models.md#slow-models): `cheap`, `dear` or `prohibitive`. By
+    default eegleak judges that."""
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

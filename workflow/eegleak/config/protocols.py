@@ -59,12 +59,21 @@ class OwnSplit(Section):
 
 class Protocols(Section):
     random_window: RandomWindow = Field(default_factory=RandomWindow)
+    """Or `{folds: k}`. At most 1,000 of either."""
     subject_held_out: HeldOut = Field(default_factory=HeldOut)
+    """Folds of whole people. The verdict draws as many."""
     leave_one_subject_out: LeaveOneOut | None = None
+    """Takes no settings."""
     session_held_out: HeldOut | None = None
+    """At most that many folds."""
     site_held_out: HeldOut | None = None
+    """At most that many folds. It runs whenever the recordings have several sites, or a table has
+    `dataset.site`."""
     stimulus_held_out: CrossedHeldOut | None = None
+    """Runs whenever there is a `stimulus`. Every fold of people meets every fold of stimuli, so 4
+    folds are 16 fits."""
     own: OwnSplit | None = None
+    """`{path: file}`, [your own split](../docs/models.md#a-split-made-elsewhere)."""
 
     @model_validator(mode="before")
     @classmethod

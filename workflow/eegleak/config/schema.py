@@ -40,28 +40,60 @@ class Validation(Section):
 
 class Settings(SignalSettings):
     name: str
+    """Results go to `results/<name>/`."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 42
+    """Every random choice derives from it."""
     dataset: Annotated[Dataset, Field(discriminator="kind")]
+    """[The data](#dataset), by `kind`."""
     external: Annotated[External, Field(discriminator="kind")] | None = None
+    """[Another cohort](#external), which is only tested on."""
     claim: Literal["new_people", "new_sites", "external", "next_session", "same_session"] | None = (
         None
     )
+    """[Which score leads the report](../docs/claims.md): `new_people`, `new_sites`, `external`,
+    `next_session` or `same_session`. By default it is `external` if there is such a cohort, else
+    `new_people`, and with one person the first of the last two that the data allows."""
     keep: Keep = Field(default_factory=Keep)
+    """The `subjects` and `classes` to use, each a list. By default all are used."""
     protocols: Protocols = Field(default_factory=Protocols)
+    """[The fixed sets of splits](#protocols)."""
     models: dict[str, Model] = {}
+    """[Your own models](#models), by name."""
     classifiers: Annotated[Names, EachOnce] = ["logistic", "svm", "forest"]
+    """Also `boosting`, `riemann`, `cnn`, and names from `models`. If you leave this key out, a
+    default model that is [too large](../docs/performance.md#limits) is left out with its reason."""
     regressors: Annotated[Names | None, EachOnce] = None
+    """In place of `classifiers`, with `label_type: number`. The default is `[ridge, svm, forest]`.
+    Also `boosting`, and names from `models`."""
     save_models: bool = False
+    """Also fit each model on everyone, and [keep it](../docs/predict.md) in `models/`."""
     positive: Text | None = None
+    """With two classes, the one that sensitivity, F1 and the ROC curve are about. By default
+    eegleak chooses, and the report names it."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    """For `cnn`. Or `cpu`, or `cuda`. A job that takes a GPU declares the resource `gpu`. On a
+    cluster, set `cuda` to get one."""
     network_threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    """Threads for each fit of a [slow model](../docs/models.md#slow-models) on raw windows."""
     analyses: Annotated[list[AnalysisName], OneOrMore] = DEFAULTS
+    """[The analyses](../docs/analyses.md) to run. Also `identity_map`, `erasure`, `calibration` and
+    `subject_curve`. Each brings those that it needs, and `[]` is quickest."""
     permutations: Annotated[int, Field(ge=1, le=100_000)] = 200
+    """How often `nulls` shuffles the labels."""
     repeats: Annotated[int, Field(ge=1, le=100)] | None = None
+    """Draws of the folds for `verdict` and `ladder`. The default is 10, or 2 for a slow model."""
     time_gap: Annotated[int, Field(ge=0, le=MOST_WINDOWS)] | None = None
+    """Windows between blocks of time. The default is 4 for tables. For recordings it is at least
+    the filter's length."""
     refit_anyway: Names = []
+    """Models to run through analyses that are [too slow for
+    them](../docs/models.md#slow-models)."""
     script: ScriptSettings | None = None
+    """[Your own pipeline](#script), to run on placebos."""
     validation: Validation = Field(default_factory=Validation)
+    """For [the target `validate`](../docs/validation.md). `cases` is a regular expression that
+    chooses cases by name. `eegmat`, `adhd` and `dementia` name result folders of runs on that
+    data."""
     _names_models: bool = PrivateAttr(False)
 
     @property

@@ -15,17 +15,28 @@ class SignalSettings(Cleaning):
     """The top-level keys that apply to recordings alone."""
 
     channels: Annotated[SomeNames | None, EachOnce] = None
+    """The channels to use. The default is [the scalp
+    EEG](../docs/reading.md#which-channels-are-eeg)."""
     bad_channels: ChannelPolicy = "error"
+    """For a channel that is missing, flat or bad in some files. Or `common`, `interpolate` or
+    `skip_file`. Under these three, one changed file preprocesses everyone again, since it can
+    change everyone's channels."""
     window: Window | None = None
+    """`overlap` is a fraction. Epochs give one window each unless this is set."""
     bands: Annotated[Bands, Field(min_length=1)] = {
         "theta": (4.0, 8.0),
         "alpha": (8.0, 13.0),
         "beta": (13.0, 30.0),
         "gamma": (30.0, 40.0),
     }
+    """In Hz. Yours replace these whole."""
     features: Annotated[Features, EachOnce] = ["relative_power"]
+    """[Also](../docs/method.md#features) `log_power`, `covariance`, `connectivity`, `erp`, and your
+    own as `file.py:function`."""
     feature_reads: Names = []
+    """Files or folders that your feature functions open unseen."""
     erp_bin: PositiveFloat = 0.05
+    """The length of a bin of `erp`, in seconds."""
 
     @property
     def used_bands(self) -> Bands:

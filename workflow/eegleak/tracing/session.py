@@ -152,8 +152,33 @@ class Watch:
 def watch(X: Any, subjects: Any) -> Watch:
     """Say whose rows these are, and watch what reaches each fit from here on.
 
-    `X` has a row for each window, in any shape, and `subjects` an id for each row. Under
-    `eegleak watch` this only adds the people. Otherwise the account is printed when Python exits.
+    Under `eegleak watch` this only adds the people. Otherwise the account is printed when Python
+    exits.
+
+    Parameters
+    ----------
+    X : array_like
+        A row for each window, in any shape: an array, a DataFrame, a tensor or loaded Epochs.
+    subjects : array_like
+        An id for each row.
+
+    Returns
+    -------
+    Watch
+        Print it for the account, or read its `findings`. Its `stop()` ends the watching, and then
+        nothing is printed when Python exits.
+
+    Examples
+    --------
+    >>> import eegleak, numpy as np
+    >>> from sklearn.svm import SVC
+    >>> subjects = np.repeat(range(4), 10)
+    >>> X, y = np.random.default_rng(0).normal(size=(40, 5)), subjects % 2
+    >>> watch = eegleak.watch(X, subjects)
+    >>> score = SVC().fit(X[::2], y[::2]).score(X[1::2], y[1::2])
+    >>> [found["code"] for found in watch.findings]
+    ['subject_in_training']
+    >>> watch.stop()
     """
     session = Session.current
     if session is None:
