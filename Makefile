@@ -2,13 +2,16 @@ PYTHON ?= python3
 CONFIG ?= config/config.yaml
 export CONFIG
 
-.PHONY: run test
+.PHONY: run test site
 
 run: .venv/installed
 	.venv/bin/eegleak run "$$CONFIG"
 
 test: .venv/installed-dev
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup
+
+site: .venv/installed-dev
+	.venv/bin/mkdocs build
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

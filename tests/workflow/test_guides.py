@@ -20,7 +20,7 @@ def examples(page, language="yaml"):
 
 def test_own_models_and_predictions_made_elsewhere():
     own, elsewhere = map(yaml.safe_load, examples("models.md"))
-    factory, _ = examples("models.md", "python")
+    (factory,) = examples("models.md", "python")
     Path("my_models.py").write_text(factory)
     dataset = {"kind": "simulated", "subjects": 6, "seconds": 24, "channels": 3}
     config = {"dataset": dataset, "protocols": {"random_window": {"splits": 2}}} | own
@@ -38,13 +38,6 @@ def test_own_models_and_predictions_made_elsewhere():
         assert inside["splits"] == outside["splits"]
     assert [entry["classifier"] for entry in run.summary["verdict"]] == ["lda", "my_net"]
     assert "made elsewhere" in run.summary["skipped"][0]["reason"]
-
-
-def test_the_notebook_example(capsys):
-    table = made.table(effect=3)
-    given = {"X": table.filter(like="x"), "y": table["label"], "subjects": table["subject"]}
-    exec(examples("models.md", "python")[1], given)
-    assert "which is above chance" in capsys.readouterr().out and given["scores"].mean() > 0.85
 
 
 @pytest.mark.parametrize("flag", ["--summary", "--rulegraph"])
