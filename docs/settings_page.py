@@ -35,7 +35,7 @@ Settings are checked before any job starts. `--config key=value` overrides a fil
 | --- | --- |
 | `config.yaml` | The default: a simulated cohort |
 | `eegmat.yaml` | [The study](../docs/method.md#the-study-reproduced) |
-| `eegmat-audit.yaml` | A longer audit of EEGMAT, with the optional analyses |
+| `eegmat-audit.yaml` | Every analysis on EEGMAT |
 | `atlas/` | The data sets of [the atlas](../docs/atlas.md) |
 
 ## The run

@@ -21,3 +21,4 @@ eegleak placebo eegleak.yaml placebo-1 --draw 1
 printf 'subject,role\n1,train\n2,test\n' >split.csv
 eegleak check-split split.csv
 ls provenance.html comparison.html results/{eegmat,leaky}/report.html
+ls results/eegmat/{references.bib,{cohort,tripod}.tsv,figures/{flow,verdict}.pdf}
