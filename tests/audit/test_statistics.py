@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -137,3 +139,11 @@ def test_a_gap_needs_more_than_one_or_two_people_who_fall():
         return fall(DESIGN, np.ones((1, 10, 2)), lower, 0.25).difference_interval()[0] > 0
 
     assert [shown(fallen) for fallen in (1, 2, 4)] == [False, False, True]
+
+
+def test_one_wrong_window_does_not_open_a_perfect_scores_interval_to_zero():
+    recalls = np.ones((1, *DESIGN.counts.shape))
+    perfect = estimate(DESIGN, recalls).as_score()
+    recalls[0, 0, 0] = 0.99
+    nearly = replace(estimate(DESIGN, recalls), few_people=(1e-4, 1e-4)).as_score()
+    assert 0.45 < nearly.ci[0] < perfect.ci[0]

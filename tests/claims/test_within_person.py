@@ -136,6 +136,22 @@ def test_recordings_of_one_label_need_a_known_order(is_numbered_through):
         assert result.same_session is None and "order is unknown" in result.skipped[0].reason
 
 
+def test_blocks_of_unknown_order_are_marked_and_mixed_rows_are_not():
+    blocks, mixed = (study(labels, 1, ["1", "2"]) for labels in ([0, 1], shuffled))
+    untimed = [frame.drop(columns=["onset", "trial"]) for frame in (blocks, mixed)]
+    in_files = blocks.assign(recording=blocks["label"].map({0: "rest", 1: "task"}))
+    in_files["onset"] %= 6
+    marked = [claims_of(own).next_session.is_order_unknown for own in (*untimed, in_files, blocks)]
+    assert marked == [True, False, True, False]
+
+
+def test_drift_that_falls_and_rises_again_must_be_beaten_too():
+    frame = study([0, 1, 0, 1, 1, 0, 1, 1, 0, 0], 12, windows=20)
+    frame["x0"] += 8 * (frame["onset"] / 100 - 1) ** 2
+    score = claims_of(frame).same_session
+    assert score.value > 0.55 and not score.above_chance
+
+
 def test_a_nearly_perfect_r2_has_a_finite_interval():
     frame = study(lambda person, rng: rng.normal(size=60), windows=1)
     frame["x0"] = frame["label"] + 1e-4 * frame["x1"] ** 2

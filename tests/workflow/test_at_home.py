@@ -152,8 +152,8 @@ def test_only_jobs_that_fit_ask_for_a_gpu():
     output = forked.snakemake(config, "--dry-run").output
     asking = re.findall(r"(?s)log: \S+?/logs/(\w+)/(?:\w+/)?(dear|prohibitive).*?gpu=(\d)", output)
     assert {(rule, cost) for rule, cost, gpus in asking if gpus == "1"} == {
-        *((rule, "dear") for rule in ("evaluate", "balanced", "draw")),
-        ("evaluate", "prohibitive"),
+        *((rule, "dear") for rule in ("evaluate", "balanced", "draw", "within_person")),
+        *((rule, "prohibitive") for rule in ("evaluate", "within_person")),
     }
 
 

@@ -36,7 +36,9 @@ def test_a_default_model_that_is_too_large_is_left_out_and_a_named_one_refused()
 
     run = forked.snakemake(config, root=root)
     assert [entry["classifier"] for entry in run.summary["verdict"]] == ["logistic"]
-    assert [(s["analysis"], s["classifier"]) for s in run.summary["skipped"]] == [
+    assert [
+        (s["analysis"], s["classifier"]) for s in run.summary["skipped"] if "classifier" in s
+    ] == [
         ("models", "svm"),
         ("models", "forest"),
     ]

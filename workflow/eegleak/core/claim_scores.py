@@ -20,12 +20,14 @@ class ClaimScore(Estimate):
     `p` is one-sided, and agrees with `above_chance` and the interval as on new people. The test is
     against `score_to_beat` where time alone could score above chance. `gap` is `window_split` less
     the score. `fall` is what a harder claim loses against new people, and `is_lower` says that
-    this is shown. Each is null where the data cannot tell.
+    this is shown. `is_order_unknown` says that the labels come in blocks, and that the time
+    could not be tried since their order is unknown. Each is null where the data cannot tell.
     """
 
     above_chance: bool | None
     p: float | None = None
     score_to_beat: float | None = None
+    is_order_unknown: bool | None = None
     window_split: float | None = None
     gap: Estimate | None = None
     inflated: bool | None = None

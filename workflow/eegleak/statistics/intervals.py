@@ -79,14 +79,15 @@ class Statistic:
             steps = reach / distance
             grown = np.exp(np.minimum(steps, STEEPEST)) + np.maximum(steps - STEEPEST, 0)
             return sorted((end + distance * grown).tolist())
-        m, n = (self.value - self.lowest) / span, self.groups
+        m = (self.value - self.lowest) / span
         if self.score_variance < NO_VARIANCE or not NO_VARIANCE < m < 1 - NO_VARIANCE:
-            # Everyone scored alike, so count people as trials (Clopper and Pearson 1934).
-            m = min(max(m, 0), 1)
-            low = special.betaincinv(m * n, n - m * n + 1, alpha / 2) if m > 0 else 0.0
-            high = special.betaincinv(m * n + 1, n - m * n, 1 - alpha / 2) if m < 1 else 1.0
+            low, high = _as_trials(min(max(m, 0), 1), self.groups, alpha)  # everyone scored alike
         else:
             low, high = special.expit(special.logit(m) + reach / (span * m * (1 - m)))
+            # Next to 0 or 1 the logit takes in everything, which no spread of people could do.
+            steep = special.expit(special.logit(m) + np.array([-STEEPEST, STEEPEST]))
+            widest = _as_trials(m, self.groups / self.widening**2, alpha)
+            low, high = max(low, min(steep[0], widest[0])), min(high, max(steep[1], widest[1]))
         return [float(self.lowest + span * end) for end in (low, high)]
 
     def p(self, chance: float) -> float | None:
@@ -228,6 +229,13 @@ def weighted_estimate(
         groups=min(found.count, effective),
         few_people=found.shortfall(importance),
     ).on_scale_of(target.metrics[target.metric], design)
+
+
+def _as_trials(share: float, people: float, alpha: float) -> tuple[float, float]:
+    """The interval if each person were wholly right or wrong (Clopper and Pearson 1934)."""
+    right, wrong = share * people, people - share * people
+    low = special.betaincinv(right, wrong + 1, alpha / 2) if share > 0 else 0.0
+    return low, special.betaincinv(right + 1, wrong, 1 - alpha / 2) if share < 1 else 1.0
 
 
 def _mean_of_draws(recalls: np.ndarray) -> np.ndarray:

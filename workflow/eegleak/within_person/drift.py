@@ -2,7 +2,7 @@
 
 If one class always comes before the other, anything that rises through a session tells them
 apart. So a score must beat that of a feature which is only the clock, with whatever noise suits it
-best.
+best. The feature may rise steadily, or fall and rise again.
 """
 
 import numpy as np
@@ -17,13 +17,18 @@ NOISE = np.array([0.01, 0.03, 0.06, 0.12, 0.25, 0.5])[:, None]
 
 def clock_score(design: Design, clock: np.ndarray, parts: list[Part], weight: np.ndarray) -> float:
     """On the same folds, with each tested window counting by its `weight`. At least chance."""
+    shapes = clock, (2 * clock - 1) ** 2
+    return max(design.chance, *(_best(design, shape, parts, weight) for shape in shapes))
+
+
+def _best(design: Design, clock: np.ndarray, parts: list[Part], weight: np.ndarray) -> float:
     gained, possible = np.zeros((len(NOISE), len(design))), np.zeros(len(design))
     of_fold = _classes if design.values is None else _numbers
     for rows, folds in parts:
         for train, test in ((rows[train], rows[test]) for train, test in folds.rows()):
             gained[:, test], possible[test] = of_fold(design, clock, train, test)
     classes = np.eye(len(design.classes))[design.y] * weight[:, None]
-    return max(design.chance, float((gained @ classes / (possible @ classes)).mean(axis=1).max()))
+    return float((gained @ classes / (possible @ classes)).mean(axis=1).max())
 
 
 def _classes(

@@ -101,6 +101,17 @@ class Sittings:
         run[order] = np.r_[0, np.cumsum(changes)]
         return run
 
+    def hides_the_order(self, rows: np.ndarray) -> bool:
+        """Whether these windows mostly come in blocks of one label whose order is unknown."""
+        sitting, span, run = (
+            codes(own[rows]) for own in (self.sitting, self.sequence[0], self.run)
+        )
+        runs, spans = distinct_in(sitting, run), distinct_in(sitting, span)
+        is_hidden = runs == spans
+        if self.design.level == "window" and not self._is_timed:
+            is_hidden |= runs < 2 * len(self.design.classes)
+        return bool(is_hidden.mean() > 0.5)
+
     def parts(self, claim: Claim) -> list[Part]:
         return self.next_session() if claim is NEXT_SESSION else self.same_session()
 

@@ -67,6 +67,7 @@ def score(
         p=p,
         above_chance=None if p is None else p <= LEVEL,
         score_to_beat=to_beat if to_beat > design.chance + VISIBLE_DIFFERENCE else None,
+        is_order_unknown=sittings.hides_the_order(rows),
         window_split=found.value + gap.value,
         gap=gap,
         inflated=gap.is_above(0),
