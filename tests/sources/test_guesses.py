@@ -57,6 +57,18 @@ def each(form, *parts):
         (["v1p.edf", "v3p.edf", "v107.edf", "v108.edf"], 4, ""),
         (each("museMonitor_2021-03-0{}--10-00-00.csv", range(1, 5)), 0, ""),
         (each("run{}.edf", FOUR), 0, ""),
+        (each("subjecta-{}-{}.csv", ["busy", "relaxed"], [1, 2]), 1, "busy relaxed"),
+        (each("subject{}-{}-{}.csv", ["a", "b"], ["busy", "relaxed"], [1, 2]), 2, "busy relaxed"),
+        (each("P01_{}{}.csv", ["left", "right"], FOUR), 1, "left right"),
+        (each("sub-me/{}.edf", FOUR), 1, ""),
+        (each("subjects/{}.edf", FOUR), 4, ""),
+        (each("P300_{}.edf", FOUR), 4, ""),
+        (each("P01/user{}.edf", FOUR), 4, ""),
+        (each("{}-{}.csv", ["neutral", "relaxed"], [1, 2, 3]), 0, "neutral relaxed"),
+        (each("{}{}.csv", ["neutral", "relaxed"], [1, 2]), 0, "neutral relaxed"),
+        (each("{}_{}.csv", [1, 2], ["neutral", "relaxed"]), 2, "neutral relaxed"),
+        (each("ses-{}/{}.edf", [1, 2], NAMES), 4, ""),
+        (each("ses-{}/{}.edf", [1, 2], ["adhd", "control"]), 0, ""),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
 )
@@ -86,6 +98,27 @@ def test_a_folder_for_each_class(capsys):
     assert found == {(f"{c} s{n}", c) for c in ("adhd", "control") for n in FOUR[:2]}
     assert "is taken for different people" in capsys.readouterr().out
     assert "# GUESS" in Path("eegleak.yaml").read_text("utf-8")
+
+
+def test_sessions_without_a_name_are_guessed_to_be_one_persons():
+    files(*each("ses-{}/{}", [1, 2, 10], ["left", "right"]))
+    settings = started()
+    assert len({r.subject for r in DataPlan(settings).every_recording}) == 1
+    assert "claim: next_session   # GUESS" in Path("eegleak.yaml").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("rating", 'label: "rating"'), ("mood", 'label:   # FILL IN. Candidates: "mood"')],
+)
+def test_a_number_for_each_trial_of_dated_sessions(name, line):
+    rng, trial = np.random.default_rng(0), np.arange(120) // 2
+    frame = pd.DataFrame(rng.normal(size=(120, 3)), columns=["alpha", "beta", "theta"])
+    frame = frame.assign(session=[f"2024-01-2{t // 20}" for t in trial], trial=trial % 20)
+    frame.assign(**{name: rng.random(60)[trial]}).to_csv("t.csv", index=False)
+    assert main(["init", "t.csv"]) == 0
+    text = Path("eegleak.yaml").read_text("utf-8")
+    assert line in text and "label_type: " in text and "claim: next_session" in text
 
 
 def test_a_table_of_participants_among_the_recordings():

@@ -16,7 +16,7 @@ def propose_claim(
     if people.hasnans:
         return
     if people.nunique() == 1:
-        claim = "next_session" if _can_follow(sessions, labels) else "same_session"
+        claim = for_one_person(sessions, labels)
         why = "as only one person was found. If there are more, say whose each row or file is"
         draft.claim = f"claim: {claim}   # GUESS: {why}"
         draft.guesses.insert(0, f"claim: {claim}, {why}.")
@@ -25,6 +25,10 @@ def propose_claim(
         draft.to_do.append(
             f"There are {count} sites. To lead with the score on a new one, set claim: new_sites."
         )
+
+
+def for_one_person(sessions: pd.Series, labels: pd.Series) -> str:
+    return "next_session" if _can_follow(sessions, labels) else "same_session"
 
 
 def _can_follow(sessions: pd.Series, labels: pd.Series) -> bool:

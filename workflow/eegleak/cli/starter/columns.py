@@ -17,6 +17,7 @@ LABELS = (
     r"(?!age).*(label|class|diagnos|disorder|group|condition|status).*",
 )
 AGE = r"age(in|at.*)?(y(ea)?rs?|y|months)?"
+RATING = r".*ratings?|valence|arousal|dominance|liking|kss|workload"
 SEX = r"(biological)?sex|gender"
 COVARIATES = (
     rf"{AGE}|age(group|range|band|bin|\d).*|dob|dateofbirth|birthdate",

@@ -3,12 +3,20 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from string import digits
 
 import pandas as pd
 
 from eegleak.cli.starter.columns import MOST_CLASSES
+from eegleak.sources.table_rows import THE_ONE_PERSON
 
 PERSON = "sub|subj|subject|participant|person|user|id"
+LETTERED = r"(?:(?:subject|participant|person)(?:[-_ ]|(?!s))|subj?[-_ ])[a-z](?![^\W_])"
+# Surely a person's, where P3 may be a component, S01 a session and id7 a device.
+NAMES_A_PERSON = re.compile(
+    rf"(?<![^\W_])(?:{LETTERED}|sub-[^\W_]+|(?:subj?|subject|participant|person)[-_ ]?\d+|p0\d+)",
+    re.I,
+)
 PARTS = {
     "session": "ses|sess|session|visit|day|night|week",
     "run": "run|trial|block|part|rec|recording|seg|segment|epoch",
@@ -54,15 +62,21 @@ def read_names(files: list[Path]) -> Named:
             named.columns[key] = found if key in ("site", "label") else _number(found)
         words = [[word for word in own if not re.fullmatch(part, word, re.I)] for own in words]
     people = _people(words)
+    if person := _named_in_all(files, words):
+        return _of_one_person(named, words, person)
     if people is None:
-        return named
+        is_alone = "session" in named.columns and "site" not in named.columns
+        is_alone &= not any(DIAGNOSIS.fullmatch(w.lower()) for own in words for w in own)
+        return _of_one_person(named, words, THE_ONE_PERSON) if is_alone else named
+    last = pd.Series([own[-1] for own in words], dtype="str")
     words = [[w for w in own if w != person] for own, person in zip(words, people, strict=True)]
-    if "run" not in named.columns and (runs := _first(words, r"r\d+")) is not None:
-        named.columns["run"] = _number(runs)
+    _add_runs(named, words)
     labels = named.columns["label"] if "label" in named.columns else _labels(words, people)
     if labels is not None:
         people, named.doubt = _across_classes(people, labels)
         named.columns["label"] = labels
+    if people.nunique() < FEWEST_NAMES and people.equals(_number(last)):
+        return named  # the 1 and 2 of relaxed-1 and relaxed-2 may as well count repeats
     numbers = _first(words, r"\d\d?")
     if numbers is not None and numbers.nunique() <= FEWEST_NAMES and _are_classes(numbers, people):
         named.numbered = numbers
@@ -73,12 +87,35 @@ def read_names(files: list[Path]) -> Named:
     return named
 
 
+def _named_in_all(files: list[Path], words: list[list[str]]) -> str | None:
+    """The person whom every file names, if no other word tells people apart for certain."""
+    found = {frozenset(NAMES_A_PERSON.findall(file.as_posix())) for file in files}
+    return min(found.pop(), default=None) if len(found) == 1 and _said(words) is None else None
+
+
+def _of_one_person(named: Named, words: list[list[str]], person: str) -> Named:
+    named.columns["subject"] = person
+    _add_runs(named, words)
+    if "label" not in named.columns:
+        plain = _plain([[word.rstrip(digits) for word in own] for own in words])
+        for labels in (_first(plain, CONDITION.pattern), _first(plain, r"\w\w+")):
+            if labels is not None and 1 < labels.nunique() <= MOST_CLASSES:
+                named.columns["label"] = labels
+                break
+    return named
+
+
+def _add_runs(named: Named, words: list[list[str]]) -> None:
+    if "run" not in named.columns and (runs := _first(words, r"r\d+")) is not None:
+        named.columns["run"] = _number(runs)
+
+
 def _words(file: Path) -> list[str]:
     """Each word with the number that follows it, from the outermost folder to the file's name."""
     stem = TWO_NUMBERS.sub(r"\1 session\2 ", re.sub(r"\.fif$", "", file.stem))
     text = DATE.sub(" ", "/".join([*file.parent.parts, stem]))
     joined = "|".join([PERSON, *PARTS.values()])
-    words = re.findall(rf"(?:{joined})[-_ ]\d+|[^\W\d_]*\d+|[^\W\d_]+", text, re.I)
+    words = re.findall(rf"{LETTERED}|(?:{joined})[-_ ]\d+|[^\W\d_]*\d+|[^\W\d_]+", text, re.I)
     return list(dict.fromkeys(words))
 
 
@@ -92,9 +129,14 @@ def _number(words: pd.Series) -> pd.Series:
     return words.str.extract(r"(\d+)$")[0]
 
 
+def _said(words: list[list[str]]) -> pd.Series | None:
+    """The words that call themselves ids."""
+    return _first(words, rf"({PERSON})[-_ ]?\d+|{LETTERED}")
+
+
 def _people(words: list[list[str]]) -> pd.Series | None:
     """The first word that could be an id. A later one would more likely count a person's files."""
-    if (said := _first(words, rf"({PERSON})[-_ ]?\d+")) is not None:
+    if (said := _said(words)) is not None:
         return said
     numbered = _first(words, r".*\d")
     if numbered is not None and numbered.nunique() < FEWEST_NAMES and numbered.str.isdigit().all():
@@ -119,14 +161,18 @@ def _people(words: list[list[str]]) -> pd.Series | None:
 
 def _labels(words: list[list[str]], people: pd.Series) -> pd.Series | None:
     """The words that name a diagnosis, or else a condition, any word, or the start of the ids."""
-    plain = [
-        [w.lower() for w in own if w.isalpha() and not NO_CLASS.fullmatch(w.lower())]
-        for own in words
-    ]
+    plain = _plain(words)
     patterns = (f"{DIAGNOSIS.pattern}|controls?|normal", CONDITION.pattern, r"\w+")
     found = [*(_first(plain, pattern) for pattern in patterns), _prefixes(people)]
     fitting = [labels for labels in found if labels is not None and _are_classes(labels, people)]
     return max(fitting, key=lambda labels: any(map(DIAGNOSIS.fullmatch, labels)), default=None)
+
+
+def _plain(words: list[list[str]]) -> list[list[str]]:
+    return [
+        [w.lower() for w in own if w.isalpha() and not NO_CLASS.fullmatch(w.lower())]
+        for own in words
+    ]
 
 
 def _prefixes(people: pd.Series) -> pd.Series:

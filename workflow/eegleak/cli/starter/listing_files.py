@@ -57,10 +57,13 @@ def listed(draft: Draft, folder: Path, files: Paired, tables: list[Sheet]) -> pd
 
     if rows["subject"].notna().all():
         people = counted(rows["subject"].nunique(), "person", "people")
+        remedy = "If anyone has two ids there, give them one."
+        if rows["subject"].nunique() == 1:
+            remedy = "If they are several people's, correct the column subject."
         draft.guess_in_words(
             f"{draft.path} has {counted(len(files), 'recording')} of {people}, going by "
             f"{origins['subject']}: {relative[0].as_posix()} is of "
-            f"{quoted(rows['subject'].iloc[0])}. If anyone has two ids there, give them one."
+            f"{quoted(rows['subject'].iloc[0])}. {remedy}"
         )
         if named.doubt and origins["subject"] == BY_NAME:
             draft.guess_in_words(named.doubt)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.cli.starter import columns
-from eegleak.cli.starter.claims import propose_claim
+from eegleak.cli.starter.claims import for_one_person, propose_claim
 from eegleak.cli.starter.draft import Draft, names
 from eegleak.cohort.columns import MEASURED, suspect_features
 from eegleak.config.datasets import Table
@@ -26,6 +26,7 @@ TIME = r"onset|time|start(time)?"
 NO_FEATURE = (
     rf"unnamed\d+|column1|index|row|{COUNTER}|sample(idx|index|{ID})|.*date|timestamp|offset|"
     rf"(end|stop)(time)?|education|iq|bmi|weight|height|medication|{columns.NO_LABEL}|"
+    rf"{columns.RATING}|"
     r"(mmse|moca|cdr|adas|updrs|bdi|hamd|hdrs|phq|gad|panss|madrs|ados|stai|psqi|nihss)"
     r"(\d*|total|score|i+)"
 )
@@ -39,6 +40,9 @@ def of_rows(file: Path) -> Draft:
     sheet, draft = read_sheet(file), Draft("table", file, has_signal=False)
     person = columns.person(sheet)
     label = columns.label(sheet, [name for name in sheet.cells if name != person])
+    ratings = [n for n in spelled(columns.RATING, sheet.cells) if sheet.known(n).nunique() > 1]
+    if not label and len(ratings) == 1:
+        label = ratings[0]
     subjects = _guess_person(draft, sheet, person, label)
     free = [name for name in sheet.cells if name not in (draft.guessed.get("subject"), label)]
     if label:
@@ -46,8 +50,7 @@ def of_rows(file: Path) -> Draft:
         draft.guess("label", label, f"with {names(examples)}")
         columns.guess_label_type(draft, sheet, label)
     else:
-        draft.ask("label", f"Candidates: {names(columns.few_valued(sheet, free))}")
-        columns.offer_quantities(draft, sheet, spelled(f"{columns.AGE}|.*score", free))
+        _ask_label(draft, sheet, free)
     if why := why_samples(sheet, subjects.nunique() or 1):
         draft.has_signal = True
         draft.ask("sampling_rate", f"The rows look like samples of a signal: {why}.")
@@ -71,6 +74,21 @@ def of_rows(file: Path) -> Draft:
     used = [*described.values(), *columns.guess_covariates(draft, sheet, free)]
     _guess_ignored(draft, sheet, [name for name in free if name not in used])
     return draft
+
+
+def _ask_label(draft: Draft, sheet: Sheet, free: list[str]) -> None:
+    """Offer columns with few values, and numbers that are named as labels or stay for some rows."""
+    places = spelled(f"{DOUBTFUL['trial']}|{COUNTER}|{TIME}", free)
+    free = [name for name in free if name not in places]
+    top = sheet.cells.head(FIRST_ROWS)[free]
+    steady = top.columns[(top != top.shift()).mean() <= 0.5]
+    named = spelled(f"{columns.AGE}|.*score|{columns.RATING}", free)
+    parts = spelled("|".join(DOUBTFUL[key] for key in KEYS), free)
+    quantities = [name for name in dict.fromkeys([*named, *steady]) if name not in parts]
+    quantities = [n for n in quantities if sheet.is_numeric(n) and sheet.known(n).nunique() > 2]
+    found = dict.fromkeys([*columns.few_valued(sheet, free), *quantities])
+    draft.ask("label", f"Candidates: {names(sorted(found, key=parts.__contains__))}")
+    columns.offer_quantities(draft, sheet, quantities)
 
 
 def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | None) -> pd.Series:
@@ -97,7 +115,9 @@ def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | N
     candidates = [n for n in sheet.cells if n != label and (repeats[n] or not sheet.is_numeric(n))]
     harmless = spelled("|".join([NO_FEATURE, *columns.LABELS]), candidates)
     could_be_ids = any(_repeats_as_ids(sheet, name) for name in candidates if name not in harmless)
-    if not could_be_ids and _are_people(sheet, labels):
+    parts = spelled(f"{DOUBTFUL['session']}|{DOUBTFUL['trial']}", sheet.cells)
+    comes_again = any(sheet.known(name).nunique() > 1 for name in parts)
+    if not could_be_ids and not comes_again and _are_people(sheet, labels):
         why = "so each row is another person. If anyone has two rows, the score will be too high"
         draft.guess("subject", "row", why)
         return sheet.cells.index.to_series()
@@ -106,10 +126,12 @@ def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | N
     ):
         draft.offer("subject: a column, if these are several people's samples")
         return pd.Series(THE_ONE_PERSON, sheet.cells.index)
+    sessions = sheet.known(next(iter(spelled(DOUBTFUL["session"], sheet.cells)), ""))
+    claim = for_one_person(sessions, sheet.known(label or ""))
     draft.ask(
         "subject",
         f"Candidates: {names(candidates)}, or row if each row is another person. If all are one "
-        "person's, remove this key and set claim: same_session.",
+        f"person's, remove this key and set claim: {claim}.",
     )
     return sheet.filled("")
 
