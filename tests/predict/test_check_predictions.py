@@ -106,6 +106,8 @@ def test_the_exit_status_and_the_json_follow_the_split(capsys):
         {"role": "kind", "score_control": "proba_0", "score_patient": "proba_1"},
         {"score_control": "other", "score_patient": "y_prob"},
         {"score_control": "y_prob", "score_patient": "other"},
+        {"score_control": "std_prob_patient", "score_patient": "mean_prob_patient"},
+        {"score_control": "Control probability", "score_patient": "other"},
     ],
 )
 def test_columns_are_found_as_people_name_them(names):
@@ -147,6 +149,27 @@ def test_the_confidence_in_whichever_class_was_predicted_gives_no_area():
 def test_a_doubt_is_a_message(change, message):
     with pytest.raises(InputError, match=message):
         checked(change(predictions()))
+
+
+@pytest.mark.parametrize(("name", "cut"), [("epoch", 0), ("epoch", 5), ("C", 0), ("iteration", 0)])
+@pytest.mark.parametrize("one_row_each", [False, True])
+def test_repeated_predictions_are_not_pooled(name, cut, one_row_each):
+    once = predictions().drop_duplicates("subject") if one_row_each else predictions()
+    if one_row_each and cut:
+        once = once.assign(split=once["subject"])
+    table = pd.concat([once.assign(**{name: 1}), once.assign(**{name: 2}).iloc[cut:]])
+    with pytest.raises(InputError, match=f"several values of '{name}'"):
+        checked(table)
+    assert "are pooled" in checked(table.rename(columns={name: "seed"})).notes[-1]
+
+
+def test_columns_that_are_not_used_are_named(capsys):
+    table = predictions().drop(columns="score_control")
+    table = table.assign(epoch=table.groupby("subject").cumcount(), age=table["subject"].str[1:])
+    result = checked(table.rename(columns={"score_patient": "patient_score"}))
+    assert result.metrics["roc_auc"] is None and "as in score_patient" in result.notes[0]
+    main(["check-predictions", "p.csv"])
+    assert "not used: patient_score, epoch, age." in capsys.readouterr().out
 
 
 def test_repeats_and_models_are_kept_apart():

@@ -17,6 +17,10 @@ KINDS = r"(?:prob(?:a|abilit(?:y|ies))?s?|scores?|logits?|decision(?:_function)?
 SCORE = re.compile(
     rf"(?:y_?)?(?:pred(?:ict(?:ed)?)?_?)?{KINDS}(?:[_.:(\[]+(?:class_?)?(.+?)[)\]]?|(\d))?"
 )
+# Only of probabilities and logits, since mean_score and adhd_score may be a questionnaire's.
+CHANCES = r"(?:pred(?:ict(?:ed)?)?_)?(?:prob(?:a|abilit(?:y|ies))?s?|logits?)"
+OF_WHAT = r"(?:(?:mean|avg|average|median|test|oof|cv|subject|model|softmax|calibrated)_)*"
+LONGER_SCORE = re.compile(rf"{OF_WHAT}(?:{CHANCES}(?:_(?:class_|of_)?(.+))?|(.+?)_{CHANCES})")
 CHOOSE = "Give --label-type class or --label-type number"
 ROUNDING = 0.011
 
@@ -71,6 +75,9 @@ def score_columns(headers: list[str], classes: list[str]) -> dict[str, int | Non
     """The headers that name scores, each with its class's place if it names that too."""
     places = {header_key(label): place for place, label in enumerate(classes)}
     matches = {name: SCORE.fullmatch(header_key(name)) for name in headers}
+    if not any(matches.values()):
+        longer = {name: LONGER_SCORE.fullmatch(header_key(name)) for name in headers}
+        matches = {n: m for n, m in longer.items() if m and (m[1] or m[2]) in (None, *places)}
     found = {name: places.get(m[1] or m[2]) for name, m in matches.items() if m}
     named = {name: place for name, place in found.items() if place is not None}
     if len(found) == len(classes) > len(named):  # proba_0 and proba_1, for the classes 1 and 2

@@ -13,6 +13,7 @@ from eegleak.core.results import Estimate
 from eegleak.core.wording import counted
 from eegleak.predict.answers import class_scores, labels_and_predictions, score_columns
 from eegleak.predict.columns import read_predictions, roles
+from eegleak.predict.pooling import check_pooling
 from eegleak.scoring.metrics.weighted import NumericPredictions, Weighted
 from eegleak.scoring.targets import target_of
 from eegleak.sources.ids import check_ids, check_joining
@@ -86,10 +87,12 @@ def check_predictions(
             f"{path}: every tested row has the label {truth.iloc[0]}, so there is nothing to "
             "score. Add the other rows."
         )
+    notes += check_pooling(sheet, tested, columns)
+    unused = [name for name in sheet.cells if name not in columns.values()]
     design = Design.of(tested.assign(label=truth, recording=tested.get("recording", "")))
     rows: Weighted | NumericPredictions
     if design.values is None:
-        rows = _classes(sheet, columns, design, said, positive, notes)
+        rows = _classes(sheet, columns, unused, design, said, positive, notes)
         positive = design.classes[rows.positive]
     elif positive:
         raise InputError("--positive: a numeric label has no classes. Remove it.")
@@ -100,6 +103,8 @@ def check_predictions(
     metrics, metric = estimates(design, [rows]), target_of(design.truth).metric
     if not ((score := metrics[metric]) and score.ci):
         notes.append("There are too few people, in all or in a class, for an interval.")
+    if unused:
+        notes.append(f"These columns were not used: {', '.join(unused)}.")
     return Checked(
         held_out=held_out,
         new_subjects=None if held_out is False else score,
@@ -157,19 +162,25 @@ def _described(
 def _classes(
     sheet: Sheet,
     columns: dict[str, str],
+    unused: list[str],
     design: Design,
     said: pd.Series,
     named: str | None,
     notes: list[str],
 ) -> Weighted:
-    """This adds the scores' headers to `columns`, or to `notes` why they cannot be used."""
+    """This moves the scores' headers from `unused` to `columns`, or adds to `notes` why not."""
     classes, scores = design.classes, None
     positive, predicted = positive_class(classes, named), pd.Index(classes).get_indexer(said)
-    others = [name for name in sheet.cells if name not in columns.values()]
-    if found := score_columns(others, classes):
+    if found := score_columns(unused, classes):
         try:
             scores = class_scores(sheet, found, len(classes), predicted, positive)
             columns["scores"] = ", ".join(found)
+            unused[:] = [name for name in unused if name not in found]
         except NotApplicable as reason:
             notes.append(f"There is no ROC-AUC, since {reason}.")
+    elif any(map(sheet.is_numeric, unused)):
+        notes.append(
+            "There is no ROC-AUC, since no column is known to hold scores. If one does, name it "
+            f"after its class, as in score_{classes[positive]}."
+        )
     return Weighted(design.y, predicted, scores, design.weight, len(classes), positive)

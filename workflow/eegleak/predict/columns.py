@@ -18,7 +18,7 @@ NAMES = {
     "predicted": rf"{PREDICTED}{WHAT}|{WHAT}{PREDICTED}",
     "role": "role",
     "split": rf"(cv|outer|k)?(split|fold)({ID}|idx|index)|cv",
-    "repeat": rf"(repeat|repetition|rep|seed|iteration|draw){ID}",
+    "repeat": rf"(repeat|repetition|rep|seed|draw){ID}",
     "recording": DOUBTFUL["recording"],
     "family": SPELLINGS["family"],
     "model": r"(model|classifier|regressor|estimator|clf|algorithm|method|pipeline)(name)?",
