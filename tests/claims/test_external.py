@@ -173,7 +173,7 @@ def test_names_are_matched_only_where_that_is_certain():
     classes = ["1", "control", "patient"]
     assert list(same_classes(labels, classes, {"PD": "patient"})[0]) == ["control", "1", "patient"]
     assert same_classes(labels, classes[:2], {}, are_chosen=True)[0].isna().sum() == 1
-    with pytest.raises(InputError, match=r"rename_classes: \{PD: patient\}"):
+    with pytest.raises(InputError, match=r"rename_classes: \{PD: <its class>\}"):
         same_classes(labels, classes, {}, are_chosen=True)
     with pytest.raises(InputError, match="Did you mean 'patient'"):
         same_classes(labels, classes, {"PD": "patients"})

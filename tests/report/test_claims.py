@@ -236,3 +236,73 @@ def test_only_drivers_and_subgroups_that_are_shown_are_named():
     summary.subgroups[1].differs = "worse"
     text = " ".join(results(summary))
     assert "sex was m (5 people)" in text and "sex was f" not in text and "No subgroup" not in text
+
+
+@pytest.mark.parametrize("lead", ["external", "new_sites"])
+@pytest.mark.parametrize("is_inflated", [False, True])
+def test_the_split_is_blamed_only_for_the_gap_on_new_people(lead, is_inflated):
+    gap = {"value": 0.2, "ci": [0.1, 0.3]} if is_inflated else {"value": 0.0, "ci": [-0.01, 0.01]}
+    summary = study(lead, gap=gap, inflated=is_inflated, **{lead: scored(0.655)})
+    page = page_of(summary)
+    assert statuses(summary)["same_people"] == ("found" if is_inflated else "clear")
+    assert ("inflates the score on new people" in page["finding"]) == is_inflated
+    assert ("scores 0.332 more" in page["finding"]) != is_inflated
+    for text in (page[lead], *outputs(summary)[1:]):
+        assert "includes the change of" in text and "inflates" not in text
+    assert page["verdict"].index("On people it had not seen") < page["verdict"].index("0.655")
+
+
+@pytest.mark.parametrize("has_error", [False, True])
+def test_a_difference_between_subgroups_is_said_everywhere(has_error):
+    summary = study(above_chance=True)
+    own = {"classifier": summary.models[0], "column": "sex", "people": 9, "comparisons": 1}
+    for level, differs, value, mae in (("f", "better", 0.971, 1.25), ("m", "worse", 0.541, 7.75)):
+        score, error = ({"value": one, "ci": None} for one in (value, mae))
+        own |= {"new_subjects": score, "mae": error if has_error else None}
+        summary.subgroups = [*summary.subgroups, Subgroup(level=level, differs=differs, **own)]
+    low, high = ("7.75", "1.25") if has_error else ("0.541", "0.971")
+    first, paper = page_of(summary)["finding"], " ".join(results(summary))
+    for text in (first, " ".join(headline(summary).split())):
+        assert f"{low} for sex m, but {high} for f" in text and "equally" in text
+    assert low in paper and high in paper
+    summary.subgroups[0].differs = summary.subgroups[1].differs = None
+    assert "equally" not in page_of(summary)["finding"] + headline(summary)
+
+
+def test_the_first_screen_says_what_is_predicted_in_whom_and_by_what():
+    first = page_of(study())["finding"]
+    assert "tell a from b, in 10 people" in first and "is logistic regression" in first
+
+
+def test_the_methods_say_what_was_done_to_the_external_cohort():
+    done = {"code": "external_matched", "cause": "resampled", "detail": "from 256 Hz to 160 Hz"}
+    text = " ".join(methods(study(findings=[done], external=scored(0.7))))
+    assert "resampled from 256 Hz to 160 Hz" in text and "renamed" not in text
+
+
+@pytest.mark.parametrize("low", [0.5, 0.45])
+def test_an_interval_that_was_moved_says_why(low):
+    score = scored(0.738, ci=[low, 0.831], p=1, above_chance=False)
+    summary = study("new_sites", above_chance=False, new_sites=score)
+    page = page_of(summary)
+    for text in (*outputs(summary), page["finding"], page["new_sites"]):
+        assert ("includes that on new people" in " ".join(text.split())) == (low == 0.5)
+
+
+def test_the_methods_name_the_score_to_beat_and_round_the_gap_in_time():
+    summary = study(is_alone=True, same_session=scored(0.9, score_to_beat=0.72))
+    summary.design.time_gap, summary.design.time_unit = 3.3046875, "s"
+    text = " ".join(methods(summary))
+    assert all(said in text for said in ("within 3.3 s", "score 0.720", "only about chance"))
+
+
+@pytest.mark.parametrize("findings", [[], ["label_follows_order"]])
+def test_an_unknown_order_is_not_taken_for_too_few_units(findings):
+    score = scored(0.9, p=None, above_chance=None, score_to_beat=0.8, counts="sessions")
+    summary = study(is_alone=True, findings=findings, next_session=score)
+    page = page_of(summary)
+    for text in (*outputs(summary), page["finding"], page["next_session"], *methods(summary)[2:3]):
+        text = " ".join(text.split())
+        assert re.search("be tested against chance, since [^.]* order in time was unknown", text)
+        assert not re.search("(?i)too few|more sessions|the site|clock|time alone|followed", text)
+    assert statuses(summary)["order"] == ("found" if findings else "unseen")

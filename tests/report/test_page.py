@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 
 import made
 from eegleak.analyses.summary import Summary
+from eegleak.analyses.verdict import Verdict
 from eegleak.claims import CLAIMS
 from eegleak.config.analyses import CHOICES
 from eegleak.core.record import Record
@@ -145,7 +146,7 @@ def claim_score(value, counts="people", **more):
 
 def crowded(summary, models, claim):
     """Every claim and every threat, with models that disagree on everything."""
-    names = [f"model{number}" for number in range(models)]
+    names = ["svm", "forest", "cnn", *(f"model{number}" for number in range(9))][:models]
     for key, entries in summary.items():
         if isinstance(entries, list) and key not in ("skipped", "findings"):
             own = [entry for entry in entries if entry.get("classifier") == "logistic"]
@@ -161,6 +162,11 @@ def crowded(summary, models, claim):
             "external": claim_score(value - 0.03, shift=1.25, loss="threshold", **lower),
         }
         entry["external"] |= {"in_both": ["twice"], "inflated": number > 0}
+    level = {"classifier": names[0], "column": "age", "people": 6, "comparisons": 1}
+    summary["subgroups"] = [
+        level | {"level": name, "differs": differs, "new_subjects": {"value": value, "ci": None}}
+        for name, differs, value in (("20 to 40", "worse", 0.4), ("41 to 60", "better", 0.9))
+    ]
     found = [{"code": code, "subjects": [], "message": f"On {code}."} for code in THREATS]
     summary["findings"] = [one | {"classifier": names[0]} for one in found]
     summary["findings"].append({"code": "dropped_subjects", "subjects": ["a"], "message": ""})
@@ -177,6 +183,7 @@ def crowded(summary, models, claim):
 @pytest.mark.parametrize(("models", "claim"), [(3, "same_session"), (3, "external"), (12, None)])
 def test_the_closed_page_stays_short_in_the_worst_case(run, tab, models, claim):
     summary = crowded(run.summary, models, claim)
+    tab.goto("about:blank")  # an earlier test's address would open its section
     tab.set_content(markup_of(summary))
     for size in (LAPTOP, PHONE):
         tab.set_viewport_size(size)
@@ -196,6 +203,7 @@ def test_a_harder_claim_that_fails_is_on_the_first_screen(run, tab):
     assert "0.710" in first and "Not shown to work on new sites." in first
     external = tab.text_content("#external")
     assert all(said in external for said in ("0.670", "1.25 standard", "threshold", "twice"))
+    assert "Externally, 1 person" in tab.inner_text("#cohort")
     assert tab.locator("#next_session_units tbody tr").first.text_content() == "u090.900"
 
 
@@ -233,7 +241,8 @@ def test_one_persons_page_never_speaks_of_new_people(run):
     summary["skipped"] = [{"analysis": name, "reason": "alone"} for name in ("nulls", "identity")]
     own = {"classifier": "logistic", "chance": 0.5, "draws": 1, "text": ""}
     score = claim_score(0.4, "stretches")
-    summary["verdict"] = [dict.fromkeys(whole["verdict"][0].keys() - {"threats", "metric"}) | own]
+    required = (name for name, field in Verdict.model_fields.items() if field.is_required())
+    summary["verdict"] = [dict.fromkeys(required) | own]
     summary["verdict"][0]["same_session"] = score
     nothing = dict.fromkeys(["unseen", "identity", "session", "train_windows"])
     summary["ladder"] = [whole["ladder"][0] | nothing | {"time": score["gap"]}]

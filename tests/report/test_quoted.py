@@ -251,9 +251,9 @@ def test_one_row_a_person_has_no_window_split_and_no_gap():
 @pytest.mark.parametrize(
     ("is_lda_shown", "threatened", "doubt"),
     [
-        (False, None, "above chance. That may not mean"),
+        (False, None, "above chance. Warnings below may"),
         (False, "lda", None),
-        (True, "lda", "above chance. For lda, that may not mean"),
+        (True, "lda", "above chance. For lda, warnings below may"),
     ],
 )
 def test_a_doubt_follows_the_models_that_it_is_about(run_of, is_lda_shown, threatened, doubt):
@@ -263,7 +263,7 @@ def test_a_doubt_follows_the_models_that_it_is_about(run_of, is_lda_shown, threa
     summary["verdict"][1]["above_chance"] = is_lda_shown
     threat = {"code": "not_converged", "subjects": [], "message": "", "classifier": threatened}
     lead = page_of(summary | {"findings": [threat]})["finding"]
-    assert doubt in lead if doubt else "may not mean" not in lead
+    assert doubt in lead if doubt else "below may" not in lead
     assert ("above chance is not shown for lda" in lead) == (not is_lda_shown)
 
 

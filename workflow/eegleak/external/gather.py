@@ -94,7 +94,7 @@ def run(
         timing.together, design = screened.together, screened.design
         findings += [*screened.findings, *losses.findings(design, dropped, gone)]
     elif len(dropped):
-        matches.append(matched(losses.described(dropped)))
+        matches.append(matched(losses.described(dropped), cause="dropped_windows"))
 
     trained_on = Sample(training.windows, training.design, training.features)
     overlap, of_overlap = compared(trained_on, Sample(about, design, values))
@@ -120,7 +120,7 @@ def _as_external(findings: list[Finding], routine: Collection[str]) -> Iterator[
         if found.code == "overlapping_windows":  # that harms only a window split
             continue
         if found.code in routine:
-            yield matched(message, found.subjects)
+            yield matched(message, found.subjects, cause=found.code)
         else:
             message = f"In the external cohort: {message}"
             yield finding("external_doubt", message, found.subjects, cause=found.code)

@@ -7,15 +7,16 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing, suggestion
 from eegleak.core.findings import Finding, finding
-from eegleak.core.wording import counted
+from eegleak.core.wording import counted, in_words
 from eegleak.tables.spreadsheets import header_key
 
 # The four electrodes that were renamed when the 10-20 system was extended.
 NEWER_SITES = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
 
 
-def matched(message: str, subjects: Iterable[str] = ()) -> Finding:
-    return finding("external_matched", f"In the external cohort: {message}", subjects)
+def matched(message: str, subjects: Iterable[str] = (), **details: str) -> Finding:
+    """The Methods tell of those with a `cause`, and may quote its `detail`."""
+    return finding("external_matched", f"In the external cohort: {message}", subjects, **details)
 
 
 def same_columns(
@@ -34,7 +35,8 @@ def same_columns(
         )
     findings = []
     if renamed := [f"{own} is {name}" for name, own in source.items() if own != name]:
-        findings.append(matched(f"columns are matched by their spelling ({listing(renamed)})."))
+        message = f"columns are matched by their spelling ({listing(renamed)})."
+        findings.append(matched(message, cause="renamed_columns"))
     if spare:
         findings.append(
             matched(f"the training cohort lacks {listing(spare)}, so those are not used.")
@@ -61,18 +63,22 @@ def same_classes(
     names |= renamed
     unknown = [name for name in given if name not in names]
     if unknown and not (are_chosen and {*names.values()} == {*classes}):
-        example = next((name for name in classes if name not in names.values()), classes[0])
+        # A guess that is pasted could reverse the classes.
+        example = ", ".join(f"{name}: <its class>" for name in unknown[:2])
         raise InputError(
             f"the external cohort has the labels {listing(unknown)}, and the models know only "
             f"{listing(classes)}. Say which is which, as in rename_classes: "
-            f"{{{unknown[0]}: {example}}}, or leave those windows out."
+            f"{{{example}}}, or leave those windows out."
         )
     findings = []
     if changed := [f"'{old}' is '{new}'" for old, new in names.items() if old != new]:
-        findings.append(matched(f"classes are renamed ({listing(changed)})."))
+        message = f"classes are renamed ({listing(changed)})."
+        detail = in_words(f"{old} to {new}" for old, new in names.items() if old != new)
+        findings.append(matched(message, cause="renamed_classes", detail=detail))
     if unknown:
         windows = counted(int(labels.isin(unknown).sum()), "window")
-        findings.append(matched(f"keep.classes leaves out {listing(unknown)} ({windows})."))
+        message = f"keep.classes leaves out {listing(unknown)} ({windows})."
+        findings.append(matched(message, cause="other_classes"))
     return labels.map(names), findings
 
 

@@ -42,7 +42,8 @@ class Wanted(BaseModel):
         message = (
             f"recordings at {listing(rates)} Hz are resampled to {rate:g} Hz, as for training."
         )
-        return [*self.findings, matched(message)]
+        detail = f"from {' or '.join(rates)} Hz to {rate:g} Hz"
+        return [*self.findings, matched(message, cause="resampled", detail=detail)]
 
 
 def wanted(
@@ -70,7 +71,8 @@ def wanted(
         )
     findings = []
     if renamed := [f"{own} is {name}" for name, own in stored.items() if own != name]:
-        findings.append(matched(f"channels are matched by name ({listing(renamed)})."))
+        message = f"channels are matched by name ({listing(renamed)})."
+        findings.append(matched(message, cause="renamed_channels"))
     if spare:
         findings.append(
             matched(f"no model was trained on {listing(spare)}, so those are not used.")

@@ -10,7 +10,7 @@ from eegleak.claims import CLAIMS, EXTERNAL, NEW_PEOPLE
 from eegleak.core.findings import FEWEST_TO_COMPARE, Check, Status
 from eegleak.core.results import Estimate
 from eegleak.core.wording import NO_WINDOW_SPLIT, in_words, number
-from eegleak.report.quoted import quoted, scored_claims
+from eegleak.report.quoted import CHANGES, ORDER_UNKNOWN, quoted, scored_claims
 from eegleak.report.threats import CONFOUNDS, threats
 from eegleak.within_person.folds import FEW_VALUES, ONE_BLOCK
 
@@ -69,7 +69,8 @@ def test_set(summary: Summary) -> Answer:
 def same_people(summary: Summary) -> Answer:
     if not summary.has_window_split:
         return "clear", NO_WINDOW_SPLIT
-    claims = dict.fromkeys([summary.claim, NEW_PEOPLE])
+    # A gap to another cohort or site may come from that change, so it is no sign of a leak.
+    claims = dict.fromkeys(claim for claim in (summary.claim, NEW_PEOPLE) if claim not in CHANGES)
     rows = [row for claim in claims for row in quoted(summary, claim) if row.score]
     if summary.is_one_person and not rows:
         return "unseen", "There is no score to compare a window split with."
@@ -253,6 +254,8 @@ def _order_in_one_person(summary: Summary) -> Answer:
             if skipped.reason in (ONE_BLOCK, FEW_VALUES):
                 return "found", f"{skipped.reason.capitalize()}."
         return "unseen", "There is no score to compare with what the time alone gives."
+    if rows[0].is_order_unknown:
+        return "unseen", f"The clock could not be tried, since {ORDER_UNKNOWN}."
     if (clock := rows[0].score_to_beat or 0) >= summary.scale.chance + LARGE_FALL:
         return "unsure", (
             f"The clock alone could score {number(clock)}, so the score was tested against that."

@@ -4,14 +4,32 @@ from collections.abc import Iterator, Sequence
 
 from eegleak.analyses.summary import Summary
 from eegleak.claims import CLAIMS, EXTERNAL, NEW_PEOPLE, NEW_SITES, NEXT_SESSION, SAME_SESSION
-from eegleak.core.wording import NO_WINDOW_SPLIT, Show, in_words, number
-from eegleak.report.quoted import Quoted, quoted, scored_claims
+from eegleak.core.wording import NO_WINDOW_SPLIT, Show, counted, in_words, number
+from eegleak.report.quoted import (
+    CHANGES,
+    NEEDS_NEW_PEOPLE,
+    ORDER_UNKNOWN,
+    Quoted,
+    quoted,
+    scored_claims,
+)
+from eegleak.report.sentences import on_subgroups
 from eegleak.report.threats import Threat
 
 MOST_NAMED_MODELS = 3
 MOST_WORDS_OF_CLAUSES = 40
 # Threats whose codes start alike share one phrase.
 KINDS = {"label_follows_": "label follows", "fails_on_": "lower on", "dropped_": "many lost"}
+MOST_WORDS_OF_CLASSES = 6
+MODELS = {
+    "logistic": "logistic regression",
+    "ridge": "ridge regression",
+    "svm": "a support vector machine",
+    "forest": "a random forest",
+    "boosting": "gradient boosting",
+    "riemann": "a covariance classifier",
+    "cnn": "a neural network",
+}
 
 
 def who(names: Sequence[str]) -> str:
@@ -31,11 +49,34 @@ def tally(answers: Sequence[bool | None], yes: str = "Yes", no: str = "Not shown
     return no if False in answers else "Cannot tell"
 
 
-def in_a_word(rows: list[Quoted], found: list[Threat]) -> str:
+def the_task(summary: Summary) -> str:
+    """What is predicted, and in whom."""
+    classes, label = summary.data.classes, summary.settings.dataset.label
+    if not summary.scale.has_classes:
+        what = f"predict {'a number' if label in (None, 'label') else label}"
+    elif len(" ".join(classes).split()) > MOST_WORDS_OF_CLASSES:
+        what = f"tell {len(classes)} classes apart"
+    else:
+        what = (
+            f"tell {' from '.join(classes) if len(classes) == 2 else f'{in_words(classes)} apart'}"
+        )
+    whom = counted(summary.data.subjects, "person", "people")
+    return f"Task: {what}, {'trained on' if summary.claim is EXTERNAL else 'in'} {whom}."
+
+
+def the_models(names: Sequence[str]) -> str:
+    """What the built-in names stand for. A user knows their own."""
+    known = [f"“{name}” is {MODELS[name]}" for name in names if name in MODELS]
+    return f"{'; '.join(known)}." if known and len(names) <= MOST_NAMED_MODELS else ""
+
+
+def in_a_word(summary: Summary, rows: list[Quoted], found: list[Threat]) -> str:
     """The answer to the page's title."""
     answers = [row.above_chance for row in rows if row.score]
     if doubted := _doubted(rows, found):
         return "Perhaps." if len(doubted) == answers.count(True) else "For some models."
+    if answers and all(answers) and on_subgroups(summary) and not summary.claim.is_within_person:
+        return "Yes, but not equally for everyone."
     return "For some models." if any(answers) and not all(answers) else f"{tally(answers)}."
 
 
@@ -48,14 +89,18 @@ def on_chance(summary: Summary, rows: list[Quoted], found: list[Threat]) -> Iter
     elif above:
         yield f"On {claim.title}, {who(above)} score{'s' * (len(above) == 1)} above chance."
         if doubted := _doubted(rows, found):
-            opening = "That" if doubted == above else f"For {who(doubted)}, that"
-            yield f"{opening} may not mean what it seems to."
+            opening = "Warnings" if doubted == above else f"For {who(doubted)}, warnings"
+            yield f"{opening} below may explain or limit that score."
         if unshown:
             yield f"A score above chance is not shown for {who(unshown)}."
     elif unshown:
         verb = "is" if len(unshown) == 1 else "are"
         yield f"On {claim.title}, {who(unshown)} {verb} not shown to score above chance."
+        if all(row.why_lowered == NEEDS_NEW_PEOPLE for row in scored):
+            yield f"That is because {NEEDS_NEW_PEOPLE}."
         yield "That does not prove that there is no effect."
+    elif any(row.is_order_unknown for row in scored):
+        yield f"This cannot be tested against chance, since {ORDER_UNKNOWN}."
     elif any(row.score and row.score.ci for row in scored):
         why = ", because the label cannot be told from the site" * (
             claim in (NEW_PEOPLE, NEW_SITES)
@@ -68,15 +113,24 @@ def on_chance(summary: Summary, rows: list[Quoted], found: list[Threat]) -> Iter
 
 
 def on_the_gap(summary: Summary, rows: list[Quoted]) -> str:
-    split, gaps = "Splitting windows at random", [row.gap.value for row in rows if row.gap]
-    inflated = [row.classifier for row in rows if row.inflated]
     if not summary.has_window_split:
         return NO_WINDOW_SPLIT
-    if inflated:
+    split, where = "Splitting windows at random", ""
+    if (change := CHANGES.get(summary.claim)) and any(row.gap for row in rows):
+        # More than the split differs here, so only the gap on new people can be blamed on it.
+        higher = [row.gap.value for row in rows if row.gap and row.inflated]
+        rows, where = quoted(summary, NEW_PEOPLE), f" on {NEW_PEOPLE.title}"
+        if higher and not any(row.inflated for row in rows):
+            return (
+                f"A window split on the training data scores {'up to ' * (len(rows) > 1)}"
+                f"{number(max(higher))} more, perhaps from the change of {change}."
+            )
+    gaps = [row.gap.value for row in rows if row.gap]
+    if inflated := [row.classifier for row in rows if row.inflated]:
         whose = "" if len(inflated) == len(gaps) else f" of {who(inflated)}"
-        return f"{split} inflates the score{whose}."
+        return f"{split} inflates the score{whose}{where}."
     if any(row.inflated is False for row in rows):
-        return f"{split} is not shown to inflate {'the' if len(rows) == 1 else 'any'} score."
+        return f"{split} is not shown to inflate {'the' if len(rows) == 1 else 'any'} score{where}."
     if not gaps:
         return ""
     return f"{split} gave {'no advantage here' if max(gaps) < 0.0005 else 'a higher score'}."
@@ -120,10 +174,14 @@ def next_steps(summary: Summary, rows: list[Quoted], found: list[Threat]) -> Ite
         yield "Resolve each warning, or report it."
     elif not summary.verdict:
         yield "Add “verdict” to the analyses, to learn how sure it is."
+    elif any(row.is_order_unknown for row in scored):
+        yield "Give each window's time, or mix the labels' order."
     elif not any(row.above_chance for row in scored):
         yield f"More {scored[0].counts or claim.several} would give a surer answer."
     elif failing(summary):
         yield "Say where it is not shown to work."
+    elif on_subgroups(summary):
+        yield "Report the subgroups' scores with it."
     elif claim is SAME_SESSION and NEXT_SESSION not in scored_claims(summary):
         yield "Then record another session, and test on that."
     elif not claim.is_within_person and EXTERNAL not in scored_claims(summary):

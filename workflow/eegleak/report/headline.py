@@ -10,6 +10,7 @@ from eegleak.claims import Claim
 from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, in_words, interval, number
 from eegleak.report.quoted import left_out, quote, quoted, scored_claims
+from eegleak.report.sentences import on_subgroups
 from eegleak.report.threats import Threat, routine, threats
 
 WIDTH = 100
@@ -18,6 +19,7 @@ ONE_PERSON = (
     "dataset.subject_pattern. If not, set claim to same_session or next_session."
 )
 MOST_THREATS = 3
+MOST_SUBGROUPS = 3
 CLAIMS_IN_A_TABLE = 3
 
 
@@ -42,6 +44,10 @@ def headline(summary: Summary) -> str:
         paragraphs.append(textwrap.fill(summary.script.text, WIDTH))
     if found := threats(summary):
         paragraphs.append(_warnings(found))
+    if unequal := on_subgroups(summary):
+        more = ["The report has more."] * (len(unequal) > MOST_SUBGROUPS)
+        said = ["It does not work equally for everyone.", *unequal[:MOST_SUBGROUPS], *more]
+        paragraphs.append(textwrap.fill(" ".join(said), WIDTH))
     if scored:
         paragraphs += [textwrap.fill(entry.text, WIDTH) for entry in summary.verdict]
     if codes := dict.fromkeys(finding.code for finding in routine(summary)):

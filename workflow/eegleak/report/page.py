@@ -18,7 +18,7 @@ from eegleak.core.folds import Folds
 from eegleak.drawing import style
 from eegleak.drawing.scale import METRICS
 from eegleak.files.writing import read_json, write_tsv
-from eegleak.report import first_screen, quoted, threats
+from eegleak.report import first_screen, quoted, sentences, threats
 from eegleak.report.claim_figures import all_claims, by_unit
 from eegleak.report.figures import predicted_against_true, split_roles, split_scores
 from eegleak.report.paper.methods import methods
@@ -110,6 +110,7 @@ def render(summary: Summary, images: dict[str, str]) -> str:
         "metrics": METRICS,
         "rows": quoted.quoted(summary),
         "quoted": quoted,
+        "sentences": sentences,
         "threats": threats.threats(summary),
         "threats_to": lambda claim: threats.threats(summary, [claim]),
         "tripod": tripod(summary),

@@ -1,13 +1,19 @@
 """The numbers that may be quoted. Whatever states a claim takes them from here."""
 
 from dataclasses import dataclass
+from math import isclose
 
 from eegleak.analyses.ladder import Ladder
 from eegleak.analyses.summary import Summary, find
 from eegleak.analyses.verdict import Verdict
-from eegleak.claims import CLAIMS, EXTERNAL, HARDER, NEW_PEOPLE, Claim
+from eegleak.claims import CLAIMS, EXTERNAL, HARDER, NEW_PEOPLE, NEW_SITES, Claim
 from eegleak.core.claim_scores import ClaimScore
 from eegleak.core.results import Estimate, untested
+
+ORDER_UNKNOWN = "the labels came in blocks whose order in time was unknown"
+NEEDS_NEW_PEOPLE = "this claim includes that on new people, which was not shown"
+# What is new in these tests besides the people, and so may cause their gap.
+CHANGES = {NEW_SITES: "site", EXTERNAL: "cohort"}
 
 
 @dataclass
@@ -16,7 +22,8 @@ class Quoted:
 
     The interval counts `count` of what `counts` names. Where there is no `score` there is no
     other number either, and `why_not` is a clause that can follow "since". The `score` of any
-    tested claim but new people is its whole `ClaimScore`.
+    tested claim but new people is its whole `ClaimScore`. `why_lowered` is such a clause too, for
+    an interval whose lower end was moved down to chance.
     """
 
     classifier: str
@@ -32,6 +39,16 @@ class Quoted:
     counts: str | None = None
     count: int | None = None
     metrics: dict[str, Estimate | None] | None = None
+    is_order_unknown: bool = False
+    why_lowered: str | None = None
+
+    @property
+    def why_untested(self) -> str:
+        if self.is_order_unknown:
+            return ORDER_UNKNOWN
+        if self.score and self.score.ci:
+            return "the label went with the site"
+        return f"there were too few {self.counts or self.claim.several}"
 
 
 def quoted(summary: Summary, claim: Claim | None = None) -> list[Quoted]:
@@ -93,13 +110,15 @@ def _tested(summary: Summary, entry: Verdict, claim: Claim) -> Quoted | None:
         return None
     own: Verdict | ClaimScore = entry if claim is NEW_PEOPLE else score
     people = summary.design.units or summary.data.subjects
+    # Within a person, nothing else leaves an interval without a test.
+    is_unordered = claim.is_within_person and own.above_chance is None and bool(score.ci)
     return Quoted(
         entry.classifier,
         claim,
         score,
         p=own.p,
         above_chance=own.above_chance,
-        score_to_beat=own.score_to_beat,
+        score_to_beat=None if is_unordered else own.score_to_beat,
         window_split=own.window_split,
         gap=own.gap,
         inflated=own.inflated,
@@ -107,7 +126,23 @@ def _tested(summary: Summary, entry: Verdict, claim: Claim) -> Quoted | None:
         # Earlier releases counted sites and stimuli elsewhere.
         count=people if claim is NEW_PEOPLE else score.count or score.get("sites"),
         metrics=own.metrics,
+        is_order_unknown=is_unordered or bool(own.get("is_order_unknown")),
+        why_lowered=_why_lowered(entry, claim, own, score),
     )
+
+
+def _why_lowered(
+    entry: Verdict, claim: Claim, own: Verdict | ClaimScore, score: Estimate
+) -> str | None:
+    if own.above_chance or not score.ci or not isclose(score.ci[0], entry.chance):
+        return None
+    if own.above_chance is None:
+        return "there was no test"
+    if claim in HARDER and not entry.above_chance:
+        return NEEDS_NEW_PEOPLE
+    if claim.is_within_person and own.score_to_beat is not None:
+        return "the score was not shown to beat the clock's"
+    return "the test did not show the score to be above that"
 
 
 def _of_splits(summary: Summary, classifier: str, claim: Claim, subset: str) -> Quoted | None:

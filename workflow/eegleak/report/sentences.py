@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from eegleak.analyses.subgroups import Subgroup
 from eegleak.analyses.summary import Summary, find
 from eegleak.analyses.verdict import Verdict
 from eegleak.claims import EXTERNAL, NEW_PEOPLE, NEW_SITES, SAME_SESSION
 from eegleak.core.claim_scores import External, NewSites
-from eegleak.core.wording import counted, in_words, number, p_value, to_beat, with_interval
+from eegleak.core.wording import amount, counted, in_words, number, p_value, to_beat, with_interval
 from eegleak.drawing.scale import Scale
-from eegleak.report.quoted import Quoted
+from eegleak.report.quoted import CHANGES, Quoted
 
 TESTED = {
     True: ", which was above chance",
@@ -46,11 +47,16 @@ def in_brief(row: Quoted, scale: Scale) -> Iterator[str]:
 def on_the_gap(row: Quoted) -> Iterator[str]:
     if not row.gap:
         return
-    where = "In the training cohort, the" if row.claim is EXTERNAL else "The"
     whose = " within each person" if row.claim.is_within_person and row.counts == "people" else ""
     split = "" if row.window_split is None else f"{number(row.window_split)}, "
     doubt = ", which was not shown to be above 0" if row.inflated is False else ""
-    yield f"{where} window split{whose} gave {split}a gap of {with_interval(row.gap)}{doubt}."
+    gap = f"gave {split}a gap of {with_interval(row.gap)}"
+    if change := CHANGES.get(row.claim):
+        yield f"A window split on the training data {gap} to the score on {row.claim.title}{doubt}."
+        if row.inflated:
+            yield f"That gap includes the change of {change}, so the split need not be its cause."
+    else:
+        yield f"The window split{whose} {gap}{doubt}."
     if row.inflated and row.claim is SAME_SESSION:
         yield "Both splits train on the tested session, so its cause is nearness in time."
 
@@ -72,6 +78,30 @@ def once_adjusted(summary: Summary, entry: Verdict) -> Iterator[str]:
     yield f"{summary.scale.adjusted.format(names)}, it scored {score}{tested}."
 
 
+def on_subgroups(summary: Summary) -> list[str]:
+    """For each model and column where a difference is shown, its two ends. The widest is first."""
+    found = []
+    for name, column in dict.fromkeys((g.classifier, g.column) for g in summary.subgroups):
+        own = [g for g in summary.subgroups if (g.classifier, g.column) == (name, column)]
+        if not any(level.differs for level in own):
+            continue
+        levels = [level for level in own if level.new_subjects]
+        worst = min([g for g in levels if g.differs == "worse"] or levels, key=_merit)
+        best = max([g for g in levels if g.differs == "better"] or levels, key=_merit)
+        verb, show = ("errs by", amount) if worst.mae else ("scores", number)
+        low, high = (show(abs(_merit(g)) if g.mae else _merit(g)) for g in (worst, best))
+        rest = "" if best is worst else f", but {high} for {best.level}"
+        text = f"On new people, {name} {verb} {low} for {column} {worst.level}{rest}."
+        found.append((_merit(worst) - _merit(best), text))
+    return [text for _, text in sorted(found)]
+
+
+def _merit(level: Subgroup) -> float:
+    """Higher is better. Numbers are compared by their error, as in the test."""
+    assert level.new_subjects
+    return -level.mae.value if level.mae else level.new_subjects.value
+
+
 def _scored(row: Quoted, scale: Scale) -> str:
     is_counted = (row.count or 0) > 1 and row.claim is not NEW_PEOPLE
     text = with_interval(row.score, f"{row.count:,} {row.counts}" if is_counted else "")
@@ -83,9 +113,11 @@ def _scored(row: Quoted, scale: Scale) -> str:
 def _how_to_read(row: Quoted, scale: Scale) -> Iterator[str]:
     score, claim = row.score, row.claim
     if score and row.counts and row.above_chance is None:
-        why = "the label went with the site" if score.ci else f"there were too few {row.counts}"
-        since = "" if claim is EXTERNAL else f", since {why}"  # its reason is among the skipped
+        # The external cohort's reason is among the skipped.
+        since = "" if claim is EXTERNAL else f", since {row.why_untested}"
         yield f"That could not be tested against chance{since}."
+    if row.why_lowered:
+        yield f"The interval's lower end was moved to chance, since {row.why_lowered}."
     if row.score_to_beat is not None and claim.is_within_person:
         yield (
             f"The clock alone, with no EEG, could score {number(row.score_to_beat)} there, which "

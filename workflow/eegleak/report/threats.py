@@ -16,7 +16,7 @@ from eegleak.core.results import Estimate
 from eegleak.core.wording import counted, in_words, number, percent, with_interval
 from eegleak.drawing.scale import Scale
 from eegleak.report.codes import ACROSS_PEOPLE, ROUTINE, THREATS
-from eegleak.report.quoted import quote
+from eegleak.report.quoted import ORDER_UNKNOWN, quote, quoted
 from eegleak.report.sentences import in_brief, in_full, on_the_gap, once_adjusted
 
 HEAVY_WINDOWS = 0.25
@@ -122,12 +122,18 @@ def _from_findings(summary: Summary) -> Iterator[Threat]:
             clause = f"the label followed {in_words(names)}"
         elif names and found.code == "label_follows_missing":
             clause = f"the label followed missing data, as {in_words(names)}"
+        elif not names and found.code == "label_follows_order" and _is_order_unknown(summary):
+            clause = ORDER_UNKNOWN
         elif found.pairs:
             clause = f"{counted(len(found.pairs), 'pair')} of ids looked like one person twice"
         elif (cause := found.get("cause")) in THREATS:
             clause = f"in the external cohort {THREATS[cause]}"
         claim = EXTERNAL if found.code.startswith("external_") else None
         yield Threat(found.code, found.message, clause, found.classifier, claim, found.get("cause"))
+
+
+def _is_order_unknown(summary: Summary) -> bool:
+    return any(row.is_order_unknown for claim in CLAIMS.values() for row in quoted(summary, claim))
 
 
 def _losses(summary: Summary) -> Iterator[Threat]:
@@ -215,7 +221,8 @@ def _of_another_claim(
         clause = f"the score was lower on {title} than on {NEW_PEOPLE.title}"
         yield Threat(claim.threat, message, clause, name, NEW_PEOPLE)
     is_timed = min(score.value, score.score_to_beat or 0) >= scale.chance + WELL_ABOVE_CHANCE
-    if claim.is_within_person and is_timed and not score.above_chance:
+    is_unordered = score.above_chance is None and score.ci  # a finding has that reason
+    if claim.is_within_person and is_timed and not score.above_chance and not is_unordered:
         message = (
             f"{scored}, but the label follows the time, and the clock alone could score "
             f"{number(score.score_to_beat)} with no EEG. The model is not shown to beat that, so "

@@ -4,10 +4,23 @@ from collections.abc import Iterator
 
 from eegleak.analyses.summary import Summary, find
 from eegleak.claims import EXTERNAL, NEW_SITES, SAME_SESSION, Claim
-from eegleak.core.wording import counted, in_words
-from eegleak.report.quoted import Quoted, quoted
+from eegleak.core.wording import amount, counted, in_words, number
+from eegleak.report.quoted import ORDER_UNKNOWN, Quoted, quoted
 from eegleak.statistics.intervals import WIDENING
 from eegleak.within_person.folds import FOLDS
+
+# What was done to the external cohort, by the `cause` of a finding `external_matched`.
+MATCHED = {
+    "renamed_channels": "Its channels were matched to the training cohort's by name.",
+    "renamed_columns": "Its features were matched to the training cohort's by name.",
+    "resampled": "Its recordings were resampled {}.",
+    "renamed_classes": "Its classes were renamed: {}.",
+    "other_classes": "Its windows of other classes were left out.",
+    "interpolated_channels": "Some of its channels were missing or bad, and were interpolated.",
+    "dropped_recordings": "Some of its recordings were left out.",
+    "dropped_windows": "Some of its windows were dropped.",
+    "dropped_subjects": "No window remained of some of its people.",
+}
 
 
 def how_tested(summary: Summary, claim: Claim) -> Iterator[str]:
@@ -56,6 +69,8 @@ def _external(summary: Summary, row: Quoted) -> Iterator[str]:
         f"cohort of {counted(row.count or 0, 'person', 'people')}. That cohort {prepared}had no "
         "part in scaling, selection, tuning or training. [Say where and how it was recorded.]"
     )
+    done = {own.get("cause"): own.get("detail") for own in summary.findings_of("external_matched")}
+    yield from (text.format(done[cause]) for cause, text in MATCHED.items() if cause in done)
     if in_both := row.score.get("in_both"):
         whom = counted(len(in_both), "further person", "further people")
         yield f"We left out {whom} who may have been in both cohorts."
@@ -86,7 +101,7 @@ def _within_a_person(summary: Summary, rows: list[Quoted]) -> Iterator[str]:
             "folds in the order of time, and tested on each after training on the others."
         )
         if design.time_order and design.time_gap:
-            gap = f"{design.time_gap:g} {design.time_unit}"
+            gap = f"{amount(design.time_gap)} {design.time_unit}"
             yield f"Windows within {gap} of a tested one were left out of training."
     else:
         yield (
@@ -102,13 +117,29 @@ def _within_a_person(summary: Summary, rows: list[Quoted]) -> Iterator[str]:
         if summary.scale.has_classes
         else "R² was measured against guessing the mean of that person's training windows."
     )
-    if all(row.p is None for row in rows):
+    is_unordered = any(row.is_order_unknown for row in rows)
+    if not any(row.score and row.score.ci for row in rows):
         yield f"There were too few {counts} for a confidence interval or a test."
         return
     is_widened = counts not in ("people", "sessions") or not summary.scale.has_classes
     widened = f", and was made {WIDENING} times as wide"
     yield (
         f"The 95% confidence interval is a t interval that treats {counts}, not windows, as the "
-        f"independent units{widened if is_widened else ''}. A one-sided t test compared the score "
-        "with chance or, if higher, with what the time alone could score on the same folds."
+        f"independent units{widened if is_widened else ''}."
     )
+    if all(row.p is None for row in rows):
+        yield f"The score could not be tested against chance, since {ORDER_UNKNOWN}."
+    elif clocks := [row.score_to_beat for row in rows if row.score_to_beat is not None]:
+        yield (
+            f"The time alone could score {number(max(clocks))} on the same folds, so the one-sided "
+            "t test was against that score, not against chance. The interval agrees with that "
+            "test only about chance: it lies above chance exactly when the test passed, but may include "
+            "the score of the time alone."
+        )
+    elif is_unordered:
+        yield f"A one-sided t test compared the score with chance only, since {ORDER_UNKNOWN}."
+    else:
+        yield (
+            "A one-sided t test compared the score with chance or, if higher, with what the time "
+            "alone could score on the same folds."
+        )
