@@ -111,7 +111,8 @@ def test_recordings_from_another_lab_get_the_training_cohorts_channels_rate_and_
     assert all(part in said for part in ("T3 is T7", "Oz", "128 Hz", "'A' is 'a'", "out other"))
     assert {found.code for found in result.findings} == {"external_matched"}
     details = {found.get("cause"): found.get("detail") for found in result.findings}
-    assert details["resampled"].startswith("from 128 Hz") and "A to a" in details["renamed_classes"]
+    assert details["resampled"] == "from 200 Hz to 128 Hz"
+    assert "A to a" in details["renamed_classes"]
 
     other = run.ExternalCohort(table="x", description="x.json", array="x.bin", header="x.head")
     assert list(other.features) == list(training.features)

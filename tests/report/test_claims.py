@@ -306,3 +306,11 @@ def test_an_unknown_order_is_not_taken_for_too_few_units(findings):
         assert re.search("be tested against chance, since [^.]* order in time was unknown", text)
         assert not re.search("(?i)too few|more sessions|the site|clock|time alone|followed", text)
     assert statuses(summary)["order"] == ("found" if findings else "unseen")
+
+
+def test_a_score_above_chance_in_an_unknown_order_is_doubted():
+    summary = study(is_alone=True, next_session=scored(0.9, is_order_unknown=True))
+    assert summary.verdict[0].threats == ["label_follows_order"]
+    assert "Perhaps." in page_of(summary)["finding"]
+    text = " ".join(methods(summary))
+    assert "with chance only" in text and "time alone" not in text

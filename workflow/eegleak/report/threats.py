@@ -230,6 +230,12 @@ def _of_another_claim(
         )
         clause = f"the score on {title} could not be told from what the time alone gives"
         yield Threat("label_follows_order", message, clause, name, claim)
+    if score.is_order_unknown and score.above_chance:
+        message = (
+            f"{scored}, but {ORDER_UNKNOWN}, so drift could give that score too. Give each "
+            "window's time, or record the labels in a mixed order."
+        )
+        yield Threat("label_follows_order", message, ORDER_UNKNOWN, name, claim)
     cause = "a difference between the data of training and test that goes with the label"
     cause = "drift, with long blocks of one label" if claim.is_within_person else cause
     yield from _below_chance(name, claim, score, scale, title, cause)

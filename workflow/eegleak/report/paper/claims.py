@@ -133,8 +133,8 @@ def _within_a_person(summary: Summary, rows: list[Quoted]) -> Iterator[str]:
         yield (
             f"The time alone could score {number(max(clocks))} on the same folds, so the one-sided "
             "t test was against that score, not against chance. The interval agrees with that "
-            "test only about chance: it lies above chance exactly when the test passed, but may include "
-            "the score of the time alone."
+            "test only about chance: it lies above chance exactly when the test passed, but may "
+            "include the score of the time alone."
         )
     elif is_unordered:
         yield f"A one-sided t test compared the score with chance only, since {ORDER_UNKNOWN}."
