@@ -37,7 +37,8 @@ def test_own_models_and_predictions_made_elsewhere():
         inside, outside = (run.score(name, protocol) for name in ("lda", "my_net"))
         assert inside["splits"] == outside["splits"]
     assert [entry["classifier"] for entry in run.summary["verdict"]] == ["lda", "my_net"]
-    assert "made elsewhere" in run.summary["skipped"][0]["reason"]
+    reasons = [own["reason"] for own in run.summary["skipped"] if own.get("classifier") == "my_net"]
+    assert any("made elsewhere" in reason for reason in reasons)
 
 
 @pytest.mark.parametrize("flag", ["--summary", "--rulegraph"])
