@@ -25,7 +25,7 @@ from eegleak.runner.records import JobRecord
 
 FINAL_FILES = [
     *("report.html", "figures", "methods.txt", "results.txt", "references.bib"),
-    *("summary.json", "scores.tsv", "per_subject.tsv", "tripod.tsv", "models"),
+    *("summary.json", "scores.tsv", "per_subject.tsv", "cohort.tsv", "tripod.tsv", "models"),
 ]
 RESERVED = [
     *FINAL_FILES,

@@ -21,7 +21,7 @@ LASTING_VARIANCE = 0.25
 VISIBLE_DIFFERENCE = 0.01
 ON_NEW_PEOPLE = (
     *("new_subjects", "known_subjects", "window_split", "gap", "inflated", "p", "above_chance"),
-    *("smallest_shown", "gap_basis", "known_basis"),
+    *("smallest_shown", "gap_basis", "known_basis", "by_recording", "reliability"),
 )
 
 
