@@ -1,11 +1,9 @@
-"""Real sizes: a sleep study against the first release, 5,000 people, and the largest tables.
+"""Real sizes: 5,000 people, and the largest tables.
 
-Usage: python benchmarks/large_tables.py SLEEP_PARQUET [sleep] [people] [tall] [wide]
+Usage: python benchmarks/large_tables.py [people] [tall] [wide]
 """
 
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,30 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import ROOT, cpu_seconds, measure, workflow
+from measuring import cpu_seconds, measure, workflow
 
 from eegleak.config.analyses import CHOICES
 
-RELEASED = "500fff7"
 CAPPED = ["timeout", "--kill-after=5", "1800", "prlimit", f"--as={12 * 2**30}"]
-
-
-def sleep(folder: Path) -> None:
-    released = folder / "released"
-    subprocess.run(["git", "clone", "--quiet", ROOT, released], check=True)
-    subprocess.run(["git", "-C", released, "checkout", "--quiet", RELEASED], check=True)
-    columns = {"label": "stage", "recording": "night", "time": "row"}
-    dataset = {"kind": "table", "path": str(Path(sys.argv[1]).resolve()), **columns}
-    config = {"dataset": dataset, "classifiers": ["logistic"], "analyses": ["verdict"]}
-    seconds = {}
-    for name, root in (("now", ROOT), (RELEASED, released)):
-        own_code = ["env", f"PYTHONPATH={root / 'workflow'}"]
-        seconds[name] = measure([*own_code, *workflow(folder / name, config, root=root)]).seconds
-        summary = json.loads((folder / name / "results/b/summary.json").read_text())
-        scores = {entry["protocol"]: entry["balanced_accuracy"] for entry in summary["scores"]}
-        scores["verdict"] = summary["verdict"][0]["new_subjects"]["value"]
-        print(f"{name}: {seconds[name]:.0f} s,", *(f"{k} {v:.4f}" for k, v in scores.items()))
-    print(f"sleep: {seconds[RELEASED] / seconds['now']:.1f} times as fast")
 
 
 def people(folder: Path) -> None:
@@ -50,7 +29,7 @@ def people(folder: Path) -> None:
         plain = time.process_time() - began
         pairs.append((sum(cpu_seconds(folder / str(attempt) / "results/b").values()), plain))
     ours, plain = map(statistics.median, zip(*pairs, strict=True))
-    print(f"import: {ours:.2f} CPU-seconds; pandas {plain:.2f}; target {5 * plain + 2:.2f}")
+    print(f"import: {ours:.2f} CPU-seconds; pandas {plain:.2f}")
     run = measure(workflow(folder, config | {"classifiers": ["logistic"], "analyses": [*CHOICES]}))
     print(f"5,000 people, every analysis: {run.seconds:.0f} s, largest {run.peak_mb:.0f} MB")
 
@@ -83,7 +62,7 @@ def _table(rows: int, width: int, people: int) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for part in (sleep, people, tall, wide):
-        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+    for part in (people, tall, wide):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as name:
                 part(Path(name))

@@ -23,6 +23,7 @@ class Measured:
     peak_mb: float  # of the largest single process
     status: int
     output: str
+    cpu_seconds: float  # of all its processes
 
 
 def workflow(folder: Path, config: dict[str, Any], *flags: str, root: Path = ROOT) -> list[str]:
@@ -35,7 +36,7 @@ def workflow(folder: Path, config: dict[str, Any], *flags: str, root: Path = ROO
 
 def measure(command: list[str], check: bool = True) -> Measured:
     with tempfile.TemporaryFile("w+") as log:
-        began, peak = time.perf_counter(), 0
+        began, cpu_before, peak = time.perf_counter(), _childrens_cpu(), 0
         process = psutil.Popen(command, stdout=log, stderr=log, env=os.environ)
         while process.poll() is None:
             with suppress(psutil.Error, OSError, IndexError):
@@ -44,7 +45,8 @@ def measure(command: list[str], check: bool = True) -> Measured:
                 process.wait(0.5)
         seconds = time.perf_counter() - began
         log.seek(0)
-        result = Measured(seconds, peak / 1024, process.returncode, log.read())
+        cpu = _childrens_cpu() - cpu_before
+        result = Measured(seconds, peak / 1024, process.returncode, log.read(), cpu)
     if check and result.status:
         sys.exit(result.output[-3000:])
     return result
@@ -57,6 +59,10 @@ def cpu_seconds(results: Path) -> dict[Path, float]:
         name: re.search(r"took ([\d.]+) CPU-seconds", log.read_text()) for name, log in logs.items()
     }
     return {name: float(match[1]) for name, match in found.items() if match}
+
+
+def _childrens_cpu() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def _peak_kb(process: psutil.Process) -> int:

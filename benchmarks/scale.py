@@ -1,41 +1,19 @@
-"""Growth with the cohort, memory on a long recording, and refusal past the limits.
+"""Memory on a long recording, and refusal past the limits.
 
-Usage: python benchmarks/scale.py [cohort] [long] [limits]
+Usage: python benchmarks/scale.py [long] [limits]
 """
 
-import json
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import mne
 import numpy as np
 import pandas as pd
-from measuring import cpu_seconds, measure, workflow
+from measuring import measure, workflow
 
 HOURS, CHANNELS, SFREQ = 8, 64, 256
 CAPPED = ["timeout", "--kill-after=5", "120", "prlimit", f"--as={4 * 2**30}"]
-
-
-def cohort(folder: Path) -> None:
-    stages = {}
-    for people in (36, 360):
-        dataset = {"kind": "simulated", "subjects": people, "seconds": 118, "channels": 19}
-        command = workflow(folder / str(people), {"dataset": dataset, "classifiers": ["logistic"]})
-        graph, run = measure([*command, "--dry-run"]), measure(command)
-        results = folder / str(people) / "results/b"
-        windows = json.loads((results / "summary.json").read_text())["data"]["windows"]
-        print(
-            f"{people} people, {windows} windows: "
-            f"DAG {graph.seconds:.1f} s, run {run.seconds:.0f} s, largest process "
-            f"{run.peak_mb:.0f} MB, report {(results / 'report.html').stat().st_size / 1e6:.1f} MB"
-        )
-        stages[people] = Counter()
-        for log, seconds in cpu_seconds(results).items():
-            stages[people][log.parts[0].removesuffix(".log")] += seconds
-    table = pd.DataFrame(stages)
-    print("CPU-seconds by stage:", table.assign(growth=table[360] / table[36]).round(1), sep="\n")
 
 
 def long(folder: Path) -> None:
@@ -72,7 +50,7 @@ def limits(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in (cohort, long, limits):
+    for part in (long, limits):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as name:
                 part(Path(name))

@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
+from sklearn.svm import SVC
 
 import made
 from eegleak.fitting.learner import Learner
-from eegleak.models import classic, fast_logistic, fast_svm, logistic
+from eegleak.models import classic, fast_logistic, fast_svm, forest, logistic
 from eegleak.relabelling.null_scores import FAST_PATHS, label_free_folds, permuted_scores
 from eegleak.relabelling.permutations import Permutations
 from eegleak.validation.ridge import QuickRidge
@@ -55,6 +57,37 @@ def test_the_plain_path_takes_over(name, monkeypatch):
     learner = Learner(name, getattr(classic, name)(), X, design.y, 0)
     fast = permuted_scores(learner, folds, labels, FAST_PATHS[name])
     np.testing.assert_array_equal(fast, permuted_scores(learner, folds, labels))
+
+
+@pytest.mark.parametrize("kind", [kind for kind in TABLES if kind != "many classes"])
+def test_svms_solved_together_have_scikit_learns_margins(kind, monkeypatch):
+    design, X, _, _ = problem(kind)
+    X, labels = scale(X), Permutations(design, 0).arrangements(0, fast_svm.FEWEST_TOGETHER)
+    train, test, labels = X[::2], X[1::2], labels[:, ::2]
+    plain = [SVC(class_weight="balanced").fit(train, y).decision_function(test) for y in labels]
+    assert fast_svm._fit_together(rbf_kernel(train), labels == 1)[2].mean() > 0.5
+    for iterations in (fast_svm.MOST_ITERATIONS, 1):  # scikit-learn takes over after 1
+        monkeypatch.setattr(fast_svm, "MOST_ITERATIONS", iterations)
+        predicted, margins = fast_svm.predict_all(train, labels, test)
+        np.testing.assert_allclose(margins[..., 1], plain, atol=0.01)
+        np.testing.assert_array_equal(predicted, margins.argmax(axis=2))
+
+
+def test_a_forest_on_many_rows_rounds_them_and_keeps_what_is_rare(monkeypatch):
+    monkeypatch.setattr(forest, "MOST_UNROUNDED_WINDOWS", 999)
+    rng = np.random.default_rng(0)
+    X = np.column_stack([1000 * rng.lognormal(size=2000), np.zeros(2000), rng.random(2000)])
+    X[::20, 1], X[1, 2] = np.linspace(1, 2, 100), np.nan
+    y = X[:, 0] > 1000
+    model = classic.forest(5, 0).fit(X[:1000], y[:1000])
+    assert model.score(X[1000:], y[1000:]) > 0.98
+    np.testing.assert_allclose(forest._rounded(X[:, 1]), X[:, 1], atol=0.02)
+    rounded = forest._rounded(X[:, 2])
+    assert np.isnan(rounded[1]) and np.nanmax(abs(rounded - X[:, 2])) < 0.02
+    cuts = {c for t in model.estimators_ for c in t.tree_.threshold[t.tree_.feature == 0]}
+    levels = np.unique(forest._rounded(X[:1000, 0].astype("float32"))).astype(float)
+    assert len(levels) == forest.FOREST_LEVELS
+    assert cuts <= {*(levels / 2 + levels[:, None] / 2).ravel()}
 
 
 def test_the_forest_is_the_studys():

@@ -12,7 +12,7 @@ rule within_person:
         result=f"{WORK}/within_person/{{classifier}}.json",
     log:
         f"{LOGS}/within_person/{{classifier}}.log",
-    priority: slowest_first
+    priority: cheapest_first
     threads: model_threads
     resources:
         **fitting(minutes=240, left_out=[]),

@@ -50,7 +50,7 @@ if not PLAN.is_table:
             header=f"{WORK}/{{kind}}.json",
         log:
             f"{LOGS}/stack/{{kind}}.log",
-        priority: 4
+        priority: FIRST
         resources:
             **needs(minutes=60, mb=1200),
         params:

@@ -10,7 +10,7 @@ from eegleak.files.paths import native_path
 from eegleak.runner.calls import depending, lazy_imports
 from eegleak.runner.data_plan import DataPlan
 from eegleak.runner.main_run import plan_run
-from eegleak.runner.plan import COMPARED
+from eegleak.runner.plan import COMPARED, COSTS
 from eegleak.validation import cases
 
 with lazy_imports():
@@ -25,6 +25,14 @@ SETTINGS = PLAN.settings
 RESULTS, WORK, LOGS = PLAN.results, PLAN.work, PLAN.logs
 FOLDS = SETTINGS.protocols.subject_held_out.folds
 SIZE_CHECK = f"{WORK}/size_check.json"
+FIRST = 10  # the priority of the jobs that every verdict waits for
+BY_COST = sorted(
+    PLAN.models,
+    key=lambda name: (
+        ["none", *COSTS].index(PLAN.entries[name].cost),
+        not PLAN.entries[name].permutes_quickly,
+    ),
+)
 
 
 def one_of(names):
@@ -182,5 +190,14 @@ def is_slow(wildcards):
 
 
 def slowest_first(wildcards):
-    """A long job that starts last would leave the other cores idle."""
-    return 2 * is_slow(wildcards) + (wildcards.get("protocol") == "random_window")
+    """For jobs that only the summary waits for. A long one that starts last leaves cores idle."""
+    return 2 * is_slow(wildcards) + (wildcards.get("protocol") == "random_window") - 1000
+
+
+def cheapest_first(wildcards):
+    """For the jobs behind a verdict, so that each model's is known before the next one's.
+
+    Rules without a priority have 0, so their short jobs come right after the first model's.
+    """
+    earlier = BY_COST[: BY_COST.index(wildcards.classifier)]
+    return -sum(PLAN.entries[name].cost != "none" for name in earlier) or FIRST - 1

@@ -14,7 +14,7 @@ rule size_check:
         result=SIZE_CHECK,
     log:
         f"{LOGS}/size_check.log",
-    priority: 10
+    priority: FIRST
     localrule: True
     resources:
         **needs(minutes=5, mb=800),
@@ -43,7 +43,7 @@ rule folds:
         result=f"{WORK}/folds/{{protocol}}.json",
     log:
         f"{LOGS}/folds/{{protocol}}.log",
-    priority: 4
+    priority: FIRST
     resources:
         **needs(minutes=15, mb=800, times_input=4),
     params:
@@ -72,7 +72,7 @@ rule evaluate_fold:
         result=f"{WORK}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.npz",
     log:
         f"{LOGS}/evaluate/{{protocol}}/{{classifier}}/{{fold}}.log",
-    priority: slowest_first
+    priority: cheapest_first
     threads: model_threads
     resources:
         **fitting(minutes=120, left_out=[]),
@@ -103,7 +103,7 @@ rule evaluate:
         result=f"{WORK}/evaluate/{{protocol}}/{{classifier}}.json",
     log:
         f"{LOGS}/evaluate/{{protocol}}/{{classifier}}.log",
-    priority: slowest_first
+    priority: cheapest_first
     resources:
         **fitting(minutes=240, left_out=[]),
     params:

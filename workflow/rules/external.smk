@@ -42,6 +42,7 @@ if PLAN.external and OTHER.is_simulated:
             file=f"{OTHER.work}/simulated/{PERSON}_{{label}}_raw.fif",
         log:
             f"{OTHER.logs}/simulate/{{person}}_{{label}}.log",
+        priority: FIRST
         resources:
             **needs(minutes=5, mb=600),
         params:
@@ -126,7 +127,7 @@ if PLAN.external and not OTHER.is_table:
             survey=f"{OTHER.work}/survey.json",
         log:
             f"{OTHER.logs}/survey.log",
-        priority: 10
+        priority: FIRST
         resources:
             **needs(minutes=60, mb=lambda w: OTHER.reading_mb(OTHER.every_recording)),
         params:
@@ -145,6 +146,7 @@ if PLAN.external and not OTHER.is_table:
             notes=f"{OTHER.work}/preprocessed/{PERSON}.json",
         log:
             f"{OTHER.logs}/preprocess/{{person}}.log",
+        priority: FIRST
         resources:
             **needs(minutes=30, mb=lambda w: OTHER.reading_mb(OTHER.recordings[w.person])),
         params:
@@ -162,6 +164,7 @@ if PLAN.external and not OTHER.is_table:
             features=f"{OTHER.work}/features/{PERSON}.parquet",
         log:
             f"{OTHER.logs}/features/{{person}}.log",
+        priority: FIRST
         resources:
             **needs(minutes=20, mb=800, times_input=1),
         params:
@@ -177,6 +180,7 @@ if PLAN.external and not OTHER.is_table:
             covariances=f"{OTHER.work}/covariances/{PERSON}.npy",
         log:
             f"{OTHER.logs}/covariances/{{person}}.log",
+        priority: FIRST
         resources:
             **needs(minutes=20, mb=800, times_input=1),
         params:
@@ -198,6 +202,7 @@ if PLAN.external and not OTHER.is_table:
             header=f"{OTHER.work}/{{kind}}.json",
         log:
             f"{OTHER.logs}/stack/{{kind}}.log",
+        priority: FIRST
         resources:
             **needs(minutes=60, mb=1200),
         params:
@@ -229,7 +234,7 @@ if PLAN.external:
             result=f"{OTHER.work}/cohort.json",
         log:
             f"{OTHER.logs}/cohort.log",
-        priority: 10
+        priority: FIRST
         resources:
             **needs(minutes=30, mb=800, times_input=10),
         params:
@@ -254,7 +259,7 @@ if PLAN.external:
             result=f"{OTHER.work}/predict/{{classifier}}.json",
         log:
             f"{LOGS}/external_predict/{{classifier}}.log",
-        priority: slowest_first
+        priority: cheapest_first
         threads: model_threads
         resources:
             **fitting(minutes=120, left_out=[]),

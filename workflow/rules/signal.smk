@@ -14,7 +14,7 @@ if not PLAN.is_table:
             survey=f"{WORK}/survey.json",
         log:
             f"{LOGS}/survey.log",
-        priority: 10
+        priority: FIRST
         resources:
             **needs(minutes=60, mb=lambda w: PLAN.reading_mb(PLAN.every_recording)),
         params:
@@ -33,6 +33,7 @@ if not PLAN.is_table:
             notes=f"{WORK}/preprocessed/{{subject}}.json",
         log:
             f"{LOGS}/preprocess/{{subject}}.log",
+        priority: FIRST
         group:
             "subjects"
         resources:
@@ -50,6 +51,7 @@ if not PLAN.is_table:
             features=f"{RESULTS}/features/{{subject}}.parquet",
         log:
             f"{LOGS}/features/{{subject}}.log",
+        priority: FIRST
         group:
             "subjects"
         resources:
@@ -67,7 +69,7 @@ if not PLAN.is_table:
             covariances=f"{WORK}/covariances/{{subject}}.npy",
         log:
             f"{LOGS}/covariances/{{subject}}.log",
-        priority: 4
+        priority: FIRST
         group:
             "subjects"
         resources:

@@ -17,6 +17,7 @@ if PLAN.manifest.made_by == "simulate":
             file=f"{WORK}/simulated/{{subject}}_{{label,{one_of(KINDS)}}}_raw.fif",
         log:
             f"{LOGS}/simulate/{{subject}}_{{label}}.log",
+        priority: FIRST
         group:
             "simulate"
         resources:

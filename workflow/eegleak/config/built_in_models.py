@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from eegleak.config.models import Cost, ModelInput
 from eegleak.core.limits import MOST_DEFAULT_FOREST_WINDOWS, MOST_KERNEL_WINDOWS
 
+# See models/forest.py.
+MOST_UNROUNDED_WINDOWS, FOREST_LEVELS = 20_000, 64
+
 
 @dataclass(frozen=True)
 class BuiltIn:
@@ -34,6 +37,11 @@ class BuiltIn:
     most_default_windows: int | None = None
     # It fits hundreds of permutations in seconds, so tests and jobs take more of them.
     permutes_quickly: bool = False
+    # What the description gains past MOST_UNROUNDED_WINDOWS.
+    on_many_windows: str = ""
+
+    def described(self, windows: int) -> str:
+        return self.description + (self.on_many_windows if windows > MOST_UNROUNDED_WINDOWS else "")
 
 
 UNKNOWN = BuiltIn("", "cheap", "")
@@ -57,6 +65,10 @@ BUILT_IN_MODELS = {
         "a class-weighted random forest of 300 trees",
         {"random forest": "breiman2001"},
         most_default_windows=MOST_DEFAULT_FOREST_WINDOWS,
+        on_many_windows=(
+            f" (in fits to more than {MOST_UNROUNDED_WINDOWS:,} windows, each feature was first "
+            f"rounded to {FOREST_LEVELS} quantiles of its training values)"
+        ),
     ),
     "boosting": BuiltIn(
         "classic.boosting",

@@ -26,6 +26,7 @@ from eegleak.statistics.units import units_of, visits
 STIMULUS_FOLDS = CrossedHeldOut.model_fields["folds"].default
 RUNGS = ("mixed", "blocked", "other_session", "unseen")
 TOO_RARE = "a class is too rare to stay in training on every rung"
+ONLY_THE_FIRST = "a slow model climbs the ladder only in its first draw"
 
 
 class Predictor(Protocol):
@@ -95,6 +96,7 @@ class Draws:
     """The folds of some draws, of which each depends only on the seed and its number.
 
     `splits` has each set of folds once, and `scored` the places of those whose scores are needed.
+    Without `with_rungs`, they lack the folds that only the ladder needs.
     """
 
     def __init__(
@@ -104,9 +106,12 @@ class Draws:
         seed: int,
         draws: Iterable[int],
         stimulus_folds: int = STIMULUS_FOLDS,
+        with_rungs: bool = True,
     ) -> None:
         self.design, rungs = design, Rungs(design, folds)
-        self.planned = [_planned(rungs, stream(seed, "draw", d), stimulus_folds) for d in draws]
+        self.planned = [
+            _planned(rungs, stream(seed, "draw", d), stimulus_folds, with_rungs) for d in draws
+        ]
         distinct = {id(split): split for named, _ in self.planned for split in named.values()}
         self.splits = list(distinct.values())
         self.scored = [list(distinct).index(id(named["held_out"])) for named, _ in self.planned]
@@ -152,14 +157,15 @@ def by_classifier(results: Iterable[Drawn]) -> dict[str, Refits]:
 
 
 def _planned(
-    rungs: Rungs, rng: np.random.Generator, stimulus_folds: int
+    rungs: Rungs, rng: np.random.Generator, stimulus_folds: int, with_rungs: bool
 ) -> tuple[dict[str, Folds], dict[str, str]]:
     design, named, left_out = rungs.given, rungs.draw(rng), dict(rungs.left_out)
     unseen = named["unseen"]
     tested = unseen.test.any(axis=0)
     groups = crosstab(design.group, np.where(tested, design.y + 1, 0), len(design.classes) + 1)
-    if (groups[:, 1:] > 0).sum(axis=0).min() < 2 or not unseen.class_counts(design.y).all():
-        left_out = dict.fromkeys(RUNGS[1:-1], TOO_RARE) | left_out
+    is_rare = (groups[:, 1:] > 0).sum(axis=0).min() < 2 or not unseen.class_counts(design.y).all()
+    if is_rare or not with_rungs:
+        left_out = dict.fromkeys(RUNGS[1:-1], TOO_RARE if is_rare else ONLY_THE_FIRST) | left_out
         named = {name: named[name] for name in ("held_out", "windows")}
         named |= {"mixed": named["windows"], "unseen": named["held_out"]}
     for claim in HARDER:

@@ -1,10 +1,11 @@
 """The built-in classifiers of features. Scaling is in the pipeline, so each fold fits its own."""
 
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from eegleak.models.forest import Forest
 from eegleak.models.logistic import Logistic
 
 
@@ -16,9 +17,9 @@ def svm() -> Pipeline:
     return make_pipeline(StandardScaler(), SVC(class_weight="balanced"))
 
 
-def forest(trees: int = 300, seed: int | None = None) -> RandomForestClassifier:
+def forest(trees: int = 300, seed: int | None = None) -> Forest:
     """Since scikit-learn 1.9, "balanced" resamples the classes, which is not the study's forest."""
-    return RandomForestClassifier(trees, class_weight="balanced_subsample", random_state=seed)
+    return Forest(trees, class_weight="balanced_subsample", random_state=seed)
 
 
 def boosting() -> HistGradientBoostingClassifier:

@@ -10,6 +10,7 @@ import queue
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -74,6 +75,12 @@ def with_this_package() -> dict[str, str]:
     return os.environ | {"PYTHONPATH": os.pathsep.join(search)}
 
 
+def warm_up(count: int, modules: Sequence[str]) -> None:
+    """Start workers that import these modules of eegleak while Snakemake plans the jobs."""
+    for _ in range(count - _idle.qsize()):
+        _idle.put(_new_worker(modules))
+
+
 def end_workers() -> None:
     """A later run in this process may have another working directory."""
     while not _idle.empty():
@@ -85,9 +92,13 @@ def _take_worker() -> subprocess.Popen[bytes]:
         while (worker := _idle.get_nowait()).poll() is not None:
             pass
         return worker
+    return _new_worker()
+
+
+def _new_worker(modules: Sequence[str] = ()) -> subprocess.Popen[bytes]:
     fixed = ONE_THREAD | {"MNE_LOGGING_LEVEL": "WARNING"}
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "eegleak.runner.worker"],
+        [sys.executable, "-P", "-m", "eegleak.runner.worker", *modules],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=KEEP_MEMORY | ONE_ALLOCATOR | with_this_package() | fixed,

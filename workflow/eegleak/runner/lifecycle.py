@@ -31,6 +31,7 @@ from eegleak.runner.records import JobRecord
 from eegleak.runner.staleness import STAMP_FILE, Judge
 
 MOST_ERRORS = 5
+MOST_WARMED = 4
 FULL_DISK_BYTES = 1_000_000
 is_brief = False  # `eegleak run` sets this, to keep Snakemake's own output off the screen
 open_runs: list["Run"] = []
@@ -39,6 +40,8 @@ open_runs: list["Run"] = []
 class Run:
     """One results folder in one call of Snakemake. `outcome` words a finished folder's result."""
 
+    first_modules: tuple[str, ...] = ()  # what nearly every worker will import
+
     def __init__(
         self, workflow: Any, folder: ResultsFolder, outcome: Callable[[Path], str]
     ) -> None:
@@ -46,7 +49,7 @@ class Run:
         self.results, self.directory = folder.path.as_posix(), Path.cwd()
         self.is_main = is_main_process(workflow)
         self.purpose = purpose() if self.is_main else "look"
-        self.has_started = self.is_up_to_date = False
+        self.has_started = self.is_up_to_date = self.is_warm = False
         self.own_log: Path | None = None  # Snakemake's output, where that is not on the screen
         self.logs: set[Path] = set()  # of the jobs that are expected to run
         self.errors: list[str] = []
@@ -66,6 +69,8 @@ class Run:
             return ancient([STAMP_FILE, *checks])
         job = Job.of_rule(self.results, rule, wildcards)
         files = self.judge.stamp(job, checks)
+        if self.judge.stale and not self.is_warm:
+            self._warm_up()
         if self.purpose in ("delete", "unknown"):  # no event comes before --delete-all-output
             with self._stopping_on_error():
                 self.folder.keep_copies(map(Path, job.outputs))
@@ -97,6 +102,12 @@ class Run:
             if not (errors or has_failed) and (self.logs or self.is_up_to_date):
                 self._succeed()
             return errors
+
+    def _warm_up(self) -> None:
+        """Only once there is work, so that a rerun with nothing to do starts no process."""
+        self.is_warm, executor = True, self.workflow.executor_plugin
+        if self.purpose == "run" and executor and executor.common_settings.local_exec:
+            dispatch.warm_up(min(self.workflow.cores, MOST_WARMED), self.first_modules)
 
     def _lock(self) -> str | None:
         """Return why the folder cannot be had, if it cannot."""

@@ -31,6 +31,8 @@ MOST_HEADLINE_LINES = 25
 
 
 class MainRun(lifecycle.Run):
+    first_modules = ("fitting.evaluate",)
+
     def __init__(self, workflow: Any, plan: Plan) -> None:
         self.plan, self.is_module = plan, _is_module(workflow)
         self.has_noted_a_date = False

@@ -13,7 +13,7 @@ import threading
 import time
 import traceback
 import warnings
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -57,6 +57,9 @@ def serve() -> None:
             os._exit(0)  # the parent is gone, even if it was killed
 
     threading.Thread(target=listen, daemon=True).start()
+    for module in sys.argv[1:]:
+        with suppress(Exception):  # the job that needs it will say what is wrong
+            importlib.import_module(f"eegleak.{module}")
     while True:
         pickle.dump(attempt(jobs.get(), owns_process=True), replies)
 

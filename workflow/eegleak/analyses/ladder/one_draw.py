@@ -22,12 +22,7 @@ def tasks(
     stimulus_folds: int = STIMULUS_FOLDS,
 ) -> list[Task]:
     """One for each of the draw's sets of folds, or none if the model is too dear for this draw."""
-    cohort.design.need_several_people()
-    learner, is_dear = budget.learner(classifier, cohort)
-    if is_dear and draw >= DRAWS["dear"] and not is_asked_for:
-        return []
-    drawn = Draws(cohort.design, folds, classifier.seed, [draw], stimulus_folds)
-    return [Task(learner, split, at in drawn.scored) for at, split in enumerate(drawn.splits)]
+    return _planned(cohort, classifier, budget, folds, draw, is_asked_for, stimulus_folds)[1]
 
 
 def run(
@@ -43,10 +38,28 @@ def run(
 ) -> Drawn:
     # The file stays empty for a model that is not refitted on this draw.
     prediction_table(cohort, None).to_parquet(predictions, index=False)
-    listed = tasks(cohort, classifier, budget, folds, draw, is_asked_for, stimulus_folds)
-    if not listed:
+    drawn, listed = _planned(cohort, classifier, budget, folds, draw, is_asked_for, stimulus_folds)
+    if not drawn:
         return Drawn()
-    drawn = Draws(cohort.design, folds, classifier.seed, [draw], stimulus_folds)
     made = predictions_of(listed, fitted)
     prediction_table(cohort, made[drawn.scored[0]]).to_parquet(predictions, index=False)
     return Drawn(draws={classifier.name: drawn.results(made)[0]})
+
+
+def _planned(
+    cohort: Cohort,
+    classifier: Classifier,
+    budget: Budget,
+    folds: int,
+    draw: int,
+    is_asked_for: bool,
+    stimulus_folds: int,
+) -> tuple[Draws | None, list[Task]]:
+    """The ladder's rungs are most of a draw's fits, so a dear model has them only in the first."""
+    cohort.design.need_several_people()
+    learner, is_dear = budget.learner(classifier, cohort)
+    is_whole = is_asked_for or not is_dear or draw == 0
+    if not is_whole and draw >= DRAWS["dear"]:
+        return None, []
+    drawn = Draws(cohort.design, folds, classifier.seed, [draw], stimulus_folds, is_whole)
+    return drawn, [Task(learner, own, at in drawn.scored) for at, own in enumerate(drawn.splits)]

@@ -2,7 +2,6 @@
 # same draws.
 
 from eegleak.config.protocols import CrossedHeldOut
-from eegleak.models.costs import DRAWS
 
 with lazy_imports():
     from eegleak.analyses.ladder import compute as ladder, one_draw
@@ -18,7 +17,7 @@ rule draw_fold:
         result=f"{WORK}/draw/{{classifier}}/{{part}}/{{fold}}.npz",
     log:
         f"{LOGS}/draw/{{classifier}}/{{part}}/{{fold}}.log",
-    priority: slowest_first
+    priority: cheapest_first
     threads: model_threads
     resources:
         **fitting(minutes=120),
@@ -28,7 +27,7 @@ rule draw_fold:
                 *refitting(w, input),
                 folds=FOLDS,
                 draw=int(w.part),
-                is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
+                is_asked_for=w.part != "0" and SETTINGS.repeats is not None,
                 stimulus_folds=STIMULUS_FOLDS,
             ),
             part=int(w.fold),
@@ -49,7 +48,7 @@ rule draw:
         predictions=f"{RESULTS}/draws/{{classifier}}/{{part}}.parquet",
     log:
         f"{LOGS}/draw/{{classifier}}/{{part}}.log",
-    priority: slowest_first
+    priority: cheapest_first
     group:
         "draws"
     resources:
@@ -59,7 +58,7 @@ rule draw:
             *refitting(w, input),
             folds=FOLDS,
             draw=int(w.part),
-            is_asked_for=int(w.part) >= DRAWS["dear"] and SETTINGS.repeats is not None,
+            is_asked_for=w.part != "0" and SETTINGS.repeats is not None,
             stimulus_folds=STIMULUS_FOLDS,
             fitted=input.fitted,
             predictions=output.predictions,

@@ -18,7 +18,7 @@ rule relabel:
         result=f"{WORK}/relabel/{{classifier}}.json",
     log:
         f"{LOGS}/relabel/{{classifier}}.log",
-    priority: 3
+    priority: cheapest_first
     resources:
         **fitting(minutes=120, left_out=["dear", "prohibitive"]),
     params:
