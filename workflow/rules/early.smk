@@ -7,20 +7,6 @@ with lazy_imports():
 TO_COME = ["the check for artefacts"] if "artefacts" in PLAN.analyses and MEASURED else []
 
 
-def claimed_so_far(wildcards):
-    """What a claim finds in the data is said by the first model that tests it."""
-    names = [*BY_COST[: BY_COST.index(wildcards.classifier) + 1], PLAN.first_model()]
-    return [file for file in CLAIMED if Path(file).stem in names]
-
-
-def of_protocols(pattern):
-    return lambda w: expand(pattern, **w, protocol=PLAN.protocols_of(w.classifier))
-
-
-def of_own_draws(pattern):
-    return lambda w: expand(pattern, **w, part=draws_of(SETTINGS, w.classifier))
-
-
 rule early_verdict:
     input:
         **COHORT,

@@ -3,28 +3,6 @@
 
 with lazy_imports():
     from eegleak.external import run as external
-    from eegleak.external.run import ExternalCohort
-
-
-def external_cohort_in(input) -> ExternalCohort:
-    return ExternalCohort(
-        table=input.other,
-        description=input.gathered,
-        array=getattr(input, "other_array", None) or None,
-        header=getattr(input, "other_header", None) or None,
-    )
-
-
-def of_external(file):
-    """The external cohort's counterpart of a file of `stacked`."""
-    return lambda w: file(w) and file(w).replace(WORK, OTHER.work, 1)
-
-
-def of_draws(name):
-    """The ladder's rules come later, so they are looked up when a job asks."""
-    return lambda w: expand(
-        getattr(rules.draw.output, name), **w, part=draws_of(SETTINGS, w.classifier)
-    )
 
 
 if PLAN.external:

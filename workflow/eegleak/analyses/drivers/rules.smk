@@ -2,13 +2,6 @@ with lazy_imports():
     from eegleak.analyses.drivers import compute as drivers
 
 
-def kept_models(wildcards):
-    """A slow model's jobs by fold keep what they fitted on the folds that hold people out."""
-    folds = range(FOLDS if is_slow(wildcards) else 0)
-    where = {"protocol": "subject_held_out", "classifier": wildcards.classifier}
-    return expand(rules.evaluate_fold.output.result, **where, fold=folds)
-
-
 rule drivers:
     input:
         **MODEL_INPUT,
