@@ -184,6 +184,14 @@ def test_a_number_is_scored_against_the_persons_own_mean():
     assert score.metrics["correlation"].value == pytest.approx(0.8**0.5, abs=0.03)
 
 
+def test_one_tested_session_cannot_rule_out_that_another_shifts_a_number():
+    frame = study(lambda person, rng: rng.normal(size=48), 1, ["1", "2"])
+    score = claims_of(frame, LinearRegression()).next_session
+    reach = 1.41 * stats.t.ppf(0.975, score.count - 1) * 0.25
+    assert score.ci[0] == pytest.approx(1 - (1 - score.value) * np.exp(reach))
+    assert score.ci[1] < 0.1 and not score.above_chance
+
+
 def test_what_cannot_be_tested_is_named():
     frame = study(shuffled, 4, ["1", "2"], effect=1)
     frame = frame[

@@ -26,6 +26,8 @@ FEWEST_SESSIONS = 3
 # A number that changes with every window would else make each of them a unit.
 STRETCHES = 12
 VISIBLE_DIFFERENCE = 0.005
+# The least that sessions are taken to differ in their squared error, as a share of it.
+SESSION_SPREAD = 0.25
 
 
 def score(
@@ -55,7 +57,11 @@ def score(
     weight[rows] = design.weight
     to_beat = clock_score(sittings.design, sittings.clock, parts, weight)
     p = _p(found, to_beat, design, sittings.run[rows])
-    shown = agreeing(found.as_score(), design.chance, p)
+    is_shiftable = claim is NEXT_SESSION and design.values is not None
+    wider = (
+        _allowing_a_shift(found, len(np.unique(sittings.sitting[rows]))) if is_shiftable else found
+    )
+    shown = agreeing(wider.as_score(), design.chance, p)
     tested = usual_metrics.weighted(design, made, positive)
     if design.values is not None:
         tested = replace(tested, centre=tested.baseline)
@@ -76,6 +82,13 @@ def score(
         count=design.group.max() + 1,
         units=own_scores(design, made, names),
     )
+
+
+def _allowing_a_shift(r2: Statistic, sessions: int) -> Statistic:
+    """A new session can shift all its predictions at once, and a few sessions often lack that."""
+    below, above = r2.least_variance
+    of_shifts = (SESSION_SPREAD * (1 - r2.value)) ** 2 / sessions
+    return replace(r2, least_variance=(max(below, of_shifts), above))
 
 
 def _predicted(learner: Learner, parts: list[Part], quick: Shortcut | None) -> Predictions:
