@@ -4,6 +4,7 @@ Jobs run within that fork. It takes a second where a real start takes five, so i
 what reruns, and not tests of the workers.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -56,6 +57,7 @@ def planned(config, *targets, **where):
 
 
 def _main(words, folder, root):
+    gc.disable()  # a collection would copy every page that the fork shares
     with (folder / "output.txt").open("w") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
@@ -67,6 +69,7 @@ def _main(words, folder, root):
     from eegleak.runner import dispatch, lifecycle, worker
 
     dispatch.ask = lambda job: worker.attempt(pickle.loads(pickle.dumps(job)))
+    dispatch.warm_up = lambda count, modules: None
     try:
         cli.main(words)
     except SystemExit as stop:

@@ -1,5 +1,6 @@
 """Start the workflow: in this process for the command line, or in another for a notebook."""
 
+import gc
 import os
 import re
 import subprocess
@@ -9,13 +10,14 @@ from pathlib import Path
 
 from eegleak.config.loading import load_settings
 from eegleak.core.errors import InputError
-from eegleak.runner import ROOT
+from eegleak.runner import OBJECTS_BETWEEN_COLLECTIONS, ROOT
 from eegleak.runner.dispatch import with_this_package
 
 
 def run_snakemake(words: list[str], is_verbose: bool, snakefile: str = "Snakefile") -> None:
     """Run the workflow with Snakemake's arguments. It raises SystemExit unless all went well."""
     _find_room_for_caches()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
     from snakemake import cli
 

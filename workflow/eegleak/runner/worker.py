@@ -27,14 +27,13 @@ from eegleak.files.user_code import leave_user_file
 from eegleak.files.writing import sha256, write_json
 from eegleak.harness.inside import once_imported
 from eegleak.harness.native import on_native_open
+from eegleak.runner import OBJECTS_BETWEEN_COLLECTIONS
 from eegleak.runner.calls import Call
 from eegleak.runner.contents import content_digest, listing_digest
 from eegleak.runner.jobs import Job
 from eegleak.runner.ownership import ResultsFolder
 from eegleak.runner.records import JobRecord
 
-# At Python's 700, imports and figures spend a fifth of their time in the garbage collector.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _usual_sklearn_settings: dict[str, object] = {}
 
 
