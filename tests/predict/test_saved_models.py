@@ -102,7 +102,7 @@ def test_built_in_models_load_without_eegleak_and_predict_as_the_folds_do():
         (
             "class",
             table.replace({"label": {"a": "01", "b": "1b"}}),
-            {"classifiers": ["logistic", "svm"]},
+            {"classifiers": ["logistic", "svm", "forest"]},
         ),
         ("number", table.assign(label=table["x0"] + table["x1"]), {"regressors": ["ridge", "svm"]}),
     ):

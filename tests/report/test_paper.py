@@ -62,6 +62,14 @@ def test_the_methods_give_each_models_own_input_and_folds(run_of):
     assert "For lda, the window split instead" in text
 
 
+def test_the_methods_say_when_the_forest_rounded_its_features(run_of):
+    summary = run_of("signals").summary
+    summary["settings"]["classifiers"] = ["forest"]
+    assert "rounded" not in " ".join(methods(typed(summary)))
+    summary["data"]["windows"] = 20_001
+    assert "rounded to 64" in " ".join(methods(typed(summary)))
+
+
 def test_the_methods_name_the_models_that_an_analysis_left_out(run_of):
     summary = run_of("stages").summary
     assert "That analysis left out" not in " ".join(methods(typed(summary)))

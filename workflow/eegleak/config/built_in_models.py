@@ -6,10 +6,12 @@ To add one, write its function in `models/` and give it an entry here.
 from dataclasses import dataclass, field
 
 from eegleak.config.models import Cost, ModelInput
-from eegleak.core.limits import MOST_DEFAULT_FOREST_WINDOWS, MOST_KERNEL_WINDOWS
-
-# See models/forest.py.
-MOST_UNROUNDED_WINDOWS, FOREST_LEVELS = 20_000, 64
+from eegleak.core.limits import (
+    FOREST_LEVELS,
+    MOST_DEFAULT_FOREST_WINDOWS,
+    MOST_KERNEL_WINDOWS,
+    MOST_UNROUNDED_WINDOWS,
+)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ LARGEST_TABLE_BYTES = 2 * 10**9
 LARGEST_RECORDING_BYTES = 20 * 10**9
 MOST_KERNEL_WINDOWS = 50_000
 MOST_DEFAULT_FOREST_WINDOWS = 100_000
+# Past this size, the forest is not refused but rounds each feature to so many levels.
+MOST_UNROUNDED_WINDOWS, FOREST_LEVELS = 20_000, 64
 
 
 def check_table_size(where: str, windows: int, features: int) -> None:

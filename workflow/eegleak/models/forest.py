@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from eegleak.config.built_in_models import FOREST_LEVELS, MOST_UNROUNDED_WINDOWS
+from eegleak.core.limits import FOREST_LEVELS, MOST_UNROUNDED_WINDOWS
 
 
 class Forest(RandomForestClassifier):

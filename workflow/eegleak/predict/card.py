@@ -45,7 +45,7 @@ def card(summary: Summary, recipe: Recipe, model: KeptModel) -> str:
 
 def _training(summary: Summary, model: KeptModel) -> Iterator[str]:
     data = summary.data
-    described = entry_named(model.classifier, summary.design.label_type).description
+    described = entry_named(model.classifier, summary.design.label_type).described(data.windows)
     yield f"This is {described or 'your own model'}."
     yield (
         f"It was trained on all of the run '{summary.settings.name}': "

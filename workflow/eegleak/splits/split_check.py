@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eegleak.core.errors import InputError, listing
+from eegleak.core.wording import counted
 from eegleak.sources.ids import check_ids, check_joining
 from eegleak.sources.parted_ids import pieces
 from eegleak.sources.people import families
@@ -84,7 +85,8 @@ def check_split(path: Path, distinct_ids: bool = False) -> tuple[list[Leak], lis
                 f"{rows['role'].iloc[0]} rows, so there is nothing to compare. Add the other side."
             )
         leaks += leaks_in(str(split), rows)
-    notes = [f"Checked {table['split'].nunique()} splits of {table['subject'].nunique()} subjects."]
+    splits, subjects = (counted(table[name].nunique(), name) for name in ("split", "subject"))
+    notes = [f"Checked {splits} of {subjects}."]
     if "start" not in table and leaks:
         notes.append("Overlap in time was not checked: that takes recording, onset and duration.")
     if leaks and not sheet.find("split") and any("fold" in header_key(c) for c in sheet.cells):

@@ -11,6 +11,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import Pipeline
 
@@ -22,6 +23,7 @@ from eegleak.core.errors import NotApplicable
 from eegleak.files.seen_files import is_installed
 from eegleak.fitting.learner import Learner
 from eegleak.models.building import Classifier
+from eegleak.models.forest import Forest
 from eegleak.models.logistic import Logistic
 from eegleak.models.ridge import GroupRidge
 from eegleak.models.seeding import repeatably
@@ -74,6 +76,8 @@ def _portable(model: Any) -> Any:
         model.steps = [(name, _portable(step)) for name, step in model.steps]
     elif isinstance(model, Logistic):
         return model.model_
+    elif isinstance(model, Forest):
+        model.__class__ = RandomForestClassifier  # the two differ only in how they are fitted
     elif isinstance(model, GroupRidge):
         ridge = Ridge(alpha=model.alpha_.item())
         ridge.coef_, ridge.intercept_ = model.coef_.ravel(), model.intercept_.item()

@@ -116,7 +116,7 @@ def _input_and_description(summary: Summary, name: str) -> tuple[str, str]:
         maker = own.estimator or f"the model built by {own.factory}"
         return own.input, f"{maker} with {in_words(params)}" if params else maker
     entry = entry_named(name, summary.design.label_type)
-    text = entry.description
+    text = entry.described(summary.data.windows)
     for phrase, key in entry.citations.items():
         text = text.replace(phrase, f"{phrase} {cite(key)}")
     return entry.input, text
