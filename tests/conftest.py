@@ -5,9 +5,10 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("MNE_LOGGING_LEVEL", "ERROR")
-gc.set_threshold(50_000)  # as in the workers
 
 import pytest
+
+gc.set_threshold(50_000)  # as in the workers
 
 
 @pytest.fixture(autouse=True)
