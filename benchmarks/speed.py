@@ -75,6 +75,10 @@ def sleep(table: Path, folder: Path) -> Iterator[str]:
         own_code = ["env", f"PYTHONPATH={root / 'workflow'}"]
         runs.append(measure([*own_code, *workflow(folder / name, config, root=root)]))
     yield row("the sleep table, against the last release", *runs)
+    for name in ("sleep", "sleep-before"):
+        for entry in json.loads((folder / name / "results/b/summary.json").read_bytes())["scores"]:
+            if entry["classifier"] == "forest" and entry["subset"] == "all":
+                yield f"{name}: forest, {entry['protocol']}: {entry['balanced_accuracy']:.4f}"
 
 
 def growth(folder: Path) -> Iterator[str]:

@@ -95,6 +95,9 @@ def _warnings(found: list[Threat]) -> str:
     for threat in found[:MOST_THREATS]:
         text = f"- {threat.code}: {threat.message}"
         lines += textwrap.wrap(text, WIDTH, subsequent_indent="  ", max_lines=2, placeholder=" ...")
-    if others := dict.fromkeys(threat.code for threat in found[MOST_THREATS:]):
+    shown = {threat.code for threat in found[:MOST_THREATS]}
+    if others := dict.fromkeys(
+        threat.code + " (another case)" * (threat.code in shown) for threat in found[MOST_THREATS:]
+    ):
         lines.append(f"- More in the report: {', '.join(others)}")
     return "\n".join(lines)
