@@ -1,4 +1,4 @@
-"""Run every config of the atlas, draw docs/atlas.png, and print the table of docs/atlas.md.
+"""Run every config of the atlas, draw docs/atlas.png, and print the tables of docs/atlas.md.
 
 Usage: python benchmarks/atlas.py DATA_FOLDER WORKING_FOLDER
 """
@@ -10,18 +10,19 @@ from pathlib import Path
 import matplotlib
 from measuring import ROOT
 
+from eegleak.analyses.summary import Summary
 from eegleak.compare.figure import falls
 from eegleak.compare.runs import open_runs
-from eegleak.core.wording import interval, number
+from eegleak.core.wording import interval, number, with_interval
 from eegleak.drawing import style
+from eegleak.report.quoted import quoted
 
 COHORTS = [
     *("dementia", "sleep-deprivation", "arithmetic", "adhd"),
     *("parkinsons", "confusion", "sleep-stages"),
 ]
-
-
 WITHIN_A_PERSON = ["eye-state", "sleep-next-night"]
+WITH_RECORDINGS = ["arithmetic", "adhd"]
 
 
 def main(data: Path, folder: Path) -> None:
@@ -48,7 +49,27 @@ def main(data: Path, folder: Path) -> None:
             cause.capitalize(),
             number(on_nothing),
         )
-        print("|", " | ".join(cells), "|")
+        print_row(*cells)
+    for run in open_runs([folder / "results" / name for name in WITHIN_A_PERSON]):
+        for claim in quoted(run.summary):
+            scores = number(claim.window_split), *map(with_interval, (claim.score, claim.gap))
+            print_row(run.name, claim.classifier, *scores)
+    for run in open_runs([folder / "results" / name for name in WITH_RECORDINGS]):
+        print_causes(run.name, run.summary)
+
+
+def print_causes(name: str, summary: Summary) -> None:
+    models = {entry.classifier: entry for entry in summary.drivers}
+    for model, losses in (models | {"naming the person": summary.identity_drivers}).items():
+        largest = losses.bands[0], losses.regions[0], losses.channels[0]
+        print_row(name, model, *(f"{row.name}: {with_interval(row.change)}" for row in largest))
+        print("drivers:", [row.name for row in losses.shown])
+    for row in summary.artefacts:
+        print_row(name, row.source, with_interval(row.new_subjects), f"p = {row.p}")
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":
