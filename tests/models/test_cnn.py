@@ -58,7 +58,8 @@ def test_labels_that_change_within_recordings():
     )
     assert run.summary["design"]["label_level"] == "window"
     assert run.summary["verdict"][0]["gap_basis"] == "protocols"
-    assert {entry["analysis"] for entry in run.summary["skipped"]} == {"ladder", "nulls"}
+    skipped = {entry["analysis"] for entry in run.summary["skipped"]}
+    assert skipped == {"ladder", "nulls", "same_session"}
 
 
 @needs_torch

@@ -118,6 +118,17 @@ def test_labels_are_found_in_the_column_that_the_script_names():
     assert run.permuted.startswith("'mood'")
 
 
+def test_a_column_that_says_who_is_a_patient_is_the_label_and_not_the_person():
+    table = pd.DataFrame({"subject": WHO, "patient": WHO // 6})
+    table.join(pd.DataFrame(features(WHO // 6))).to_csv("table.csv", index=False)
+    run = first_placebo("""
+        import pandas as pd
+        table = pd.read_csv("table.csv")
+        report(table.iloc[:, -6:].to_numpy(), table.patient.to_numpy(), table.subject.to_numpy())
+    """)
+    assert run.permuted.startswith("'patient'") and "people's labels" in run.permuted
+
+
 def test_labels_that_travel_with_the_signal_give_no_placebo():
     by_person(np.arange(120) % 10 // 5)
     found = first_placebo(FILES + "report(X, np.arange(120) % 10 // 5, who)")

@@ -71,7 +71,9 @@ class ConvNet(ClassifierMixin, BaseEstimator):
         units = np.arange(len(y)) if groups is None else codes(groups)
         inner = hold_out(units, y, VALIDATION_FOLDS, rng)
         if len(inner) < 2 or not inner.class_counts(y)[0].all():
-            raise NotApplicable("the network has too few training subjects to stop early on")
+            raise NotApplicable(
+                "too few people or stretches are in training for the network to stop early on some"
+            )
         train, validation = inner.rows()[0]
         self.validation_rows_ = validation
 

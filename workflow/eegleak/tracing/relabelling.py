@@ -212,7 +212,7 @@ class LabelReaders(Readers):
             if len({part.shape[1:] for part in parts.values()}) > 1:
                 continue
             values, codes = _coded(parts.values())
-            is_person = source == self.subject or bool(column_certainty(source))
+            is_person = source == self.subject or bool(column_certainty(source, len(values)))
             likeness = _likeness(values, codes, arrays["in_order"]) + (source in self.last)
             likeness += 2 * bool(NAMED_AS_LABEL.search(source))
             likeness += 0.75 * source_code.mentions(code_files, source)  # it only breaks ties
