@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
 MANY_ROWS = 10_000
+ONE_ROW_IN = 10
 MOST_WEIGHTS = 400  # the cost of a Newton step grows with their square
 
 
@@ -14,11 +15,13 @@ class Logistic(ClassifierMixin, BaseEstimator):
     """With many rows and few weights, Newton's method finds the minimum well before L-BFGS."""
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.classes_ = np.unique(y)
-        is_tall = len(y) >= MANY_ROWS and X.shape[1] * len(self.classes_) <= MOST_WEIGHTS
-        solver = "newton-cholesky" if is_tall else "lbfgs"
-        self.model_ = LogisticRegression(class_weight="balanced", max_iter=5000, solver=solver)
-        self.model_.fit(X, y)
+        self.classes_, firsts = np.unique(y, return_index=True)
+        self.model_ = LogisticRegression(class_weight="balanced", max_iter=5000)
+        if len(y) >= MANY_ROWS and X.shape[1] * len(self.classes_) <= MOST_WEIGHTS:
+            # A start from some of the rows halves the steps. There is only one minimum to end in.
+            some = np.union1d(firsts, np.arange(0, len(y), ONE_ROW_IN))
+            self.model_.set_params(solver="newton-cholesky", warm_start=True).fit(X[some], y[some])
+        self.model_.fit(X, y).set_params(warm_start=False)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
