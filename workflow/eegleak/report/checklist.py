@@ -100,7 +100,10 @@ def relatives(summary: Summary) -> Answer | None:
             "Check the two lists of participants against each other."
         )
     if summary.design.families:
-        return "clear", "The families that you named were kept together."
+        return "unsure", (
+            "The families that you named were kept together. Relatives and second visits that "
+            "you did not name often do not stand out."
+        )
     if summary.data.subjects >= FEWEST_TO_COMPARE:
         return "unsure", (
             "No two ids stand out as alike, but relatives and second visits often do not. "
