@@ -206,3 +206,9 @@ def test_numbers_swap_their_means_within_a_site_and_keep_their_own_course():
     assert np.allclose(np.sort(means[:, ::2], axis=1), np.sort(means[0, ::2], axis=0))
     signs = ((labels - means) / (labels - means)[0]).round(6)
     assert set(signs.ravel()) == {-1, 1} and not np.ptp(signs, axis=2).any() and np.ptp(means[:, 0])
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_a_cohort_with_more_arrangements_than_a_float_holds_is_tested(classes):
+    entry = judged(np.arange(1100) % classes, effect=2.0)
+    assert entry["above_chance"] and entry["new_subjects"]["ci"][0] > 1 / classes

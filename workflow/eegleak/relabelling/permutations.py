@@ -63,7 +63,8 @@ class Arrangements:
 
     def can_reach(self, p: float) -> bool:
         renamings = math.factorial(max(2, len(self.design.classes)))
-        return self.count * p >= renamings or self.smallest_p(self.count) <= p
+        # Whole numbers, since a thousand people have more arrangements than a float can hold.
+        return self.count // renamings >= 1 / p or self.smallest_p(self.count) <= p
 
     def _labels(self, arranged: np.ndarray) -> np.ndarray:
         return self._truths[arranged][:, self.moves.unit]
