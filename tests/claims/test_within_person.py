@@ -136,13 +136,26 @@ def test_recordings_of_one_label_need_a_known_order(is_numbered_through):
         assert result.same_session is None and "order is unknown" in result.skipped[0].reason
 
 
-def test_blocks_of_unknown_order_are_marked_and_mixed_rows_are_not():
-    blocks, mixed = (study(labels, 1, ["1", "2"]) for labels in ([0, 1], shuffled))
+def test_an_unknown_order_is_marked_however_the_rows_lie():
+    blocks, mixed = (study(labels, 1, list("1234")) for labels in ([0, 1], shuffled))
     untimed = [frame.drop(columns=["onset", "trial"]) for frame in (blocks, mixed)]
     in_files = blocks.assign(recording=blocks["label"].map({0: "rest", 1: "task"}))
     in_files["onset"] %= 6
     marked = [claims_of(own).next_session.is_order_unknown for own in (*untimed, in_files, blocks)]
-    assert marked == [True, False, True, False]
+    assert marked == [True, True, True, False]
+
+
+@pytest.mark.parametrize(("people", "sessions"), [(1, "12"), (1, "1234"), (3, "12")])
+def test_without_times_or_trials_the_order_of_the_rows_changes_nothing(people, sessions):
+    frame = study(shuffled, people, list(sessions), effect=2).drop(columns=["onset", "trial"])
+    orders = frame.sort_values("label"), frame.sample(frac=1, random_state=0)
+    ours, theirs = map(claims_of, orders)
+    if (people, sessions) == (1, "12"):  # the interval would have to count stretches
+        assert ours.next_session is theirs.next_session is None
+        assert all("dataset.time" in entry.reason for entry in theirs.skipped)
+    else:
+        assert ours.next_session.p == pytest.approx(theirs.next_session.p)
+        assert ours.next_session.ci == pytest.approx(theirs.next_session.ci)
 
 
 def test_drift_that_falls_and_rises_again_must_be_beaten_too():

@@ -20,7 +20,7 @@ class ClaimScore(Estimate):
     `p` is one-sided, and agrees with `above_chance` and the interval as on new people. The test is
     against `score_to_beat` where time alone could score above chance. `gap` is `window_split` less
     the score. `fall` is what a harder claim loses against new people, and `is_lower` says that
-    this is shown. `is_order_unknown` says that the labels come in blocks, and that the time
+    this is shown. `is_order_unknown` says that the labels may come in blocks, and that the time
     could not be tried since their order is unknown. Each is null where the data cannot tell.
     """
 

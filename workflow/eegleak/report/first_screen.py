@@ -175,7 +175,7 @@ def next_steps(summary: Summary, rows: list[Quoted], found: list[Threat]) -> Ite
     elif not summary.verdict:
         yield "Add “verdict” to the analyses, to learn how sure it is."
     elif any(row.is_order_unknown for row in scored):
-        yield "Give each window's time, or mix the labels' order."
+        yield "Give each window's time, and mix the labels' order."
     elif not any(row.above_chance for row in scored):
         yield f"More {scored[0].counts or claim.several} would give a surer answer."
     elif failing(summary):

@@ -10,7 +10,7 @@ from eegleak.claims import CLAIMS, EXTERNAL, HARDER, NEW_PEOPLE, NEW_SITES, Clai
 from eegleak.core.claim_scores import ClaimScore
 from eegleak.core.results import Estimate, untested
 
-ORDER_UNKNOWN = "the labels came in blocks whose order in time was unknown"
+ORDER_UNKNOWN = "the order of the labels in time was unknown"
 NEEDS_NEW_PEOPLE = "this claim includes that on new people, which was not shown"
 # What is new in these tests besides the people, and so may cause their gap.
 CHANGES = {NEW_SITES: "site", EXTERNAL: "cohort"}

@@ -139,7 +139,9 @@ def _is_order_unknown(summary: Summary) -> bool:
 def _losses(summary: Summary) -> Iterator[Threat]:
     shares = lost_shares(summary)
     if max(shares.values()) >= HEAVY_WINDOWS:
-        parts = in_words(f"{percent(share)} of {label}" for label, share in shares.items() if share)
+        parts = in_words(
+            f"{percent(share)} of '{label}'" for label, share in shares.items() if share
+        )
         yield Threat(
             "dropped_windows",
             f"Many windows were dropped: {parts}. The score holds only for windows like those "
@@ -233,7 +235,7 @@ def _of_another_claim(
     if score.is_order_unknown and score.above_chance:
         message = (
             f"{scored}, but {ORDER_UNKNOWN}, so drift could give that score too. Give each "
-            "window's time, or record the labels in a mixed order."
+            "window's time or trial, and record the labels in a mixed order."
         )
         yield Threat("label_follows_order", message, ORDER_UNKNOWN, name, claim)
     cause = "a difference between the data of training and test that goes with the label"

@@ -23,7 +23,10 @@ from eegleak.splits.timeline import Timeline
 
 FOLDS = 5
 FEWEST_VALUES = 4
-NO_ORDER = "the order of the windows is unknown. Name the column of times or of trials"
+NO_ORDER = (
+    "the order of the windows is unknown. Name the column of times or of trials or, if a table's "
+    "rows are in time order, set dataset.time: row"
+)
 RECORDINGS_UNORDERED = (
     "each recording has one label and their order is unknown, so the label cannot be told from the "
     "time. Number a session's recordings in the order in which they were made"
@@ -101,23 +104,25 @@ class Sittings:
         run[order] = np.r_[0, np.cumsum(changes)]
         return run
 
+    @property
+    def knows_runs(self) -> bool:
+        """A table's rows may have been shuffled, so only times or trials show where a run ends."""
+        return self.design.level != "window" or self._is_timed
+
     def hides_the_order(self, rows: np.ndarray) -> bool:
-        """Whether these windows mostly come in blocks of one label whose order is unknown."""
+        """Whether these windows may mostly come in blocks of one label whose order is unknown."""
         sitting, span, run = (
             codes(own[rows]) for own in (self.sitting, self.sequence[0], self.run)
         )
-        runs, spans = distinct_in(sitting, run), distinct_in(sitting, span)
-        is_hidden = runs == spans
-        if self.design.level == "window" and not self._is_timed:
-            is_hidden |= runs < 2 * len(self.design.classes)
-        return bool(is_hidden.mean() > 0.5)
+        is_hidden = distinct_in(sitting, run) == distinct_in(sitting, span)
+        return not self.knows_runs or bool(is_hidden.mean() > 0.5)
 
     def parts(self, claim: Claim) -> list[Part]:
         return self.next_session() if claim is NEXT_SESSION else self.same_session()
 
     def same_session(self) -> list[Part]:
         """Each fold tests a fifth of each class's runs, which follow each other in time."""
-        if self.design.level == "window" and not self._is_timed:
+        if not self.knows_runs:
             raise NotApplicable(NO_ORDER)
         is_number, parts = self.design.values is not None, []
         for name, rows in zip(self.names, _rows_of(self.sitting), strict=True):

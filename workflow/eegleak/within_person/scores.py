@@ -8,6 +8,7 @@ from scipy import special
 from eegleak.claims import NEXT_SESSION, Claim
 from eegleak.core.claim_scores import ClaimScore
 from eegleak.core.design import Design, codes, first_of, rank_within
+from eegleak.core.errors import NotApplicable
 from eegleak.core.folds import Folds, deal
 from eegleak.core.seeds import stream
 from eegleak.fitting.learner import Learner
@@ -20,7 +21,7 @@ from eegleak.statistics import usual_metrics
 from eegleak.statistics.intervals import LEVEL, SMALLEST_P, WIDENING, Statistic, estimate, fall
 from eegleak.statistics.units import own_scores
 from eegleak.within_person.drift import clock_score
-from eegleak.within_person.folds import FOLDS, Part, Sittings
+from eegleak.within_person.folds import FOLDS, NO_ORDER, Part, Sittings
 
 FEWEST_SESSIONS = 3
 # A number that changes with every window would else make each of them a unit.
@@ -56,7 +57,8 @@ def score(
     weight = np.zeros(len(sittings.design))
     weight[rows] = design.weight
     to_beat = clock_score(sittings.design, sittings.clock, parts, weight)
-    p = _p(found, to_beat, design, sittings.run[rows])
+    run = sittings.run if sittings.knows_runs else sittings.design.label_unit
+    p = _p(found, to_beat, design, run[rows])
     is_shiftable = claim is NEXT_SESSION and design.values is not None
     wider = (
         _allowing_a_shift(found, len(np.unique(sittings.sitting[rows]))) if is_shiftable else found
@@ -130,6 +132,8 @@ def _by_unit(
     elif claim is NEXT_SESSION and sitting.max() + 1 >= FEWEST_SESSIONS:
         counts, unit, group = "sessions", sitting, sitting
         names = sittings.windows["session"].to_numpy(str)[rows]
+    elif not sittings.knows_runs:
+        raise NotApplicable(NO_ORDER)
     else:
         unit = group = _stretches(design, sitting, codes(sittings.run[rows]))
         is_trial = design.trial is not None and codes(unit, design.trial).max() == unit.max()
