@@ -58,6 +58,18 @@ def test_messages_name_the_external_cohorts_keys():
     )
 
 
+def test_another_labs_table_may_lack_columns_that_the_models_do_not_need():
+    made.table().drop(columns="onset").assign(sex="F").to_csv("x.csv", index=False)
+    ours = {"kind": "table", "path": "t.csv", "time": "onset", "recording": "recording"}
+    ours |= {"covariates": ["age", "sex"], "ignore": ["mmse"]}
+    plan = plan_of(ours, external={"path": "x.csv"}).external
+    theirs, (note,) = plan.dataset, plan.manifest.findings
+    assert (theirs.time, theirs.covariates, theirs.ignore) == (None, ["sex"], [])
+    assert theirs.recording == "recording"
+    assert "'age' (dataset.covariates), 'onset' (dataset.time)" in note.message
+    assert plan_of(ours, external={"path": "x.csv", "time": "typo"}).external.dataset.time == "typo"
+
+
 def other_lab():
     """New people at another rate, with other spellings, one more channel and one more class."""
     names, rows = ["Oz", "EEG O1-REF", "T6", "vertex", "T3", "F7", "FP1"], []

@@ -25,8 +25,11 @@ class ExternalPlan(DataPlan):
     def __init__(self, settings: Settings, external: External) -> None:
         self.external, self.keeps_classes = external, bool(settings.keep.classes)
         policy = external.bad_channels or settings.bad_channels
+        from eegleak.external.optional_columns import without_absent  # it brings in pandas
+
+        dataset, lacking = without_absent(as_dataset(external), settings.dataset)
         own = {
-            "dataset": as_dataset(external),
+            "dataset": dataset,
             "keep": external.keep,
             "rename_channels": external.rename_channels,
             "bad_channels": "error" if policy == "common" else policy,
@@ -35,6 +38,7 @@ class ExternalPlan(DataPlan):
             super().__init__(settings.model_copy(update=own))
         except InputError as error:
             raise InputError(about_external(error)) from None
+        self.manifest.findings += lacking
         self.manifest.channel_advice = CHANNEL_ADVICE
         # Only a job can tell the training cohort's channels and rate, so these two are calls.
         self.configured, self.wanted = self.cleaning, f"{self.work}/wanted.json"
