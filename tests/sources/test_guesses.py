@@ -121,6 +121,42 @@ def test_a_number_for_each_trial_of_dated_sessions(name, line):
     assert line in text and "label_type: " in text and "claim: next_session" in text
 
 
+@pytest.mark.parametrize(
+    ("names", "sessions"),
+    [
+        (each("2024-03-{}/MI_run{}.edf", ["04", "11"], [1, 2]), ["2024-03-04", "2024-03-11"]),
+        (each("P{}_202403{}.edf", FOUR, ["04", "11"]), ["2024-03-04", "2024-03-11"]),
+        (each("2021-03-0{0}_P{0}_{1}.edf", range(1, 5), ["EO", "EC"]), []),
+        (each("P01_2024-03-04_1{}-00.edf", [0, 1]), []),
+    ],
+)
+def test_each_day_on_which_someone_came_back_is_a_session(names, sessions):
+    assert sorted(set(read_names(list(map(Path, names))).columns.get("session", []))) == sessions
+
+
+def test_a_column_of_days_gives_the_sessions():
+    frame = made.table().drop(columns="recording")
+    frame.assign(Day=[f"Day {n % 2 + 1}" for n in range(len(frame))]).to_csv("t.csv", index=False)
+    assert started("t.csv").dataset.session == "Day"
+
+
+def test_a_second_condition_in_the_names_is_not_pooled_silently(capsys):
+    files(*each("P{}_{}_{}", FOUR[:2], ["pre", "post"], ["EO", "EC"]))
+    started()
+    assert 'also hold "ec", "eo"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("form", ["{}_{}", "other {}{}"])
+def test_a_table_of_participants_is_matched_by_the_start_of_the_names_or_named(form, capsys):
+    files(*each("Healthy/HC_{}_rest", FOUR[:2]), *each("MDD/MDD_{}_rest", FOUR[:2]))
+    ids = each(form, ["HC", "MDD"], FOUR[:2])
+    write("data/people.csv", [("ID", "Age"), *zip(ids, range(20, 24), strict=True)])
+    ages = [own.covariates.get("Age") for own in recordings()]
+    is_named = "so it was not used" in " ".join(capsys.readouterr().out.split())
+    assert (ages, is_named) in ((["20", "21", "22", "23"], False), ([None] * 4, True))
+    assert is_named == form.startswith("other")
+
+
 def test_a_table_of_participants_among_the_recordings():
     files(*each("S{}_{}", [*FOUR, "05"], [1, 2]))
     rows = [(n, "ab"[n % 2], 20 + n, "FM"[n // 3], 30 - n) for n in range(1, 5)]

@@ -29,7 +29,7 @@ SPELLINGS = {
 # These may mean that, or something else. `init` offers them as guesses.
 DOUBTFUL = {
     "subject": SPELLINGS["subject"],
-    "session": rf"(session|visit|night){ID}",
+    "session": rf"(session|visit|night|day){ID}",
     "recording": rf"(recording|run|file){ID}",
     "trial": rf"trial{ID}",
     "stimulus": rf"(stimulus|video|movie){ID}",

@@ -1,7 +1,7 @@
 """What the folders and names of recordings suggest about whose they are, and of which class."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import digits
 
@@ -48,10 +48,28 @@ class Named:
     numbered: pd.Series | None = None
     """A number beside each person's id. It is the label only if nothing else is."""
     doubt: str = ""
+    pooled: list[str] = field(default_factory=list)
+    """Conditions that the names give besides the label."""
 
 
 def read_names(files: list[Path]) -> Named:
     """`files` are relative to the folder that holds them all."""
+    named = _by_words(files)
+    found = [DATE.search(file.as_posix()) for file in files]
+    days = pd.Series([re.sub(r"\D", "", date[0])[:8] if date else None for date in found])
+    people = named.columns.get("subject", pd.Series("", days.index))
+    if "session" not in named.columns and all(found) and days.groupby(people).nunique().max() > 1:
+        named.columns["session"] = days.str.replace(r"(....)(..)(..)", r"\1-\2-\3", regex=True)
+    if (labels := named.columns.get("label")) is not None:
+        plain = _plain([_words(file) for file in files])
+        others = [[w for w in own if w != label] for own, label in zip(plain, labels, strict=True)]
+        pooled = _first(others, CONDITION.pattern)
+        if pooled is not None and pooled.groupby(labels).nunique().max() > 1:
+            named.pooled = sorted(pooled.unique())
+    return named
+
+
+def _by_words(files: list[Path]) -> Named:
     words = [_words(file) for file in files]
     shared = set.intersection(*map(set, words))
     words = [[word for word in own if word not in shared] for own in words]

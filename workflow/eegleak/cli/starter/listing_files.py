@@ -71,6 +71,11 @@ def listed(draft: Draft, folder: Path, files: Paired, tables: list[Sheet]) -> pd
         draft.to_do.append(f"Fill in the column subject in {draft.path}. The names do not tell.")
     if classes := sorted(rows["label"].dropna().unique()):
         draft.guess_in_words(f"The labels are {names(classes[:12])}, going by {origins['label']}.")
+        if named.pooled and origins["label"] == BY_NAME:
+            draft.guess_in_words(
+                f"The names also hold {names(named.pooled)}, which are pooled in each class. If "
+                f"those are the classes, correct the column label in {draft.path}."
+            )
         if "onset" not in map(header_key, rows):
             rows["label"] = rows["label"].fillna("n/a")
     return rows[list(dict.fromkeys(["subject", "path", "label", *rows]))].reset_index(drop=True)
@@ -116,12 +121,21 @@ def _by_person(
     first, subjects = sheet.cells.columns[:MOST_COLUMNS], rows["subject"]
     ids = spelled(f"{SPELLINGS['subject']}|{ANY_ID}", first)
     words = ids + [name for name in first if not sheet.is_numeric(name)]
+    stems = rows["path"].map(lambda path: Path(path).stem)
+    starts = stems.str.extract(r"^(\D+\d+)")[0]  # HC_01 of HC_01_rest
     match = (
-        _matched(sheet, words, rows["path"].map(lambda path: Path(path).stem), bare_id)
+        _matched(sheet, words, stems, bare_id)
         or _matched(sheet, words, subjects, bare_id)
         or _matched(sheet, ids, subjects, lambda text: bare_id(re.sub(r"^\D+", "", text)))  # 7, S07
     )
+    if not match and subjects.groupby(starts).nunique().max() == 1:
+        match = _matched(sheet, words, starts, bare_id)
     if not match:
+        if ids and columns.covariates(sheet, list(first)):
+            draft.to_do.append(
+                f"The ids in {sheet.path} do not match the files' names, so it was not used. To "
+                f"check age or sex, add them to {draft.path} and to dataset.covariates."
+            )
         return None
     if not match[1].index.is_unique:
         draft.to_do.append(f"{sheet.path} has several rows for one person, so it was not used.")

@@ -12,6 +12,7 @@ from eegleak.cli.starter.draft import Draft, names
 from eegleak.cohort.columns import MEASURED, suspect_features
 from eegleak.config.datasets import Table
 from eegleak.core.window_table import feature_names
+from eegleak.core.wording import counted
 from eegleak.sources.column_names import ANY_ID, DOUBTFUL, ID, spelled, split_unit
 from eegleak.sources.feature_table import read_table
 from eegleak.sources.parted_ids import Joining, pieces, visits
@@ -61,7 +62,7 @@ def of_rows(file: Path) -> Draft:
     propose_claim(draft, subjects, sessions, sheet.known(label or ""), sites)
     if subjects.nunique() == 1 and not described.keys() & {"time", "trial"}:
         if not why:
-            draft.to_do.append("A score within a session needs dataset.time or dataset.trial.")
+            draft.to_do.append("A score within one person needs dataset.time or dataset.trial.")
         elif not clock_column(sheet.cells.columns):
             described["time"] = "row"
     in_order = "as samples follow each other" if why else "as a column counts them up"
@@ -105,7 +106,7 @@ def _guess_person(draft: Draft, sheet: Sheet, column: str | None, label: str | N
         is_named = spelled(ANY_ID, [name])
         if column or joining or (is_named and (not ids.is_unique or _are_people(sheet, labels))):
             people = ids.str.extract(joining.pattern)[0] if joining else sheet.filled(name)
-            draft.guess("subject", name, f"for {people.nunique():,} people")
+            draft.guess("subject", name, f"for {counted(people.nunique(), 'person', 'people')}")
             if joining:
                 draft.guess("subject_pattern", joining.pattern, f"as {joining.why}")
             else:
