@@ -180,3 +180,11 @@ def test_repeats_and_models_are_kept_apart():
     result = checked(models, model="a")
     assert (result.held_out, result.splits) == (True, 6)
     assert values(result) == pytest.approx(values(checked(table)))
+
+
+def test_people_whom_a_run_found_in_both_cohorts_are_left_out():
+    table = predictions()
+    is_known = table["subject"] == "s0"
+    result = checked(table.assign(in_both=is_known))
+    assert result.people == 11 and any("s0" in note for note in result.notes)
+    assert values(result) == values(checked(table[~is_known]))

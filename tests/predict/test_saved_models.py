@@ -135,8 +135,9 @@ def test_a_table_is_matched_by_its_headers_and_own_models_are_tuned_and_kept(cap
 
     new = table.drop(columns="label").iloc[:, ::-1]
     new.loc[0, "x1"] = np.nan
-    new.to_csv("new.csv", index=False, sep=";", decimal=",")
+    new.rename(columns={"subject": "ID"}).to_csv("new.csv", index=False, sep=";", decimal=",")
     rows = predicted("new.csv")
+    assert set(rows["subject"]) == set(table["subject"])
     assert "dropped 1 of 48 windows" in capsys.readouterr().out
     for name, own in rows.groupby("classifier"):
         assert own["predicted"].tolist() == as_in_a_fold(cohort, classifiers[name])[1:].tolist()

@@ -12,7 +12,7 @@ from eegleak.core.record import Record
 from eegleak.core.results import Estimate
 from eegleak.core.wording import counted
 from eegleak.predict.answers import class_scores, labels_and_predictions, score_columns
-from eegleak.predict.columns import read_predictions, roles
+from eegleak.predict.columns import YES_OR_NO, read_predictions, roles
 from eegleak.predict.pooling import check_pooling
 from eegleak.scoring.metrics.weighted import NumericPredictions, Weighted
 from eegleak.scoring.targets import target_of
@@ -54,7 +54,9 @@ def check_predictions(
 ) -> Checked:
     sheet, columns = read_predictions(path)
     sheet = _of_one_model(sheet, columns.get("model"), model)
+    sheet, left_out = _without_overlap(sheet, columns["subject"])
     table, notes = _described(sheet, columns, distinct_ids)
+    notes += left_out
     role = "test" if (table["role"] == "test").any() else "validation"
     tested = table[table["role"] == role]
     if tested.empty:
@@ -134,6 +136,19 @@ def _of_one_model(sheet: Sheet, column: str | None, model: str | None) -> Sheet:
             "--model."
         )
     return replace(sheet, cells=sheet.cells[cells.isna() | (cells == model)]) if model else sheet
+
+
+def _without_overlap(sheet: Sheet, subject: str) -> tuple[Sheet, list[str]]:
+    """A run's predictions for an external cohort mark the people who were also in training."""
+    if not (column := sheet.find("in_both")):
+        return sheet, []
+    is_known = sheet.filled(column).str.lower().map(YES_OR_NO) == 1
+    if is_known.all():
+        raise InputError(f"{sheet.path}: '{column}' marks everyone as trained on. Add new people.")
+    people = listing(sheet.text(subject)[is_known].unique())
+    notes = [f"Left out, since '{column}' says that they were also in training: {people}."]
+    cells = sheet.cells[~is_known].drop(columns=column)
+    return replace(sheet, cells=cells), notes if is_known.any() else []
 
 
 def _described(
