@@ -129,6 +129,14 @@ def test_a_column_that_says_who_is_a_patient_is_the_label_and_not_the_person():
     assert run.permuted.startswith("'patient'") and "people's labels" in run.permuted
 
 
+def test_a_score_that_is_a_mean_says_so_and_names_its_line():
+    by_person(WHO % 2)
+    placebo = first_placebo(FILES + "y = who % 2\nreport(X, y, who)")
+    real = WatchedRun.model_validate_json(Path("watch.json").read_bytes())
+    text = audited("train.py", real, [placebo], [HeldOutRun()], []).text
+    assert "of 1.00, as the mean of 3 scores at line 12." in text
+
+
 def test_labels_that_travel_with_the_signal_give_no_placebo():
     by_person(np.arange(120) % 10 // 5)
     found = first_placebo(FILES + "report(X, np.arange(120) % 10 // 5, who)")

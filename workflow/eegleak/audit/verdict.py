@@ -124,7 +124,10 @@ def _on_placebos(
         return result, None, runs[0].why
     kept = np.array([run.agreement for run in made if run.agreement is not None])
     if len(kept) > 1 and kept.mean() > max(MOST_AGREEMENT, 3 * kept.std(ddof=1) / len(kept) ** 0.5):
-        why = f"its labels stayed partly real in those that permute {runs[0].permuted}"
+        why = (
+            "more rows kept their real label than luck explains, so part of the labels may come "
+            f"from elsewhere. The placebos permuted {runs[0].permuted}"
+        )
         return result, None, why
     if len(made) < FEWEST_PLACEBOS:
         return result, None, "too few can be made"
@@ -154,7 +157,11 @@ def _score_line(name: str, result: ScriptScore | None) -> str:
     if not result:
         return f"Your {kind} was not seen to score a model on test rows."
     verb = "reports" if result.by == "script" else "reaches"
-    return f"Your {kind} {verb} {METRIC_NAMES[result.metric]} of {_short(result.value)}."
+    said = f"Your {kind} {verb} {METRIC_NAMES[result.metric]} of {_short(result.value)}"
+    if result.how == "mean" and result.line:
+        place = f"cell {result.cell}, " * bool(result.cell) + f"line {result.line}"
+        said += f", as the mean of {result.count:,} scores at {place}"
+    return f"{said}."
 
 
 def _leak_lines(leaks: list[WatchFinding], result: ScriptScore | None) -> Iterator[str]:

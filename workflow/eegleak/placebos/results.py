@@ -16,7 +16,8 @@ METRIC_NAMES = {
 class ScriptScore(Record):
     """A test score that watch saw. Its `key` is the same in every run, whatever the labels.
 
-    `shares` are those of the classes among the tested labels.
+    `shares` are those of the classes among the tested labels. `how` says how the value comes from
+    the `count` scores at its line.
     """
 
     key: str
@@ -26,6 +27,10 @@ class ScriptScore(Record):
     model: str
     by: Literal["script", "watch"]
     shares: dict[str, float] | None = None
+    how: str = "single"
+    count: int = 1
+    cell: int | None = None
+    line: int | None = None
 
 
 class CommandRun(Record):

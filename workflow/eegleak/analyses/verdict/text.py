@@ -8,6 +8,7 @@ from eegleak.core.design import Design
 from eegleak.core.wording import NO_WINDOW_SPLIT, counted, p_value, to_beat, with_interval
 from eegleak.relabelling.chance import ChanceTest
 from eegleak.scoring.targets import target_of
+from eegleak.statistics.intervals import LEVEL
 
 SMALLEST_PRINTED_P = 0.001
 
@@ -41,6 +42,8 @@ def _on_new_people(entry: Verdict, design: Design, test: ChanceTest) -> Iterator
 
 def _on_the_test(entry: Verdict, p: float, test: ChanceTest) -> str:
     said = f"p < {SMALLEST_PRINTED_P}" if p < SMALLEST_PRINTED_P else f"p = {p_value(p)}"
+    if LEVEL < p <= 2 * LEVEL:  # readers know 0.05, which is the two-sided level
+        said += f", where at most {LEVEL} is needed"
     if test.kind == "interval":
         whose = "its" if test.p is None else "an"
         return f"That rests on {whose} interval (one-sided {said}), since {test.why}."

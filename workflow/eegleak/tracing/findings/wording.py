@@ -44,13 +44,13 @@ class Wording:
         for place in sorted(unfair):
             account.notes.append(
                 f"{where(self.locate(place))}  The validation here is not fair to new people, so "
-                "do not report its score. It does not affect the final test."
+                "do not report its score. The final test is judged by itself."
             )
         if changed:
             first = where(self.locate(min(changed)))
             account.notes.append(
                 f"The script's own arithmetic changed the rows before {first}. "
-                "What it learned from was not checked, which `eegleak audit` does."
+                "What it learned from cannot be traced. The placebos of `eegleak audit` test that."
             )
         return account
 
@@ -131,6 +131,8 @@ def _words(fault: Fault, line: str) -> tuple[int, str, str]:
     if fault.code == "subject_in_training":
         known, tested = len(fault.people), len(fault.of_people)
         by_person = "Split by person, as with GroupKFold and groups=subjects."
+        if tested == 1:
+            by_person += " If the model is only for this person, see the claim next_session."
         message = f"{name}: {known} of {tested} tested people are also in training"
         return known, message, START_AFRESH if fault.fit.carried else by_person
     if fault.code == "row_in_training":
