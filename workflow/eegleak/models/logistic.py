@@ -21,6 +21,8 @@ class Logistic(ClassifierMixin, BaseEstimator):
             # A start from some of the rows halves the steps. There is only one minimum to end in.
             some = np.union1d(firsts, np.arange(0, len(y), ONE_ROW_IN))
             self.model_.set_params(solver="newton-cholesky", warm_start=True).fit(X[some], y[some])
+            if len(self.classes_) > 2:  # scikit-learn 1.6 is wrong unless the last one starts at 0
+                self.model_.intercept_ = self.model_.intercept_ - self.model_.intercept_[-1]
         self.model_.fit(X, y).set_params(warm_start=False)
         return self
 
