@@ -125,7 +125,7 @@ def test_the_svms_gap_is_the_person_and_so_is_its_null(cohort):
     assert ladder["time"]["value"] == pytest.approx(0.03, abs=0.04)
     for protocol, centre in (("random_window", 0.84), ("subject_held_out", 0.5)):
         part = permute.run(cohort, classifier("svm"), Budget(cost="cheap"), protocol, {}, 1, 9)
-        assert part["permuted"][0]["scores"].mean() == pytest.approx(centre, abs=0.03)
+        assert np.mean(part.parts[0].scores) == pytest.approx(centre, abs=0.03)
     assert eegleak.verdict(*data, repeats=3)["above_chance"]
 
 

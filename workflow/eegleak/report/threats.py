@@ -139,9 +139,8 @@ def _is_order_unknown(summary: Summary) -> bool:
 def _losses(summary: Summary) -> Iterator[Threat]:
     shares = lost_shares(summary)
     if max(shares.values()) >= HEAVY_WINDOWS:
-        parts = in_words(
-            f"{percent(share)} of '{label}'" for label, share in shares.items() if share
-        )
+        of = "of the class" if summary.scale.has_classes else "of"
+        parts = in_words(f"{percent(share)} {of} {name}" for name, share in shares.items() if share)
         yield Threat(
             "dropped_windows",
             f"Many windows were dropped: {parts}. The score holds only for windows like those "
