@@ -159,7 +159,7 @@ def _score_line(name: str, result: ScriptScore | None) -> str:
     verb = "reports" if result.by == "script" else "reaches"
     said = f"Your {kind} {verb} {METRIC_NAMES[result.metric]} of {_short(result.value)}"
     if result.how == "mean" and result.line:
-        place = f"cell {result.cell}, " * bool(result.cell) + f"line {result.line}"
+        place = f"cell {result.cell}, line {result.line}" if result.cell else f"line {result.line}"
         said += f", as the mean of {result.count:,} scores at {place}"
     return f"{said}."
 

@@ -26,16 +26,20 @@ def without_absent(external: Dataset, training: Dataset) -> tuple[Dataset, list[
 
     changed: dict[str, list[str] | None] = {}
     absent = []
-    for key in (*LISTS, *(() if external.has_signal else OF_A_WINDOW)):
-        theirs, ours = (getattr(own, key, None) or [] for own in (external, training))
-        theirs, ours = (own if isinstance(own, list) else [own] for own in (theirs, ours))
-        if gone := [
-            name for name in theirs if name in ours and name != "row" and not top.find(name)
-        ]:
-            changed[key] = [name for name in theirs if name not in gone] if key in LISTS else None
+    for key in LISTS if external.has_signal else (*LISTS, *OF_A_WINDOW):
+        names = _named(external, key)
+        taken_over = [name for name in names if name in _named(training, key) and name != "row"]
+        if gone := [name for name in taken_over if not top.find(name)]:
+            changed[key] = [name for name in names if name not in gone] if key in LISTS else None
             absent += [f"'{name}' (dataset.{key})" for name in gone if key != "ignore"]
     message = (
         f"There is no column {listing(absent, len(absent))}, so whatever needs one was left out. "
         "If it has another name there, set that key under external."
     )
-    return external.model_copy(update=changed), [finding("unused_column", message)] * bool(absent)
+    findings = [finding("unused_column", message)] if absent else []
+    return external.model_copy(update=changed), findings
+
+
+def _named(dataset: Dataset, key: str) -> list[str]:
+    given = getattr(dataset, key, None) or []
+    return given if isinstance(given, list) else [given]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from eegleak.core.errors import InputError, listing
 from eegleak.predict.recipe import Recipe
-from eegleak.sources.column_names import ANY_ID, SPELLINGS, spelled
+from eegleak.sources.column_names import MAY_NAME_PEOPLE, spelled
 from eegleak.tables.spreadsheets import Sheet, read_sheet
 from eegleak.tables.unknown import check_no_codes
 
@@ -59,7 +59,7 @@ def from_table(path: Path, recipe: Recipe) -> Prepared:
         shown = "onset" if key == "time" else key
         if column := sheet.find(recipe.columns.get(key, shown)):
             windows[shown] = sheet.text(column, required=False)
-    ids = spelled(f"{SPELLINGS['subject']}|{ANY_ID}", sheet.cells)
+    ids = spelled(MAY_NAME_PEOPLE, sheet.cells)
     if ids and "subject" not in windows:
         windows.insert(1, "subject", sheet.text(ids[0], required=False))
 

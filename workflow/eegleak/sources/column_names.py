@@ -26,6 +26,7 @@ SPELLINGS = {
     "onset": rf"{OF_AN_EVENT}onset(time)?",
     "duration": rf"{OF_AN_EVENT}duration",
 }
+MAY_NAME_PEOPLE = f"{SPELLINGS['subject']}|{ANY_ID}"
 # These may mean that, or something else. `init` offers them as guesses.
 DOUBTFUL = {
     "subject": SPELLINGS["subject"],

@@ -12,6 +12,7 @@ from eegleak.core.findings import Finding
 from eegleak.core.window_table import WINDOW_COLUMNS
 from eegleak.sources.column_names import (
     ANY_ID,
+    MAY_NAME_PEOPLE,
     OR_IGNORE,
     SPELLINGS,
     check_unused,
@@ -105,7 +106,7 @@ def describe_rows(
 def as_one_persons(sheet: Sheet, used: Collection[str]) -> Sheet:
     """With a column subject. Several people who are taken for one would be in training and test."""
     others = [name for name in sheet.cells if name not in used]
-    for name in spelled(f"{SPELLINGS['subject']}|{ANY_ID}", others):
+    for name in spelled(MAY_NAME_PEOPLE, others):
         if 1 < (count := sheet.known(name).nunique()) < len(sheet.cells):
             raise InputError(
                 f"{sheet.path}: with no column 'subject', this claim takes all rows for one "

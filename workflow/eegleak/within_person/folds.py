@@ -111,11 +111,13 @@ class Sittings:
 
     def hides_the_order(self, rows: np.ndarray) -> bool:
         """Whether these windows may mostly come in blocks of one label whose order is unknown."""
+        if not self.knows_runs:
+            return True
         sitting, span, run = (
             codes(own[rows]) for own in (self.sitting, self.sequence[0], self.run)
         )
         is_hidden = distinct_in(sitting, run) == distinct_in(sitting, span)
-        return not self.knows_runs or bool(is_hidden.mean() > 0.5)
+        return bool(is_hidden.mean() > 0.5)
 
     def parts(self, claim: Claim) -> list[Part]:
         return self.next_session() if claim is NEXT_SESSION else self.same_session()

@@ -54,23 +54,36 @@ class Named:
 
 def read_names(files: list[Path]) -> Named:
     """`files` are relative to the folder that holds them all."""
-    named = _by_words(files)
-    found = [DATE.search(file.as_posix()) for file in files]
-    days = pd.Series([re.sub(r"\D", "", date[0])[:8] if date else None for date in found])
-    people = named.columns.get("subject", pd.Series("", days.index))
-    if "session" not in named.columns and all(found) and days.groupby(people).nunique().max() > 1:
-        named.columns["session"] = days.str.replace(r"(....)(..)(..)", r"\1-\2-\3", regex=True)
-    if (labels := named.columns.get("label")) is not None:
-        plain = _plain([_words(file) for file in files])
-        others = [[w for w in own if w != label] for own, label in zip(plain, labels, strict=True)]
-        pooled = _first(others, CONDITION.pattern)
-        if pooled is not None and pooled.groupby(labels).nunique().max() > 1:
-            named.pooled = sorted(pooled.unique())
+    words = [_words(file) for file in files]
+    named = _by_words(files, words)
+    if "session" not in named.columns and (days := _days(files, named.columns)) is not None:
+        named.columns["session"] = days
+    if "label" in named.columns:
+        named.pooled = _other_conditions(words, named.columns["label"])
     return named
 
 
-def _by_words(files: list[Path]) -> Named:
-    words = [_words(file) for file in files]
+def _days(files: list[Path], columns: pd.DataFrame) -> pd.Series | None:
+    """Each file's date, if all have one and someone came on several days."""
+    found = [date[0] for file in files if (date := DATE.search(file.as_posix()))]
+    if len(found) < len(files):
+        return None
+    bare = [re.sub(r"\D", "", date) for date in found]
+    days = pd.Series([f"{date[:4]}-{date[4:6]}-{date[6:8]}" for date in bare])
+    people = columns.get("subject", pd.Series("", days.index))
+    return days if days.groupby(people).nunique().max() > 1 else None
+
+
+def _other_conditions(words: list[list[str]], labels: pd.Series) -> list[str]:
+    """Those that differ within a class."""
+    pairs = zip(_plain(words), labels, strict=True)
+    found = _first([[w for w in own if w != label] for own, label in pairs], CONDITION.pattern)
+    if found is None or found.groupby(labels).nunique().max() <= 1:
+        return []
+    return sorted(found.unique())
+
+
+def _by_words(files: list[Path], words: list[list[str]]) -> Named:
     shared = set.intersection(*map(set, words))
     words = [[word for word in own if word not in shared] for own in words]
     named = Named(pd.DataFrame(index=range(len(files))))

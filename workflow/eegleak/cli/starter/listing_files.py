@@ -15,7 +15,7 @@ from eegleak.cli.starter.finding_files import Paired
 from eegleak.core.errors import InputError
 from eegleak.core.wording import counted
 from eegleak.files.paths import native_path
-from eegleak.sources.column_names import ANY_ID, SPELLINGS, chooses_rows, grouping, spelled
+from eegleak.sources.column_names import MAY_NAME_PEOPLE, SPELLINGS, chooses_rows, grouping, spelled
 from eegleak.sources.ids import bare_id
 from eegleak.tables.spreadsheets import Sheet, header_key, read_sheet
 
@@ -119,7 +119,7 @@ def _by_person(
 ) -> pd.DataFrame | None:
     """What a table of participants says of each row's person."""
     first, subjects = sheet.cells.columns[:MOST_COLUMNS], rows["subject"]
-    ids = spelled(f"{SPELLINGS['subject']}|{ANY_ID}", first)
+    ids = spelled(MAY_NAME_PEOPLE, first)
     words = ids + [name for name in first if not sheet.is_numeric(name)]
     stems = rows["path"].map(lambda path: Path(path).stem)
     starts = stems.str.extract(r"^(\D+\d+)")[0]  # HC_01 of HC_01_rest
