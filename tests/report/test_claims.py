@@ -303,7 +303,7 @@ def test_an_unknown_order_is_not_taken_for_too_few_units(findings):
     page = page_of(summary)
     for text in (*outputs(summary), page["finding"], page["next_session"], *methods(summary)[2:3]):
         text = " ".join(text.split())
-        assert re.search("be tested against chance, since [^.]* in time was unknown", text)
+        assert "be tested against chance, since the order of the labels in time was unknown" in text
         assert not re.search("(?i)too few|more sessions|the site|clock|time alone|followed", text)
     assert statuses(summary)["order"] == ("found" if findings else "unseen")
 
